@@ -1,0 +1,63 @@
+cmake_minimum_required(VERSION 3.16)
+project(keratin VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "A physically based path tracer for hair and surfaces")
+
+option(KERATIN_TESTS "Build the tests, which need Criterion" ON)
+option(KERATIN_WERROR "Treat warnings as errors" OFF)
+option(KERATIN_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+option(KERATIN_SANITIZE_THREADS "Build with the thread sanitizer" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_package(Threads REQUIRED)
+find_package(embree REQUIRED)
+# Debian's CMake package for OpenImageIO asks for OpenCV's headers; pkg-config does not.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(OIIO REQUIRED IMPORTED_TARGET OpenImageIO)
+pkg_check_modules(TINYOBJ REQUIRED IMPORTED_TARGET tinyobjloader)
+pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
+pkg_check_modules(XML REQUIRED IMPORTED_TARGET libxml-2.0)
+pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
+pkg_check_modules(MINPACK REQUIRED IMPORTED_TARGET cminpack)
+pkg_check_modules(POPT REQUIRED IMPORTED_TARGET popt)
+
+# Without contraction or fast-math, a result does not depend on what the optimiser inlined.
+add_compile_options(-fno-math-errno -ffp-contract=off -fno-strict-aliasing -Wall -Wextra -Wshadow
+                    -Wvla $<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes>)
+add_compile_definitions(_GNU_SOURCE KR_VERSION="${PROJECT_VERSION}")
+if(KERATIN_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(KERATIN_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  add_compile_options(${sanitizers} -fno-omit-frame-pointer -DKR_SANITIZED)
+  add_link_options(${sanitizers})
+endif()
+
+add_subdirectory(src)
+
+if(KERATIN_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The keratin project")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON) # which also runs ldconfig
+set(CPACK_DEBIAN_PACKAGE_DEPENDS fonts-dejavu-core) # for the labels of contact sheets
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, slurm-client")
+include(CPack)

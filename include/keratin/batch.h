@@ -1,0 +1,84 @@
+/* Long renders, many pictures and many machines (docs/farms.md). The rules of keratin.h apply. */
+#ifndef KERATIN_BATCH_H
+#define KERATIN_BATCH_H
+
+#include <keratin/keratin.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct kr_sheet kr_sheet;
+
+/* Start from `{.size = sizeof(kr_render_options)}`: zero is every field's default. Times are in
+ * seconds. */
+typedef struct kr_render_options {
+    size_t size;
+    int part, part_count; /* render only this share, counted from 1, for kr_image_merge */
+    /* A file to resume from if it exists, and to save to: at intervals, when the progress callback
+     * cancels, and at the end. */
+    const char *checkpoint;
+    double checkpoint_interval; /* 60 by default */
+    double time_limit;          /* end early, with the same samples in every pixel */
+    /* Is lent the picture so far, on the calling thread. `user` is that of the kr_options. */
+    void (*refresh)(void *user, const kr_image *image);
+    double refresh_interval; /* by default that of the checkpoints */
+} kr_render_options;
+
+/* If only the last checkpoint or the denoising fails, `*image` is still the finished, raw picture.
+ * So free it, or write it, whatever the status. */
+KR_API kr_status kr_renderer_render_with(kr_renderer *renderer, const kr_render_options *options,
+                                         kr_image **image, kr_error *error);
+
+/* Changes to another scene, such as the next frame, and keeps the geometry and BVHs that are the
+ * same in both. The pixels are those of a new renderer. After a failure, it can only be freed. */
+KR_API kr_status kr_renderer_set_scene(kr_renderer *renderer, const kr_scene *scene,
+                                       kr_error *error);
+
+KR_API kr_status kr_scene_copy(const kr_scene *scene, kr_scene **copy, kr_error *error);
+
+/* Validates the scene's keys, and finds the files that they name, without loading those. */
+KR_API kr_status kr_scene_check_keys(const kr_scene *scene, kr_error *error);
+
+/* Counts a file among the scene's assets, such as the library that a shader came from. */
+KR_API kr_status kr_scene_add_asset(kr_scene *scene, const char *path, kr_error *error);
+
+/* Does what kr_scene_check does, and lists every file that the scene needs: as JSON, or as lines.
+ */
+KR_API kr_status kr_scene_assets(const kr_scene *scene, bool as_json, const kr_options *options,
+                                 char **text, kr_error *error);
+
+/* Likewise, but gives a number that changes whenever a checkpoint would be refused. */
+KR_API kr_status kr_scene_fingerprint(const kr_scene *scene, const kr_options *options,
+                                      unsigned long long *fingerprint, kr_error *error);
+
+/* Whether the EXR or PNG at `path` is a finished render of this scene, with its assets as they are
+ * now. One that a time limit ended counts if `options` has a limit, and no checkpoint to go on
+ * from. */
+KR_API bool kr_scene_is_rendered(const kr_scene *scene, const kr_render_options *options,
+                                 const char *path);
+
+/* From EXRs. Joins all the parts of a render, or averages whole renders that differ in their seeds.
+ * If they were to be denoised, so is the result. */
+KR_API kr_status kr_image_merge(const char *const *paths, size_t count, const kr_options *options,
+                                kr_image **image, kr_error *error);
+
+/* Through Intel Open Image Denoise. The picture as it was becomes the layer "raw". */
+KR_API kr_status kr_image_denoise(kr_image *image, const kr_options *options, kr_error *error);
+
+/* The samples that every pixel has at least; 0 if the image is not a render. */
+KR_API int kr_image_samples(const kr_image *image);
+
+/* A contact sheet of up to 1024 pictures, as they would be displayed. With 0 `columns`, it is about
+ * square. The first picture put sets the shape of the cells, and its label their lines of text. */
+KR_API kr_status kr_sheet_create(int count, int columns, kr_sheet **sheet, kr_error *error);
+KR_API kr_status kr_sheet_put(kr_sheet *sheet, int index, const kr_image *image, const char *label,
+                              kr_error *error);
+KR_API kr_status kr_sheet_write(const kr_sheet *sheet, const char *path, kr_error *error);
+KR_API void kr_sheet_free(kr_sheet *sheet);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

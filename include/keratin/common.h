@@ -1,0 +1,50 @@
+/* What every keratin call shares: statuses, errors and options. */
+#ifndef KERATIN_COMMON_H
+#define KERATIN_COMMON_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define KR_API __attribute__((visibility("default")))
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum kr_status {
+    KR_OK = 0,
+    KR_ERROR_INPUT = 2,   /* a bad argument, scene or asset */
+    KR_ERROR_RUNTIME = 3, /* memory, threads or disk ran out */
+    KR_CANCELLED = 4      /* the progress callback returned false */
+} kr_status;
+
+/* Filled by a call that fails. Parts that do not apply are empty or zero. */
+typedef struct kr_error {
+    char file[1024];
+    int line;        /* from 1 */
+    int column;      /* from 1, in characters */
+    char place[256]; /* a dotted scene path, or a part of a binary file */
+    char cause[1536];
+} kr_error;
+
+/* Writes "file:line:column: place: cause", cut to `size` bytes, and returns `text`. */
+KR_API const char *kr_error_format(const kr_error *error, char *text, size_t size);
+
+/* Start from `{.size = sizeof(kr_options)}`: zero is every field's default. Callbacks run on the
+ * calling thread. */
+typedef struct kr_options {
+    size_t size;
+    int threads; /* 0: every core that the process may use */
+    void *user;  /* handed to the callbacks */
+    void (*warning)(void *user, const char *message);
+    /* Called about ten times a second with the share done, 0 to 1. Return false to cancel. */
+    bool (*progress)(void *user, double done);
+    /* Is told of each file that a scene needs, as that is loaded. A failure refuses the scene. */
+    kr_status (*asset)(void *user, const char *path, kr_error *error);
+} kr_options;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,80 @@
+/* Holding shaders and pictures against a reference (docs/validation.md). The rules of keratin.h
+ * apply. */
+#ifndef KERATIN_LAB_H
+#define KERATIN_LAB_H
+
+#include <keratin/keratin.h>
+#include <keratin/plugin.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct kr_criteria kr_criteria;
+typedef struct kr_comparison kr_comparison;
+
+/* Lets the scene's materials of type "plugin" name this shader, which must outlive all that is made
+ * from the scene. */
+KR_API kr_status kr_scene_add_shader(kr_scene *scene, const kr_shader *shader, kr_error *error);
+
+/* Adds a name to the scene's "film.aovs". */
+KR_API kr_status kr_scene_add_aov(kr_scene *scene, const char *name, kr_error *error);
+
+/* Whether the file holds one material, and not a whole scene. */
+KR_API bool kr_scene_is_material(const kr_scene *scene);
+
+/* Replaces one of the scene's `materials` for later renders, without loading the geometry again.
+ * NULL brings back the scene's own. After KR_ERROR_RUNTIME, the renderer can only be freed. */
+KR_API kr_status kr_renderer_set_material(kr_renderer *renderer, const char *name,
+                                          const kr_scene *material, kr_error *error);
+
+/* How to compare. Keys are the options of `keratin compare`, with "_" for "-", such as "max_flip".
+ */
+KR_API kr_status kr_criteria_create(kr_criteria **criteria, kr_error *error);
+KR_API kr_status kr_criteria_set(kr_criteria *criteria, const char *key, const char *value,
+                                 kr_error *error);
+/* Whether their mask suits the renderer's pictures; ask before a long render. */
+KR_API kr_status kr_criteria_check(const kr_criteria *criteria, const kr_renderer *renderer,
+                                   kr_error *error);
+KR_API void kr_criteria_free(kr_criteria *criteria);
+
+/* `criteria` may be NULL. The result needs neither it nor the images any more. */
+KR_API kr_status kr_compare(const kr_image *reference, const kr_image *test, const char *title,
+                            const kr_criteria *criteria, const kr_options *options,
+                            kr_comparison **comparison, kr_error *error);
+
+KR_API bool kr_comparison_passed(const kr_comparison *comparison);
+
+/* As JSON, or as a table for people. */
+KR_API kr_status kr_comparison_text(const kr_comparison *comparison, bool as_json, char **text,
+                                    kr_error *error);
+
+KR_API void kr_comparison_free(kr_comparison *comparison);
+
+/* Makes a folder with its parents, unless it is there. */
+KR_API kr_status kr_folder_create(const char *path, kr_error *error);
+
+/* Writes index.html, one page that needs no other file, into a folder that it creates. */
+KR_API kr_status kr_report_write(const kr_comparison *const *comparisons, size_t count,
+                                 const char *folder, kr_error *error);
+
+/* Up to six materials' lobes, along a fibre and around it, as SVG. `view` is in degrees toward the
+ * tip. */
+KR_API kr_status kr_bsdf_plot(const kr_bsdf *const *bsdfs, const char *const *names, size_t count,
+                              double view, char **svg, kr_error *error);
+
+/* Changes the real-time `material` to be most like the reference, and gives its JSON and its errors
+ * before and after. `fixed` is NULL, or keys to leave alone in a list that ends with NULL. */
+KR_API kr_status kr_bsdf_fit(const kr_bsdf *reference, kr_scene *material, const char *const *fixed,
+                             double errors[2], char **json, kr_error *error);
+
+/* Writes look-up textures of `size` texels a side (docs/baking.md), and gives their paths as lines.
+ */
+KR_API kr_status kr_bsdf_bake(const kr_bsdf *bsdf, int size, const char *folder, char **paths,
+                              kr_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

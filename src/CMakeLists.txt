@@ -1,0 +1,82 @@
+add_compile_options(-Wconversion)
+include_directories(${PROJECT_SOURCE_DIR}/include)
+
+# Look-up tables are computed during the build.
+add_library(table_physics OBJECT math/sobol.c bsdf/openpbr/facet.c bsdf/openpbr/microflakes.c
+            bsdf/openpbr/microsurface.c)
+target_include_directories(table_physics PUBLIC .)
+foreach(name albedo fuzz inversion)
+  add_executable(generate_${name} bsdf/openpbr/generate_${name}.c)
+  target_link_libraries(generate_${name} PRIVATE table_physics m)
+  add_custom_command(OUTPUT ${name}_tables.c COMMAND generate_${name} ${name}_tables.c
+                     DEPENDS generate_${name})
+  list(APPEND tables ${name}_tables.c)
+endforeach()
+
+# The generators above have one thread, and would only be slowed.
+if(KERATIN_SANITIZE_THREADS)
+  add_compile_options(-fsanitize=thread -O1 -g1)
+  add_link_options(-fsanitize=thread)
+endif()
+
+# The report's page becomes a string.
+file(READ lab/report.html page HEX)
+string(REGEX REPLACE ".." "'\\\\x\\0'," page ${page})
+file(GENERATE OUTPUT report_html.c CONTENT "const char kr_report_html[] = {${page} 0};\n")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS lab/report.html)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
+list(FILTER sources EXCLUDE REGEX "/src/(api|cli)/[^/]*$|/generate_[^/]*$")
+file(GLOB api_sources CONFIGURE_DEPENDS api/*.c)
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+
+# All below the public API. The tests link it, to reach what the shared library hides.
+add_library(keratin_core STATIC ${sources} ${tables} ${CMAKE_CURRENT_BINARY_DIR}/report_html.c)
+target_include_directories(keratin_core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(keratin_core SYSTEM PRIVATE ${EMBREE_INCLUDE_DIRS})
+target_compile_definitions(keratin_core PRIVATE KR_EMBREE_MAJOR=${embree_VERSION_MAJOR})
+target_link_libraries(keratin_core PUBLIC PkgConfig::CJSON Threads::Threads m
+                      PRIVATE embree PkgConfig::OIIO PkgConfig::TINYOBJ PkgConfig::XML
+                      PkgConfig::MINPACK PkgConfig::ZLIB resolv ${CMAKE_DL_LIBS})
+
+add_library(keratin SHARED ${api_sources})
+target_include_directories(keratin INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                           $<INSTALL_INTERFACE:include>)
+target_link_libraries(keratin PRIVATE keratin_core)
+set_target_properties(keratin PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
+                      INSTALL_RPATH_USE_LINK_PATH ON)
+
+include(GNUInstallDirs)
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+add_executable(keratin_cli ${cli_sources})
+target_include_directories(keratin_cli PRIVATE .)
+target_link_libraries(keratin_cli PRIVATE keratin PkgConfig::POPT PkgConfig::XML ${CMAKE_DL_LIBS} m)
+set_target_properties(keratin_cli PROPERTIES OUTPUT_NAME keratin
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+                      INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+
+# Every installed path is relative, so the tree works under any prefix.
+include(CMakePackageConfigHelpers)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/keratin)
+file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
+     ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(keratin.pc.in keratin.pc @ONLY)
+write_basic_package_version_file(keratinConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(TARGETS keratin_cli)
+install(TARGETS keratin EXPORT keratinConfig)
+install(EXPORT keratinConfig NAMESPACE keratin:: DESTINATION ${package_dir})
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/keratinConfigVersion.cmake DESTINATION ${package_dir})
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/keratin.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/keratin TYPE INCLUDE)
+
+add_custom_command(OUTPUT keratin.1 keratin.bash DEPENDS keratin_cli cli/manual.sh
+                   COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/cli/manual.sh $<TARGET_FILE:keratin_cli>)
+add_custom_target(manual ALL DEPENDS keratin.1 keratin.bash)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/keratin.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/keratin.bash RENAME keratin
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+# Side by side, as in the source, so that the scenes find the schema.
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/scenes
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/keratin REGEX "portrait/(head.obj|.*jpg)" EXCLUDE)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/keratin)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE RENAME copyright TYPE DOC)

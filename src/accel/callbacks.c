@@ -1,0 +1,145 @@
+/* What Embree calls during a query: the rules for hitting strands, and our own exact shapes. Only
+ * single rays are traced, so its packet types have the layout of the plain ones. */
+#include "accel/embree.h"
+
+static kr_line line_of(const struct RTCRay *ray) {
+    return (kr_line){kr_vec(ray->org_x, ray->org_y, ray->org_z),
+                     kr_vec(ray->dir_x, ray->dir_y, ray->dir_z)};
+}
+
+static bool is_same_passage(const kr_segments *segments, const kr_line *line, kr_piece from,
+                            kr_piece to) {
+    return from.placement == to.placement &&
+           kr_segments_same_passage(segments, line, from.primitive, to.primitive);
+}
+
+/* Whether the ray goes on past this hit. */
+static bool cross(kr_crossings *c, const kr_segments *segments, const kr_line *line,
+                  const kr_hit *hit) {
+    for (size_t i = 0; i < c->count && i < KR_REMEMBERED_CROSSINGS; i++)
+        if (is_same_passage(segments, line, c->latest[i], hit->piece))
+            return true;
+    c->latest[c->count++ % KR_REMEMBERED_CROSSINGS] = hit->piece;
+    return c->visit(c->context, hit);
+}
+
+static bool is_hole(const kr_query *query, const kr_hit *hit) {
+    return query->world->traits & KR_HAS_HOLES && !kr_hit_is_present(query->world, query->ray, hit);
+}
+
+static void filter_triangle_hit(const struct RTCFilterFunctionNArguments *call) {
+    const kr_query *query = (const kr_query *)call->context;
+    kr_hit hit =
+        kr_embree_hit((const struct RTCHit *)call->hit, ((const struct RTCRay *)call->ray)->tfar);
+    bool is_there = !is_hole(query, &hit);
+    kr_gathering *gathering = query->gathering;
+    if (is_there && gathering && gathering->count < gathering->most)
+        gathering->hits[gathering->count++] = hit;
+    if (!is_there || gathering)
+        call->valid[0] = 0;
+}
+
+/* A ray enters a round strand only from outside. So one that starts inside a strand, its own or one
+ * that overlaps it, leaves freely. */
+static inline void filter_segment_hit(const struct RTCFilterFunctionNArguments *call,
+                                      const kr_segments *segments) {
+    const kr_query *query = (const kr_query *)call->context;
+    const struct RTCRay *ray = (const struct RTCRay *)call->ray;
+    kr_hit hit = kr_embree_hit((const struct RTCHit *)call->hit, ray->tfar);
+    __builtin_prefetch(&segments->starts[hit.piece.primitive]); /* for shading it */
+    kr_line line = line_of(ray);
+    bool counts = segments->is_flat
+                      ? kr_segments_on_ribbon(segments, &line, hit.piece.primitive, hit.u)
+                      : kr_dot(hit.normal, line.direction) < 0;
+    if (!counts || query->gathering ||
+        is_same_passage(segments, &line, query->ray->leaving, hit.piece) || is_hole(query, &hit) ||
+        (query->crossings && cross(query->crossings, segments, &line, &hit)))
+        call->valid[0] = 0;
+}
+
+static void filter_strand_hit(const struct RTCFilterFunctionNArguments *call) {
+    filter_segment_hit(call, &((const kr_placement *)call->geometryUserPtr)->shape->segments);
+}
+
+/* Makes the hit one on the cap's segment. */
+static void filter_cap_hit(const struct RTCFilterFunctionNArguments *call) {
+    struct RTCHit *hit = (struct RTCHit *)call->hit;
+    const kr_cap *cap = (const kr_cap *)call->geometryUserPtr + hit->primID;
+    hit->geomID = cap->owner;
+    hit->primID = cap->segment;
+    hit->u = cap->at_end;
+    const kr_placement *placements = ((const kr_query *)call->context)->world->placements.items;
+    const kr_segments *segments =
+        &placements[kr_embree_hit(hit, 0).piece.placement].shape->segments;
+    if (kr_cap_faces(cap, segments, line_of((const struct RTCRay *)call->ray).direction))
+        filter_segment_hit(call, segments);
+    else
+        call->valid[0] = 0;
+}
+
+static void bound_quadric(const struct RTCBoundsFunctionArguments *call) {
+    kr_box box = kr_quadric_bounds(&((const kr_placement *)call->geometryUserPtr)->shape->quadric);
+    kr_vec3 low = kr_narrow(box.low), high = kr_narrow(box.high);
+    float margin = 4 * KR_ROUNDING * kr_max3(kr_max4(kr_abs4(low), kr_abs4(high)));
+    low -= margin;
+    high += margin;
+    *call->bounds_o = (struct RTCBounds){low[0], low[1], low[2], 0, high[0], high[1], high[2], 0};
+}
+
+/* A light's body is met a hair early, so that one set flush with a ceiling wins the tie. */
+static float distance_to_quadric(const kr_placement *placement, const void *context) {
+    const kr_query *query = context;
+    const kr_ray *ray = query->ray;
+    if (query->gathering || (ray->from_camera && placement->hidden_from_camera))
+        return INFINITY;
+    const kr_quadric *quadric = &placement->shape->quadric;
+    kr_dline line = kr_line_widen(ray->line);
+    kr_hit hit = {.piece.placement = (uint32_t)(placement - query->world->placements.items)};
+    double distances[2];
+    kr_quadric_intersect(quadric, line, distances);
+    if (!(placement->traits & KR_HAS_HOLES))
+        return (float)distances[0] * (placement->light ? 1 - 8 * KR_ROUNDING : 1);
+    for (int i = 0; i < 2 && isfinite(distances[i]); i++) {
+        hit.distance = (float)distances[i];
+        if (!is_hole(query, &hit))
+            return hit.distance;
+    }
+    return INFINITY;
+}
+
+static void intersect_quadric(const struct RTCIntersectFunctionNArguments *call) {
+    struct RTCRayHit *record = (struct RTCRayHit *)call->rayhit;
+    float distance = distance_to_quadric(call->geometryUserPtr, call->context);
+    if (distance < record->ray.tfar) {
+        record->ray.tfar = distance;
+        record->hit = (struct RTCHit){.geomID = call->geomID, .instID = {RTC_INVALID_GEOMETRY_ID}};
+    }
+}
+
+static void occlude_by_quadric(const struct RTCOccludedFunctionNArguments *call) {
+    struct RTCRay *ray = (struct RTCRay *)call->ray;
+    if (distance_to_quadric(call->geometryUserPtr, call->context) < ray->tfar)
+        ray->tfar = -INFINITY;
+}
+
+void kr_embree_set_callbacks(RTCGeometry geometry, const kr_placement *placement, unsigned traits) {
+    rtcSetGeometryUserData(geometry, (void *)placement);
+    if (placement->shape->kind == KR_SHAPE_STRANDS) {
+        rtcSetGeometryIntersectFilterFunction(geometry, filter_strand_hit);
+        rtcSetGeometryOccludedFilterFunction(geometry, filter_strand_hit);
+    } else if (placement->shape->kind == KR_SHAPE_QUADRIC) {
+        rtcSetGeometryBoundsFunction(geometry, bound_quadric, NULL);
+        rtcSetGeometryIntersectFunction(geometry, intersect_quadric);
+        rtcSetGeometryOccludedFunction(geometry, occlude_by_quadric);
+    } else if (traits & KR_ACCEL_TRAITS) {
+        rtcSetGeometryIntersectFilterFunction(geometry, filter_triangle_hit);
+        if (traits & KR_HAS_HOLES)
+            rtcSetGeometryOccludedFilterFunction(geometry, filter_triangle_hit);
+    }
+}
+
+void kr_embree_set_cap_callbacks(RTCGeometry geometry, kr_cap *caps) {
+    rtcSetGeometryUserData(geometry, caps);
+    rtcSetGeometryIntersectFilterFunction(geometry, filter_cap_hit);
+    rtcSetGeometryOccludedFilterFunction(geometry, filter_cap_hit);
+}

@@ -1,0 +1,67 @@
+/* Taking over the BVHs of an earlier world, where the geometry is the same. */
+#include "accel/embree.h"
+
+static bool is_same_shape(const kr_shape *now, const kr_shape *then) {
+    if (now->kind != KR_SHAPE_QUADRIC)
+        return now->earlier_index == then->index;
+    return then->kind == KR_SHAPE_QUADRIC && now->quadric.kind == then->quadric.kind &&
+           kr_transform_equal(&now->quadric.transform, &then->quadric.transform);
+}
+
+static bool is_hair(const kr_placement *placement) {
+    return placement->materials && placement->materials->model->is_fiber;
+}
+
+static bool is_same_layout(const kr_world *world, const kr_world *earlier) {
+    bool same = world->placements.count == earlier->placements.count;
+    for (size_t id = 0; same && id < world->placements.count; id++) {
+        const kr_placement *a = &world->placements.items[id], *b = &earlier->placements.items[id];
+        same = is_same_shape(a->shape, b->shape) && is_hair(a) == is_hair(b) &&
+               !((a->traits ^ b->traits) & KR_ACCEL_TRAITS) &&
+               kr_transform_equal(&a->transform, &b->transform);
+    }
+    return same;
+}
+
+static RTCScene retained(RTCScene scene) {
+    if (scene)
+        rtcRetainScene(scene);
+    return scene;
+}
+
+/* The callbacks must not be led into the earlier world, which is about to be freed. */
+static void repoint(RTCScene scene, size_t id, const kr_placement *placement) {
+    rtcSetGeometryUserData(rtcGetGeometry(scene, (unsigned)id), (void *)placement);
+}
+
+void kr_embree_adopt(kr_accel *accel, const kr_accel *earlier, bool parts_hair) {
+    const kr_world *world = accel->world;
+    accel->device = earlier->device;
+    rtcRetainDevice(accel->device);
+    if ((world->traits ^ earlier->world->traits) & KR_ACCEL_TRAITS)
+        return;
+    if (is_same_layout(world, earlier->world)) {
+        accel->scene = retained(earlier->scene);
+        accel->surfaces = retained(parts_hair ? earlier->surfaces : NULL);
+    }
+    for (size_t id = 0; id < world->placements.count; id++) {
+        const kr_placement *placement = &world->placements.items[id];
+        const kr_shape *shape = placement->shape;
+        RTCScene *shared = &accel->shared[shape->index];
+        if (placement->is_instanced && !*shared && shape->earlier_index != KR_NOT_FOUND &&
+            (*shared = retained(earlier->shared[shape->earlier_index]))) {
+            repoint(*shared, 0, placement);
+            accel->adopted++;
+        }
+        if (placement->is_instanced || !accel->scene || !kr_embree_holds(placement, true))
+            continue;
+        repoint(accel->scene, id, placement);
+        if (accel->surfaces && kr_embree_holds(placement, false))
+            repoint(accel->surfaces, id, placement);
+        accel->adopted += shape->kind != KR_SHAPE_QUADRIC;
+    }
+}
+
+size_t kr_accel_reused_shapes(const kr_accel *accel) {
+    return accel->adopted;
+}

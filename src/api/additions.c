@@ -1,0 +1,55 @@
+/* Adding shaders and layers to a scene. */
+#include "api/handles.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool is_sound(const kr_shader_parameter *p) {
+    const char *letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+    return p->name[0] && !p->name[strspn(p->name, letters)] && strlen(p->name) <= 64 &&
+           (p->size == 1 || p->size == 3) && p->min < p->max && p->min <= p->initial &&
+           p->initial <= p->max && isfinite(p->max - p->min);
+}
+
+kr_status kr_scene_add_shader(kr_scene *scene, const kr_shader *shader, kr_error *error) {
+    kr_document *d = &scene->document;
+    if (shader->version < 1 || shader->version > KR_SHADER_VERSION)
+        return kr_fail(error, NULL,
+                       "the shader is for version %d of the interface; this keratin has %d",
+                       shader->version, KR_SHADER_VERSION);
+    if (!shader->name || !shader->shade)
+        return kr_fail(error, NULL, "the shader needs a name and a function");
+    for (const kr_shader_parameter *p = shader->parameters; p && p->name; p++) {
+        if (p - shader->parameters == KR_SHADER_MAX_PARAMETERS)
+            return kr_fail(error, NULL, "a shader has at most %d parameters",
+                           KR_SHADER_MAX_PARAMETERS);
+        if (!is_sound(p))
+            return kr_fail(error, NULL,
+                           "the parameter \"%s\" needs a plain name, a size of 1 or 3, and an "
+                           "initial value within a finite range",
+                           p->name);
+    }
+    for (size_t i = 0; i < d->shaders.count; i++)
+        if (strcmp(d->shaders.items[i]->name, shader->name) == 0)
+            return kr_fail(error, NULL, "two shaders are named \"%s\"", shader->name);
+    return KR_PUSH(&d->arena, d->shaders, shader, error);
+}
+
+kr_status kr_scene_add_aov(kr_scene *scene, const char *name, kr_error *error) {
+    kr_document *d = &scene->document;
+    const cJSON *given = kr_json_get(kr_json_get(d->root, "film"), "aovs");
+    if (!given || cJSON_IsString(given)) {
+        const char *lone = given ? kr_arena_format(&d->arena, "%s", given->valuestring) : NULL;
+        KR_TRY(kr_document_set(d, "film.aovs", "[]", error));
+        if (lone)
+            KR_TRY(kr_document_set(d, "film.aovs.0", lone, error));
+    }
+    char path[32];
+    snprintf(path, sizeof path, "film.aovs.%d",
+             cJSON_GetArraySize(kr_json_get(kr_json_get(d->root, "film"), "aovs")));
+    return kr_document_set(d, path, name, error);
+}
+
+bool kr_scene_is_material(const kr_scene *scene) {
+    return kr_json_get(scene->document.root, "type");
+}

@@ -1,0 +1,130 @@
+#include "api/handles.h"
+#include "base/file.h"
+#include "lab/bake.h"
+#include "lab/fit.h"
+#include "lab/plot.h"
+#include "lab/probe.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+_Static_assert(KR_BSDF_MAX_LOBES >= KR_MAX_LOBES, "callers size their arrays by this");
+
+struct kr_bsdf {
+    kr_arena arena;
+    kr_material material;
+};
+
+kr_status kr_bsdf_create(const kr_scene *material, kr_bsdf **bsdf, kr_error *error) {
+    *bsdf = calloc(1, sizeof **bsdf);
+    if (!*bsdf)
+        return kr_fail_memory(error);
+    kr_status status =
+        kr_probe_load(&material->document, &(*bsdf)->arena, &(*bsdf)->material, error);
+    if (status != KR_OK) {
+        kr_bsdf_free(*bsdf);
+        *bsdf = NULL;
+    }
+    return status;
+}
+
+const char *kr_bsdf_lobe_name(const kr_bsdf *bsdf, int lobe) {
+    const char *const *names = bsdf->material.model->lobe_names;
+    for (int i = 0; names[i]; i++)
+        if (i == lobe)
+            return names[i];
+    return NULL;
+}
+
+static void widen(kr_float4 value, double out[3]) {
+    for (int c = 0; c < 3; c++)
+        out[c] = value[c];
+}
+
+static kr_status read_direction(const double v[3], kr_vec3 *direction, kr_error *error) {
+    kr_dvec3 wide = {v[0], v[1], v[2]};
+    if (!(kr_dlength(wide) > 0 && isfinite(kr_dlength(wide))))
+        return kr_fail(error, NULL, "%g, %g, %g is not a direction", v[0], v[1], v[2]);
+    *direction = kr_narrow(kr_dnormalize(wide));
+    return KR_OK;
+}
+
+kr_status kr_bsdf_eval(const kr_bsdf *bsdf, const double wo[3], const double wi[3], double h,
+                       double lobes[][3], kr_error *error) {
+    kr_vec3 to_viewer, to_light;
+    KR_TRY(read_direction(wo, &to_viewer, error));
+    KR_TRY(read_direction(wi, &to_light, error));
+    if (!(fabs(h) <= 1))
+        return kr_fail(error, NULL, "h must be -1 to 1, not %g", h);
+    kr_bsdf_value value = kr_probe_eval(&bsdf->material, to_viewer, to_light, (float)h);
+    for (int lobe = 0; bsdf->material.model->lobe_names[lobe]; lobe++)
+        widen(value.lobes[lobe], lobes[lobe]);
+    return KR_OK;
+}
+
+void kr_bsdf_test_case(const kr_bsdf *bsdf, size_t seed, size_t index, double wo[3], double wi[3],
+                       double *h) {
+    kr_probe_case c = kr_probe_case_at(&bsdf->material, seed, index);
+    widen(c.wo, wo);
+    widen(c.wi, wi);
+    *h = c.h;
+}
+
+kr_status kr_bsdf_albedo(const kr_bsdf *bsdf, double cosine, double reflectance[3],
+                         double transmittance[3], kr_error *error) {
+    if (!(cosine > 0 && cosine <= 1))
+        return kr_fail(error, NULL, "a cosine must be above 0, up to 1, not %g", cosine);
+    kr_rgb above, below;
+    kr_probe_albedo(&bsdf->material, (float)cosine, &above, &below);
+    widen(above, reflectance);
+    widen(below, transmittance);
+    return KR_OK;
+}
+
+kr_status kr_bsdf_plot(const kr_bsdf *const *bsdfs, const char *const *names, size_t count,
+                       double view, char **svg, kr_error *error) {
+    kr_plotted materials[KR_MAX_PLOTTED];
+    for (size_t i = 0; i < count && i < KR_MAX_PLOTTED; i++)
+        materials[i] = (kr_plotted){names[i], &bsdfs[i]->material};
+    kr_text text;
+    KR_TRY(kr_text_start(&text, error));
+    return kr_text_finish(&text, kr_plot(materials, count, view, text.stream, error), svg, error);
+}
+
+/* The text may be saved in any folder, so its textures are named in full. */
+static kr_status anchor_textures(kr_document *document, kr_error *error) {
+    for (cJSON *key = document->root->child; key; key = key->next) {
+        cJSON *file = kr_json_get(key, "file");
+        if (!cJSON_IsString(file))
+            continue;
+        char whole[PATH_MAX];
+        const char *path = kr_path_resolve(&document->arena, document->path, file->valuestring);
+        if (!path || (realpath(path, whole) && !cJSON_SetValuestring(file, whole)))
+            return kr_fail_memory(error);
+    }
+    return KR_OK;
+}
+
+kr_status kr_bsdf_fit(const kr_bsdf *reference, kr_scene *material, const char *const *fixed,
+                      double errors[2], char **json, kr_error *error) {
+    kr_fit_errors found;
+    KR_TRY(kr_fit(&reference->material, &material->document, fixed, &found, error));
+    KR_TRY(anchor_textures(&material->document, error));
+    errors[0] = found.before;
+    errors[1] = found.after;
+    return kr_json_to_text(cJSON_Duplicate(material->document.root, true), json, error);
+}
+
+kr_status kr_bsdf_bake(const kr_bsdf *bsdf, int size, const char *folder, char **paths,
+                       kr_error *error) {
+    kr_text text;
+    KR_TRY(kr_text_start(&text, error));
+    return kr_text_finish(&text, kr_bake(&bsdf->material, size, folder, text.stream, error), paths,
+                          error);
+}
+
+void kr_bsdf_free(kr_bsdf *bsdf) {
+    if (bsdf)
+        kr_arena_free(&bsdf->arena);
+    free(bsdf);
+}

@@ -1,0 +1,128 @@
+#include "lab/comparison.h"
+
+#include "api/handles.h"
+#include "base/file.h"
+#include "base/folder.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+struct kr_criteria {
+    kr_document document;
+    kr_criteria_keys keys;
+};
+
+static kr_status read_criteria(kr_criteria *criteria, kr_error *error) {
+    kr_document *d = &criteria->document;
+    kr_criteria_keys keys = {0};
+    KR_TRY(
+        kr_table_read(&(kr_reader){d, &d->arena, error, NULL}, &kr_criteria_table, d->root, &keys));
+    criteria->keys = keys;
+    return KR_OK;
+}
+
+kr_status kr_criteria_create(kr_criteria **criteria, kr_error *error) {
+    *criteria = calloc(1, sizeof **criteria);
+    if (!*criteria)
+        return kr_fail_memory(error);
+    (*criteria)->document = (kr_document){.path = "", .root = cJSON_CreateObject()};
+    kr_status status =
+        (*criteria)->document.root ? read_criteria(*criteria, error) : kr_fail_memory(error);
+    if (status != KR_OK) {
+        kr_criteria_free(*criteria);
+        *criteria = NULL;
+    }
+    return status;
+}
+
+kr_status kr_criteria_set(kr_criteria *criteria, const char *key, const char *value,
+                          kr_error *error) {
+    KR_TRY(kr_document_set(&criteria->document, key, value, error));
+    kr_status status = read_criteria(criteria, error);
+    if (status != KR_OK)
+        cJSON_DeleteItemFromObjectCaseSensitive(criteria->document.root, key);
+    return status;
+}
+
+kr_status kr_criteria_check(const kr_criteria *criteria, const kr_renderer *renderer,
+                            kr_error *error) {
+    kr_arena scratch = {0};
+    kr_picture blank;
+    kr_status status = kr_renderer_blank(renderer, &scratch, &blank, error);
+    if (status == KR_OK)
+        status = kr_comparison_check_mask(&blank, &criteria->keys, error);
+    kr_arena_free(&scratch);
+    return status;
+}
+
+void kr_criteria_free(kr_criteria *criteria) {
+    if (criteria)
+        kr_document_free(&criteria->document);
+    free(criteria);
+}
+
+static kr_status compare(const kr_image *reference, const kr_image *test,
+                         const kr_criteria *criteria, const kr_options *options, kr_comparison *c,
+                         kr_error *error) {
+    kr_options resolved;
+    kr_criteria *defaults = NULL;
+    KR_TRY(kr_options_resolve(options, &resolved, error));
+    KR_TRY(kr_criteria_create(&defaults, error));
+    kr_status status =
+        kr_comparison_make(&(kr_exhibit){&reference->picture, reference->encoding},
+                           &(kr_exhibit){&test->picture, test->encoding},
+                           &(criteria ? criteria : defaults)->keys, resolved.threads, c, error);
+    kr_criteria_free(defaults);
+    return status;
+}
+
+kr_status kr_compare(const kr_image *reference, const kr_image *test, const char *title,
+                     const kr_criteria *criteria, const kr_options *options,
+                     kr_comparison **comparison, kr_error *error) {
+    kr_comparison *c = calloc(1, sizeof *c);
+    if (c)
+        c->title = kr_arena_format(&c->arena, "%s", title ? title : "");
+    kr_status status = c && c->title ? compare(reference, test, criteria, options, c, error)
+                                     : kr_fail_memory(error);
+    *comparison = status == KR_OK ? c : NULL;
+    if (status != KR_OK)
+        kr_comparison_free(c);
+    return status;
+}
+
+bool kr_comparison_passed(const kr_comparison *comparison) {
+    return comparison->failures.count == 0;
+}
+
+kr_status kr_comparison_text(const kr_comparison *comparison, bool as_json, char **result,
+                             kr_error *error) {
+    if (as_json) {
+        kr_builder b = kr_builder_start();
+        kr_comparison_to_json(comparison, &b, b.root);
+        return kr_json_to_text(kr_builder_finish(&b), result, error);
+    }
+    kr_text text;
+    KR_TRY(kr_text_start(&text, error));
+    kr_comparison_print(comparison, text.stream);
+    return kr_text_finish(&text, KR_OK, result, error);
+}
+
+void kr_comparison_free(kr_comparison *comparison) {
+    if (comparison)
+        kr_arena_free(&comparison->arena);
+    free(comparison);
+}
+
+kr_status kr_report_write(const kr_comparison *const *comparisons, size_t count, const char *folder,
+                          kr_error *error) {
+    kr_text text;
+    char *page = NULL, path[PATH_MAX + 16];
+    KR_TRY(kr_folder_make(folder, error));
+    KR_TRY(kr_text_start(&text, error));
+    KR_TRY(kr_text_finish(&text, kr_report_page(comparisons, count, text.stream, error), &page,
+                          error));
+    snprintf(path, sizeof path, "%s/index.html", folder);
+    kr_status status = kr_file_write(path, page, text.size, error);
+    free(page);
+    return status;
+}

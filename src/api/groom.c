@@ -1,0 +1,52 @@
+/* Converting grooms between formats. */
+#include "api/handles.h"
+#include "geometry/formats/contents.h"
+#include "geometry/formats/strand_file.h"
+#include "geometry/segments.h"
+
+/* The formats that we write hold polylines, so a spline is cut as a render would cut it. */
+static kr_status flatten(const kr_request *r, kr_strands *strands) {
+    if (strands->basis == KR_BASIS_LINEAR)
+        return KR_OK;
+    const kr_strands curved = *strands;
+    double width =
+        curved.has_widths ? NAN : KR_HAIR_WIDTH_METERS / kr_strands_survey(&curved).unit.meters;
+    const kr_tessellation settings = {
+        .transform = KR_IDENTITY, .basis = curved.basis, .width = {width, width}, .tolerance = 1};
+    KR_TRY(kr_strands_flatten(&curved, &settings, r->arena, strands, r->error));
+    for (size_t i = 0; !curved.has_widths && i < strands->point_count; i++)
+        strands->points[i][3] = 0;
+    return KR_OK;
+}
+
+static kr_status convert(const kr_request *r, const char *output) {
+    kr_contents contents;
+    KR_TRY(kr_strand_file_check_output(output, r->error));
+    KR_TRY(kr_contents_read(r, &contents));
+    kr_strands *strands = &contents.strands;
+    size_t given = strands->count;
+    kr_strands_drop_degenerate(strands);
+    KR_TRY(flatten(r, strands));
+    if (strands->count < given)
+        kr_warn(r->options, "%s: left out %zu of %zu strands, of no length or no width", r->path,
+                given - strands->count, given);
+    return kr_strand_file_write(output, strands, r->options, r->error);
+}
+
+bool kr_file_is_geometry(const char *path) {
+    return kr_is_geometry_file(path);
+}
+
+kr_status kr_groom_convert(const char *input, const char *object, const double *frame,
+                           const char *output, const kr_options *options, kr_error *error) {
+    kr_options resolved;
+    KR_TRY(kr_options_resolve(options, &resolved, error));
+    kr_arena arena = {0};
+    kr_request request = {input,           KR_WANT_STRANDS, KR_WHOLE_FILE, .options = &resolved,
+                          .arena = &arena, .error = error};
+    request.selection.object = object;
+    request.selection.frame = frame ? *frame : NAN;
+    kr_status status = convert(&request, output);
+    kr_arena_free(&arena);
+    return status;
+}

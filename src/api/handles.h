@@ -1,0 +1,49 @@
+/* What the public handles hold, and helpers for the files that implement them. */
+#pragma once
+
+#include "base/decimal.h"
+#include "image/picture.h"
+#include "schema/builder.h"
+#include "schema/document.h"
+
+#include <keratin/batch.h>
+#include <keratin/lab.h>
+
+#include <stdio.h>
+
+struct kr_scene {
+    kr_document document;
+};
+
+struct kr_image {
+    kr_arena arena;
+    kr_picture picture;
+    kr_encoding encoding;
+};
+
+/* A black picture of the size and channels that the renderer gives. */
+kr_status kr_renderer_blank(const kr_renderer *renderer, kr_arena *arena, kr_picture *picture,
+                            kr_error *error);
+
+/* The caller's options at our size, with the thread count settled. */
+kr_status kr_options_resolve(const kr_options *given, kr_options *options, kr_error *error);
+
+/* Likewise, checked, and with the intervals filled in. */
+kr_status kr_render_options_resolve(const kr_render_options *given, kr_render_options *options,
+                                    kr_error *error);
+
+/* Prints and deletes `json`, which is NULL if memory ran out while it was built. */
+kr_status kr_json_to_text(cJSON *json, char **text, kr_error *error);
+
+/* A string that is written as a file. Until it is finished, the thread is in the C locale. */
+typedef struct kr_text {
+    FILE *stream;
+    char *data;
+    size_t size;
+    locale_t callers;
+} kr_text;
+
+kr_status kr_text_start(kr_text *text, kr_error *error);
+
+/* Gives the string if `status`, that of the writing, is KR_OK; and otherwise NULL. */
+kr_status kr_text_finish(kr_text *text, kr_status status, char **result, kr_error *error);

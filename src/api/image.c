@@ -1,0 +1,149 @@
+#include "api/handles.h"
+#include "film/layers.h"
+#include "image/attributes.h"
+#include "render/denoise.h"
+#include "render/merge.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static kr_status keep_image(kr_status status, kr_image **image) {
+    if (status != KR_OK) {
+        kr_image_free(*image);
+        *image = NULL;
+    }
+    return status;
+}
+
+kr_status kr_image_read(const char *path, kr_image **image, kr_error *error) {
+    *image = calloc(1, sizeof **image);
+    if (!*image)
+        return kr_fail_memory(error);
+    kr_status status = kr_picture_read(path, &(*image)->arena, &(*image)->picture, error);
+    if (status == KR_OK)
+        (*image)->encoding = kr_picture_encoding(&(*image)->picture);
+    return keep_image(status, image);
+}
+
+kr_status kr_image_layer(const kr_image *image, const char *name, kr_image **layer,
+                         kr_error *error) {
+    *layer = calloc(1, sizeof **layer);
+    if (!*layer)
+        return kr_fail_memory(error);
+    kr_status status =
+        kr_picture_layer(&image->picture, name, &(*layer)->arena, &(*layer)->picture, error);
+    if (status == KR_OK)
+        (*layer)->encoding = kr_layer_encoding(name, &(*layer)->picture, image->encoding);
+    return keep_image(status, layer);
+}
+
+kr_status kr_image_denoise(kr_image *image, const kr_options *options, kr_error *error) {
+    kr_options resolved;
+    KR_TRY(kr_options_resolve(options, &resolved, error));
+    return kr_denoise(&image->picture, resolved.threads, &image->arena, error);
+}
+
+static bool says_yes(const kr_image *image, const char *name) {
+    return strcmp(kr_attribute_text(&image->picture, name), "yes") == 0;
+}
+
+static kr_status merge(const char *const *paths, size_t count, const kr_options *options,
+                       kr_image *image, kr_error *error) {
+    kr_options resolved;
+    KR_TRY(kr_options_resolve(options, &resolved, error));
+    KR_TRY(kr_merge(paths, count, &resolved, &image->arena, &image->picture, error));
+    image->encoding = kr_picture_encoding(&image->picture);
+    image->encoding.half = says_yes(image, "keratin:half");
+    return says_yes(image, "keratin:denoise") ? kr_image_denoise(image, options, error) : KR_OK;
+}
+
+kr_status kr_image_merge(const char *const *paths, size_t count, const kr_options *options,
+                         kr_image **image, kr_error *error) {
+    *image = calloc(1, sizeof **image);
+    return *image ? keep_image(merge(paths, count, options, *image, error), image)
+                  : kr_fail_memory(error);
+}
+
+int kr_image_samples(const kr_image *image) {
+    return kr_attribute_number(&image->picture, "keratin:samples");
+}
+
+int kr_image_width(const kr_image *image) {
+    return image->picture.window.width;
+}
+
+int kr_image_height(const kr_image *image) {
+    return image->picture.window.height;
+}
+
+int kr_image_channel_count(const kr_image *image) {
+    return image->picture.channel_count;
+}
+
+const char *kr_image_channel_name(const kr_image *image, int channel) {
+    bool exists = channel >= 0 && channel < image->picture.channel_count;
+    return exists ? image->picture.channel_names[channel] : NULL;
+}
+
+const float *kr_image_pixels(const kr_image *image) {
+    return image->picture.pixels;
+}
+
+/* Reads one key through the film's own table. */
+static kr_status read_film_key(const char *key, const char *value, kr_film_keys *film,
+                               kr_error *error) {
+    kr_document document;
+    kr_status status = kr_document_parse(&document, "", "{}", error);
+    if (status == KR_OK)
+        status = kr_document_set(&document, key, value, error);
+    const kr_reader reader = {&document, &document.arena, error, NULL};
+    if (status == KR_OK)
+        status = kr_table_read(&reader, &kr_film_table, document.root, film);
+    kr_document_free(&document);
+    return status;
+}
+
+/* A rendered image says how it is to be shown and stored; any other has no such metadata. */
+static kr_status update_record(kr_image *image, const char *name, const char *text,
+                               kr_error *error) {
+    if (!text)
+        return kr_fail_memory(error);
+    if (!kr_picture_attribute(&image->picture, name))
+        return KR_OK;
+    return kr_attribute_set(&image->picture, (kr_attribute){name, text, 0}, &image->arena, error);
+}
+
+kr_status kr_image_set(kr_image *image, const char *key, const char *value, kr_error *error) {
+    kr_film_keys film = {0};
+    KR_TRY(read_film_key(key, value, &film, error));
+    kr_encoding *encoding = &image->encoding;
+    if (strcmp(key, "exposure") == 0) {
+        encoding->exposure = film.exposure + encoding->ev100_stops;
+        return update_record(image, "keratin:exposure",
+                             kr_arena_format(&image->arena, "%.17g", encoding->exposure), error);
+    }
+    if (strcmp(key, "tone_map") == 0) {
+        encoding->tone_map = film.tone_map;
+        return update_record(image, "keratin:tone_map",
+                             kr_choice_name(&kr_film_table, "tone_map", film.tone_map), error);
+    }
+    if (strcmp(key, "half") == 0) {
+        encoding->half = film.half;
+        return update_record(image, "keratin:half", film.half ? "yes" : "no", error);
+    }
+    return kr_fail(error, NULL, "an image's keys are exposure, tone_map and half, not %s", key);
+}
+
+kr_status kr_image_write(const kr_image *image, const char *path, kr_error *error) {
+    return kr_picture_write(&image->picture, path, &image->encoding, error);
+}
+
+kr_status kr_image_check_output(const char *path, kr_error *error) {
+    return kr_picture_check_output(path, error);
+}
+
+void kr_image_free(kr_image *image) {
+    if (image)
+        kr_arena_free(&image->arena);
+    free(image);
+}

@@ -1,0 +1,274 @@
+/* What a file holds. It is gathered as JSON, and the lines for people are printed from that. */
+#include "api/handles.h"
+#include "geometry/formats/contents.h"
+#include "image/oiio.h"
+#include "lab/probe.h"
+#include "render/stage.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { INFO_FORMAT_VERSION = 1 };
+
+typedef struct inquiry {
+    const char *path;
+    kr_options options;
+    kr_arena arena;
+    kr_builder json;
+    kr_error *error;
+} inquiry;
+
+static void put_count(inquiry *q, const char *key, size_t count) {
+    kr_put_number(&q->json, q->json.root, key, (double)count);
+}
+
+static cJSON *put(inquiry *q, const char *key, cJSON *item) {
+    return kr_put(&q->json, q->json.root, key, item);
+}
+
+static void put_bounds(inquiry *q, const char *key, kr_box box) {
+    if (kr_box_is_empty(&box)) {
+        put(q, key, cJSON_CreateNull());
+        return;
+    }
+    const double low[] = {box.low.x, box.low.y, box.low.z};
+    const double high[] = {box.high.x, box.high.y, box.high.z};
+    cJSON *bounds = put(q, key, cJSON_CreateArray());
+    kr_put(&q->json, bounds, NULL, cJSON_CreateDoubleArray(low, 3));
+    kr_put(&q->json, bounds, NULL, cJSON_CreateDoubleArray(high, 3));
+}
+
+/* Real hair is 0.02 to 0.2 mm wide. A sparse groom makes up for that with a few times more. */
+static void warn_of_widths(const inquiry *q, const kr_survey *survey) {
+    double millimetres = 1000 * survey->width * survey->unit.meters;
+    if (survey->length > 0 &&
+        (millimetres < 0.002 || millimetres > 2 || survey->width > survey->length / 4))
+        kr_warn(&q->options,
+                "%s: the widths are implausible for hair: %.3g on strands %.3g long, or %.3g mm if "
+                "the unit is %s; a scene's \"width\" overrides them",
+                q->path, survey->width, survey->length, millimetres, survey->unit.name);
+}
+
+static void put_strands(inquiry *q, const kr_strands *strands, const char *bounds_key) {
+    kr_survey survey = kr_strands_survey(strands);
+    put_count(q, "strands", strands->count);
+    put_count(q, "points", strands->point_count);
+    put_count(q, "degenerate", survey.degenerate);
+    put_bounds(q, bounds_key, survey.bounds);
+    kr_put_float(&q->json, q->json.root, "mean_length", (float)survey.length);
+    bool has_widths = strands->has_widths && strands->point_count;
+    put(q, "widths", has_widths ? cJSON_CreateFloatArray(survey.widths, 2) : cJSON_CreateNull());
+    put(q, "likely_units", cJSON_CreateString(survey.unit.name));
+    put(q, "has_root_uvs", cJSON_CreateBool(strands->root_uvs != NULL));
+    put(q, "has_colors", cJSON_CreateBool(strands->has_colors));
+    if (has_widths)
+        warn_of_widths(q, &survey);
+}
+
+static void put_mesh(inquiry *q, const kr_obj *obj, const char *bounds_key) {
+    put_count(q, "triangles", obj->mesh.triangle_count);
+    put_count(q, "vertices", obj->mesh.position_count);
+    put_bounds(q, bounds_key, kr_mesh_bounds(&obj->mesh));
+    put(q, "has_normals", cJSON_CreateBool(obj->mesh.normal_indices != NULL));
+    put(q, "has_uvs", cJSON_CreateBool(obj->mesh.uv_indices != NULL));
+    cJSON *names = put(q, "materials", cJSON_CreateArray());
+    for (size_t i = 0; i < obj->slot_names.count; i++)
+        if (obj->slot_names.items[i][0])
+            kr_put_string(&q->json, names, NULL, obj->slot_names.items[i]);
+}
+
+static void put_archive(inquiry *q, const kr_contents *contents) {
+    put_count(q, "guides", contents->guide_count);
+    cJSON *paths = put(q, "objects", cJSON_CreateArray());
+    for (size_t i = 0; i < contents->objects.count; i++)
+        kr_put_string(&q->json, paths, NULL, contents->objects.items[i]);
+    if (isnan(contents->frames[0]))
+        return;
+    kr_put_floats(&q->json, q->json.root, "frames",
+                  (float[]){(float)contents->frames[0], (float)contents->frames[1]}, 2);
+    kr_put_float(&q->json, q->json.root, "fps", (float)contents->fps);
+}
+
+/* With both strands and faces, an OBJ file is a mesh and an Alembic file is a groom. */
+static kr_status describe_geometry(inquiry *q) {
+    const kr_request request = {
+        q->path, KR_WANT_STRANDS | KR_WANT_MESH, KR_WHOLE_FILE, true, &q->options, &q->arena,
+        q->error};
+    kr_contents contents;
+    KR_TRY(kr_contents_read(&request, &contents));
+    bool has_faces = contents.obj.mesh.triangle_count, is_archive = contents.objects.count;
+    bool is_mesh = has_faces && !(is_archive && contents.strands.count);
+    put(q, "kind", cJSON_CreateString(is_mesh ? "mesh" : "groom"));
+    if (!is_mesh || contents.strands.count)
+        put_strands(q, &contents.strands, is_mesh ? "hair_bounds" : "bounds");
+    if (has_faces)
+        put_mesh(q, &contents.obj, is_mesh ? "bounds" : "mesh_bounds");
+    if (is_archive)
+        put_archive(q, &contents);
+    return KR_OK;
+}
+
+static void put_pixel_figures(inquiry *q, const kr_picture *picture) {
+    size_t area = kr_window_area(&picture->window);
+    double mean[4] = {0}, max[4] = {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
+    for (size_t i = 0; i < 4 * area; i++) {
+        float value = picture->pixels[i / 4 * (size_t)picture->channel_count + i % 4];
+        mean[i % 4] += value / (double)area;
+        max[i % 4] = fmax(max[i % 4], value);
+    }
+    put(q, "mean", cJSON_CreateDoubleArray(mean, 3));
+    put(q, "max", cJSON_CreateDoubleArray(max, 3));
+    put(q, "mean_alpha", cJSON_CreateNumber(mean[3]));
+}
+
+static kr_status describe_image(inquiry *q) {
+    kr_raster header;
+    kr_picture picture;
+    KR_TRY(kr_oiio_read(q->path, 0, &q->arena, &header, q->error));
+    KR_TRY(kr_picture_read(q->path, &q->arena, &picture, q->error));
+    const kr_picture *shape = &header.shape;
+    const kr_window *w = &shape->window;
+    put(q, "kind", cJSON_CreateString("image"));
+    put(q, "width", cJSON_CreateNumber(w->frame_width));
+    put(q, "height", cJSON_CreateNumber(w->frame_height));
+    const int crop[] = {w->x, w->y, w->x + w->width, w->y + w->height};
+    put(q, "crop", cJSON_CreateIntArray(crop, 4));
+    put(q, "channels", cJSON_CreateStringArray(shape->channel_names, shape->channel_count));
+    put_pixel_figures(q, &picture);
+    cJSON *settings = put(q, "settings", cJSON_CreateObject());
+    for (size_t i = 0; i < shape->attribute_count; i++) {
+        const kr_attribute *item = &shape->attributes[i];
+        kr_put(&q->json, settings, strchr(item->name, ':') + 1,
+               item->text ? cJSON_CreateString(item->text) : cJSON_CreateNumber(item->number));
+    }
+    return KR_OK;
+}
+
+static void put_entries(inquiry *q, const char *key, const kr_entries *entries,
+                        const kr_family *family) {
+    cJSON *types = put(q, key, cJSON_CreateObject());
+    for (const kr_entry *e = entries->items; e != entries->items + entries->count; e++)
+        kr_put_string(&q->json, types, e->name, family->member(e->kind)->name);
+}
+
+static void put_resolved(inquiry *q, cJSON *parent, const char *key, const kr_material *material) {
+    if (material->model->describe)
+        material->model->describe(material->data, &q->json,
+                                  kr_put(&q->json, parent, key, cJSON_CreateObject()));
+}
+
+static void put_stage(inquiry *q, const kr_stage *stage) {
+    const kr_description *description = &stage->description;
+    const kr_world *world = &stage->world;
+    kr_transform to_scene = kr_transform_inverse(&world->to_render);
+    put(q, "kind", cJSON_CreateString("scene"));
+    put_count(q, "width", (size_t)description->film.width);
+    put_count(q, "height", (size_t)description->film.height);
+    put_count(q, "samples", (size_t)description->render.samples);
+    put_count(q, "strands", world->strand_count);
+    put_count(q, "points", world->point_count);
+    put_count(q, "segments", world->segment_count);
+    put_count(q, "triangles", world->triangle_count);
+    put_bounds(q, "bounds", kr_box_transform(&world->object_bounds, &to_scene));
+    put_entries(q, "materials", &description->materials, &kr_material_family);
+    put_entries(q, "objects", &description->objects, &kr_object_family);
+    put_entries(q, "lights", &description->lights, &kr_light_family);
+    cJSON *resolved = put(q, "resolved", cJSON_CreateObject());
+    for (size_t i = 0; i < description->materials.count; i++)
+        put_resolved(q, resolved, description->materials.items[i].name, &world->materials[i]);
+}
+
+static kr_status describe_material(inquiry *q, const kr_document *document) {
+    kr_material material;
+    KR_TRY(kr_probe_load(document, &q->arena, &material, q->error));
+    put(q, "kind", cJSON_CreateString("material"));
+    put(q, "type", cJSON_CreateString(material.model->table.name));
+    put_resolved(q, q->json.root, "resolved", &material);
+    return KR_OK;
+}
+
+/* A material has a type, which a scene has not. */
+static kr_status describe_json(inquiry *q) {
+    kr_scene *scene = NULL;
+    KR_TRY(kr_scene_load(q->path, &scene, q->error));
+    kr_stage stage = {0};
+    bool is_material = kr_json_get(scene->document.root, "type") != NULL;
+    kr_status status = is_material ? describe_material(q, &scene->document)
+                                   : kr_stage_load(&stage, &scene->document, &q->options, q->error);
+    if (status == KR_OK && !is_material)
+        put_stage(q, &stage);
+    kr_stage_release(&stage);
+    kr_scene_free(scene);
+    return status;
+}
+
+static kr_status describe(inquiry *q) {
+    put_count(q, "version", INFO_FORMAT_VERSION);
+    if (kr_is_geometry_file(q->path))
+        return describe_geometry(q);
+    if (kr_path_has_extension(q->path, ".json") || kr_path_has_extension(q->path, ".jsonc") ||
+        kr_path_has_extension(q->path, ".mtlx"))
+        return describe_json(q);
+    if (kr_oiio_knows(q->path))
+        return describe_image(q);
+    const char *problem = kr_file_problem(q->path);
+    return kr_fail(q->error, q->path, "cannot read: %s",
+                   problem ? problem
+                           : "the name does not end in .json, .mtlx, " KR_GEOMETRY_EXTENSIONS
+                             ", nor in an image's extension");
+}
+
+static void write_text(FILE *stream, const char *text) {
+    for (; *text; text++)
+        fputc((unsigned char)*text < ' ' ? '?' : *text, stream);
+}
+
+static void write_value(FILE *stream, const cJSON *value, int depth) {
+    if (depth > 0 && value->string) {
+        fprintf(stream, "\n%*s", 2 * depth, "");
+        write_text(stream, value->string);
+        fputs(": ", stream);
+    }
+    if (cJSON_IsNumber(value))
+        fprintf(stream, value->valuedouble == floor(value->valuedouble) ? "%.0f" : "%.6g",
+                value->valuedouble);
+    else if (cJSON_IsString(value))
+        write_text(stream, value->valuestring);
+    else if (!value->child)
+        fputs(cJSON_IsTrue(value) ? "yes" : cJSON_IsFalse(value) ? "no" : "none", stream);
+    for (const cJSON *item = value->child; item; item = item->next) {
+        if (cJSON_IsArray(value) && item != value->child)
+            fputs(cJSON_IsArray(item) ? " to " : ", ", stream);
+        write_value(stream, item, depth + 1);
+    }
+}
+
+static kr_status write_lines(const cJSON *json, char **text, kr_error *error) {
+    if (!json)
+        return kr_fail_memory(error);
+    kr_text lines;
+    KR_TRY(kr_text_start(&lines, error));
+    for (const cJSON *item = json->child->next; item; item = item->next) { /* past the version */
+        fprintf(lines.stream, "%-12s ", item->string);
+        write_value(lines.stream, item, 0);
+        fputc('\n', lines.stream);
+    }
+    return kr_text_finish(&lines, KR_OK, text, error);
+}
+
+kr_status kr_file_info(const char *path, bool as_json, const kr_options *options, char **text,
+                       kr_error *error) {
+    inquiry q = {.path = path, .error = error};
+    *text = NULL;
+    KR_TRY(kr_options_resolve(options, &q.options, error));
+    q.json = kr_builder_start();
+    kr_status status = describe(&q);
+    kr_arena_free(&q.arena);
+    cJSON *json = kr_builder_finish(&q.json);
+    if (status == KR_OK && as_json)
+        return kr_json_to_text(json, text, error);
+    if (status == KR_OK)
+        status = write_lines(json, text, error);
+    cJSON_Delete(json);
+    return status;
+}

@@ -1,0 +1,195 @@
+#include "api/handles.h"
+#include "image/color.h"
+#include "render/shot.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { STATS_FORMAT_VERSION = 1 };
+
+struct kr_renderer {
+    kr_stage *stage;
+    kr_options options;
+    kr_record record, own_record; /* the second with no material replaced */
+    const char *scene_path;
+    kr_shot last; /* only its results are still valid */
+    double mean[4];
+};
+
+static void free_stage(kr_stage *stage) {
+    if (stage)
+        kr_stage_release(stage);
+    free(stage);
+}
+
+static kr_status prepare(kr_renderer *r, const kr_document *document, kr_error *error) {
+    KR_TRY(kr_stage_load(r->stage, document, &r->options, error));
+    KR_TRY(kr_record_make(document, r->stage, &r->record, error));
+    r->own_record = r->record;
+    r->scene_path = kr_arena_format(&r->stage->arena, "%s", document->path);
+    return r->scene_path ? kr_stage_build(r->stage, r->options.threads, error)
+                         : kr_fail_memory(error);
+}
+
+kr_status kr_renderer_set_scene(kr_renderer *r, const kr_scene *scene, kr_error *error) {
+    kr_stage *earlier = r->stage;
+    r->stage = calloc(1, sizeof *r->stage);
+    if (r->stage)
+        r->stage->earlier = earlier;
+    kr_status status = r->stage ? prepare(r, &scene->document, error) : kr_fail_memory(error);
+    free_stage(earlier);
+    return status;
+}
+
+kr_status kr_renderer_create(const kr_scene *scene, const kr_options *options,
+                             kr_renderer **renderer, kr_error *error) {
+    *renderer = calloc(1, sizeof **renderer);
+    if (!*renderer)
+        return kr_fail_memory(error);
+    kr_status status = kr_options_resolve(options, &(*renderer)->options, error);
+    if (status == KR_OK)
+        status = kr_renderer_set_scene(*renderer, scene, error);
+    if (status != KR_OK) {
+        kr_renderer_free(*renderer);
+        *renderer = NULL;
+    }
+    return status;
+}
+
+kr_status kr_renderer_set_material(kr_renderer *r, const char *name, const kr_scene *material,
+                                   kr_error *error) {
+    kr_stage *stage = r->stage;
+    kr_document document = material ? material->document : (kr_document){0};
+    size_t known_files = stage->files.paths.count;
+    document.files = &stage->files;
+    KR_TRY(
+        kr_stage_set_material(stage, name, material ? &document : NULL, r->options.threads, error));
+    if (stage->files.paths.count > known_files)
+        KR_TRY(kr_identity_of_files(r->scene_path, &stage->files, &stage->arena, &r->record.assets,
+                                    error));
+    return kr_record_replace_material(&r->own_record, name, document.root, stage, &r->record,
+                                      error);
+}
+
+kr_status kr_renderer_blank(const kr_renderer *r, kr_arena *arena, kr_picture *picture,
+                            kr_error *error) {
+    const kr_film film = {kr_film_window(&r->stage->description.film), .layers = &r->stage->layers};
+    return kr_film_make_picture(&film, arena, picture, error);
+}
+
+static void note_mean(kr_renderer *r, const kr_picture *picture) {
+    size_t area = kr_window_area(&picture->window);
+    for (size_t c = 0; c < 4; c++) {
+        double sum = 0;
+        for (size_t i = 0; i < area; i++)
+            sum += picture->pixels[i * (size_t)picture->channel_count + c];
+        r->mean[c] = sum / (double)area;
+    }
+}
+
+/* A part keeps every bit until it is merged. */
+static kr_status render(kr_renderer *r, const kr_render_options *options, kr_image *image,
+                        kr_error *error) {
+    const kr_film_keys *keys = &r->stage->description.film;
+    kr_render_options settings;
+    KR_TRY(kr_render_options_resolve(options, &settings, error));
+    image->encoding = (kr_encoding){keys->exposure, keys->tone_map, keys->half && !settings.part,
+                                    .ev100_stops = kr_stops_of_ev100(keys->ev100)};
+    kr_shot shot = {r->stage,      &r->record,      &r->options,   &settings,
+                    &image->arena, &image->picture, .image = image};
+    kr_status status = kr_shot_render(&shot, error);
+    r->last = (kr_shot){.report = shot.report,
+                        .samples = shot.samples,
+                        .resumed_samples = shot.resumed_samples,
+                        .non_finite = shot.non_finite,
+                        .has_picture = shot.has_picture};
+    if (shot.non_finite)
+        kr_warn(&r->options,
+                "%" PRIu64 " samples were infinite or not a number, and count as black",
+                shot.non_finite);
+    if (shot.has_picture)
+        note_mean(r, &image->picture);
+    return status;
+}
+
+kr_status kr_renderer_render_with(kr_renderer *renderer, const kr_render_options *options,
+                                  kr_image **image, kr_error *error) {
+    *image = calloc(1, sizeof **image);
+    if (!*image)
+        return kr_fail_memory(error);
+    renderer->last = (kr_shot){0};
+    kr_status status = render(renderer, options, *image, error);
+    if (!renderer->last.has_picture) {
+        kr_image_free(*image);
+        *image = NULL;
+    }
+    return status;
+}
+
+kr_status kr_renderer_render(kr_renderer *renderer, kr_image **image, kr_error *error) {
+    kr_status status = kr_renderer_render_with(renderer, NULL, image, error);
+    if (status != KR_OK) {
+        kr_image_free(*image);
+        *image = NULL;
+    }
+    return status;
+}
+
+/* Not from getrusage, whose peak starts at that of the program that launched this one. */
+static double peak_memory_bytes(void) {
+    const char key[] = "VmHWM:";
+    char line[256];
+    double kibibytes = 0;
+    FILE *stream = fopen("/proc/self/status", "re");
+    while (stream && fgets(line, sizeof line, stream))
+        if (strncmp(line, key, strlen(key)) == 0)
+            kibibytes = strtod(line + strlen(key), NULL);
+    if (stream)
+        fclose(stream);
+    return 1024 * kibibytes;
+}
+
+kr_status kr_renderer_stats(const kr_renderer *r, char **json, kr_error *error) {
+    const kr_description *description = &r->stage->description;
+    const kr_world *world = &r->stage->world;
+    const struct {
+        const char *key;
+        double value;
+    } figures[] = {{"version", STATS_FORMAT_VERSION},
+                   {"width", (double)description->film.width},
+                   {"height", (double)description->film.height},
+                   {"samples", (double)r->last.samples.least},
+                   {"samples_most", (double)r->last.samples.most},
+                   {"samples_mean", r->last.samples.mean},
+                   {"samples_resumed", r->last.resumed_samples},
+                   {"seed", (double)description->render.seed},
+                   {"threads", r->options.threads},
+                   {"strands", (double)world->strand_count},
+                   {"segments", (double)world->segment_count},
+                   {"triangles", (double)world->triangle_count},
+                   {"reused_shapes", (double)world->reused_shapes},
+                   {"reused_bvhs", (double)kr_accel_reused_shapes(r->stage->accel)},
+                   {"rays", (double)r->last.report.counts.rays},
+                   {"shadow_rays", (double)r->last.report.counts.shadow_rays},
+                   {"non_finite_samples", (double)r->last.non_finite},
+                   {"load_seconds", r->stage->load_seconds},
+                   {"build_seconds", r->stage->build_seconds},
+                   {"pilot_cpu_seconds", r->stage->pilot_cpu_seconds},
+                   {"render_seconds", r->last.report.seconds},
+                   {"render_cpu_seconds", r->last.report.cpu_seconds},
+                   {"peak_memory_bytes", peak_memory_bytes()},
+                   {"mean_alpha", r->mean[3]}};
+    kr_builder b = kr_builder_start();
+    for (size_t i = 0; i < KR_COUNT(figures); i++)
+        kr_put_number(&b, b.root, figures[i].key, figures[i].value);
+    kr_put(&b, b.root, "mean", cJSON_CreateDoubleArray(r->mean, 3));
+    return kr_json_to_text(kr_builder_finish(&b), json, error);
+}
+
+void kr_renderer_free(kr_renderer *renderer) {
+    if (renderer)
+        free_stage(renderer->stage);
+    free(renderer);
+}

@@ -1,0 +1,86 @@
+#include "base/arena.h"
+
+#include "base/decimal.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+typedef struct kr_block {
+    _Alignas(16) struct kr_block *older;
+    struct kr_block *newer;
+} kr_block;
+
+enum { PADDING = 16, HUGE_PAGE = 2 << 20 };
+
+/* Rays read big arrays at random, and huge pages spare them most TLB misses. */
+static void ask_for_huge_pages(char *memory, size_t bytes) {
+    size_t skipped = HUGE_PAGE - (uintptr_t)memory % HUGE_PAGE;
+    if (bytes >= skipped + HUGE_PAGE)
+        madvise(memory + skipped, (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+}
+
+void *kr_arena_alloc(kr_arena *arena, size_t count, size_t size) {
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2)
+        return NULL;
+    kr_block *block = calloc(1, sizeof *block + bytes + PADDING);
+    if (!block)
+        return NULL;
+    ask_for_huge_pages((char *)block, bytes);
+    block->older = arena->newest;
+    if (arena->newest)
+        arena->newest->newer = block;
+    arena->newest = block;
+    return block + 1;
+}
+
+char *kr_arena_format(kr_arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    int length = kr_decimal_print_list(NULL, 0, format, arguments);
+    va_end(arguments);
+    char *text = length < 0 ? NULL : kr_arena_alloc(arena, (size_t)length + 1, 1);
+    if (!text)
+        return NULL;
+    va_start(arguments, format);
+    kr_decimal_print_list(text, (size_t)length + 1, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void *kr_arena_grow(kr_arena *arena, void *items, size_t count, size_t *capacity, size_t size) {
+    if (count < *capacity)
+        return items;
+    size_t wanted = count ? 2 * count : 8;
+    void *moved = kr_arena_alloc(arena, wanted, size);
+    if (!moved)
+        return items;
+    if (items)
+        memcpy(moved, items, count * size);
+    kr_arena_release(arena, items);
+    *capacity = wanted;
+    return moved;
+}
+
+void kr_arena_release(kr_arena *arena, void *memory) {
+    if (!memory)
+        return;
+    kr_block *block = (kr_block *)memory - 1;
+    if (block->older)
+        block->older->newer = block->newer;
+    if (block->newer)
+        block->newer->older = block->older;
+    else
+        arena->newest = block->older;
+    free(block);
+}
+
+void kr_arena_free(kr_arena *arena) {
+    while (arena->newest) {
+        kr_block *older = arena->newest->older;
+        free(arena->newest);
+        arena->newest = older;
+    }
+}

@@ -1,0 +1,115 @@
+#include "base/threads.h"
+
+#include <math.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#ifdef __SSE__
+#include <xmmintrin.h>
+#endif
+
+static bool read_line(const char *folder, const char *name, char *line, int size) {
+    char path[1100];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    FILE *stream = fopen(path, "re");
+    bool found = stream && fgets(line, size, stream);
+    if (stream)
+        fclose(stream);
+    return found;
+}
+
+/* A cgroup's quota in cores. Version 2 has "quota period" in one file, version 1 a file each. */
+static double quota_of(const char *folder) {
+    char quota[64] = "", period[64] = "";
+    if (read_line(folder, "cpu.max", quota, sizeof quota))
+        snprintf(period, sizeof period, "%s", quota + strcspn(quota, " "));
+    else if (read_line(folder, "cpu/cpu.cfs_quota_us", quota, sizeof quota))
+        read_line(folder, "cpu/cpu.cfs_period_us", period, sizeof period);
+    double allowed = strtod(quota, NULL), each = strtod(period, NULL);
+    return allowed > 0 && each > 0 ? allowed / each : HUGE_VAL;
+}
+
+/* The tightest quota from this process's cgroup up to the root. */
+static double cgroup_quota(void) {
+    static const char root[] = "/sys/fs/cgroup";
+    char line[1000] = "", folder[1024];
+    bool is_unified =
+        read_line("/proc/self", "cgroup", line, sizeof line) && strncmp(line, "0::", 3) == 0;
+    line[strcspn(line, "\n")] = '\0';
+    snprintf(folder, sizeof folder, "%s%s", root, is_unified ? line + 3 : "");
+    double quota = HUGE_VAL;
+    for (char *end = strchr(folder, '\0'); end >= folder + strlen(root);
+         end = strrchr(folder, '/')) {
+        *end = '\0';
+        quota = fmin(quota, quota_of(folder));
+    }
+    return quota;
+}
+
+int kr_cores_allowed(void) {
+    cpu_set_t sets[KR_MAX_THREADS / CPU_SETSIZE];
+    int cores = sched_getaffinity(0, sizeof sets, sets) == 0 ? CPU_COUNT_S(sizeof sets, sets) : 1;
+    return (int)fmin(cores, ceil(cgroup_quota()));
+}
+
+typedef struct crew {
+    const kr_job *job;
+    atomic_size_t next, done;
+    atomic_bool stop;
+} crew;
+
+static void *work_until_done(void *argument) {
+    crew *shared = argument;
+#ifdef __SSE__
+    enum { FLUSH_TO_ZERO = 0x8000, DENORMALS_ARE_ZERO = 0x40 };
+    _mm_setcsr(_mm_getcsr() | FLUSH_TO_ZERO | DENORMALS_ARE_ZERO);
+#endif
+    for (size_t item; !shared->stop && (item = shared->next++) < shared->job->item_count;) {
+        shared->job->work(shared->job->context, item, &shared->stop);
+        shared->done++;
+    }
+    return NULL;
+}
+
+static bool joins_within_a_tick(pthread_t thread) {
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    long nanoseconds = deadline.tv_nsec + 100000000;
+    deadline =
+        (struct timespec){deadline.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
+    return pthread_timedjoin_np(thread, NULL, &deadline) == 0;
+}
+
+kr_status kr_job_run(const kr_job *job, int threads, kr_error *error) {
+    crew shared = {.job = job};
+    pthread_t workers[KR_MAX_THREADS];
+    int started = 0, failure = 0;
+    while (started < threads && started < KR_MAX_THREADS && (size_t)started < job->item_count &&
+           (failure = pthread_create(&workers[started], NULL, work_until_done, &shared)) == 0)
+        started++;
+    if (failure && started == 0) /* fewer threads than asked for give the same result */
+        return kr_fail_runtime(error, NULL, "out of memory or threads: %s", strerror(failure));
+
+    for (int i = 0; i < started; i++)
+        while (!joins_within_a_tick(workers[i]))
+            if (job->watch && !shared.stop && !job->watch(job->context, shared.done))
+                shared.stop = true;
+    return shared.stop ? kr_fail_cancelled(error) : KR_OK;
+}
+
+static double read_clock(clockid_t clock) {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+double kr_clock_wall(void) {
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+double kr_clock_cpu(void) {
+    return read_clock(CLOCK_PROCESS_CPUTIME_ID);
+}

@@ -1,0 +1,104 @@
+#include "bsdf/hair/hair.h"
+
+#include "bsdf/hair/pigment.h"
+#include "math/warp.h"
+
+/* A lobe of no width could never meet a point light. */
+#define MIN_ROUGHNESS 0.001F
+
+float kr_hair_width(float roughness) {
+    float beta = kr_max(roughness, MIN_ROUGHNESS);
+    return 0.726F * beta + 0.812F * beta * beta + 3.7F * powf(beta, 20);
+}
+
+float kr_hair_logistic_scale(float azimuthal_roughness) {
+    float beta = kr_max(azimuthal_roughness, MIN_ROUGHNESS);
+    return sqrtf(KR_PI / 8) * (0.265F * beta + 1.194F * beta * beta + 5.372F * powf(beta, 22));
+}
+
+static bool is_textured(const kr_hair_keys *keys) {
+    return kr_pigment_is_textured(&keys->root) || kr_pigment_is_textured(&keys->tip);
+}
+
+void kr_hair_reshape(kr_hair *hair, kr_lobe_shape shape) {
+    shape.width = kr_max4(shape.width, KR_LOBE_WIDTHS * kr_hair_width(0));
+    hair->shape = shape;
+    hair->longitudinal = kr_longitudinal_make(shape.width * shape.width, shape.shift);
+}
+
+kr_hair kr_hair_make(const kr_hair_keys *keys) {
+    bool is_reversed =
+        keys->convention == KR_CONVENTION_PBRT || keys->convention == KR_CONVENTION_MITSUBA;
+    kr_hair hair = {
+        .keys = keys,
+        .absorption = kr_pigment_absorption(keys, &keys->root, &(kr_shape_point){.h = 0}),
+        .weights = {(float)keys->r_weight, (float)keys->tt_weight, (float)keys->trt_weight,
+                    (float)keys->residual_weight},
+        .ior = (float)keys->ior,
+        .tilt = (float)kr_radians(is_reversed ? -keys->tilt : keys->tilt),
+        .color_varies = is_textured(keys) || keys->file_color || kr_pigment_is_given(&keys->tip) ||
+                        keys->color_variation + keys->hue_variation + keys->grey_share > 0,
+        .shape_varies = keys->roughness_variation + keys->tilt_variation > 0};
+    kr_hair_reshape(&hair, (kr_lobe_shape){KR_LOBE_WIDTHS * kr_hair_width((float)keys->roughness),
+                                           KR_LOBE_SHIFTS * hair.tilt});
+    return hair;
+}
+
+/* Each purpose has numbers of its own, so that turning one on leaves the others as they were. */
+enum { FOR_COLOR, FOR_SHAPE, FOR_ELLIPSE };
+
+static kr_float4 strand_numbers(const kr_hair *hair, const kr_shape_point *point, int purpose) {
+    kr_random random =
+        kr_random_stream(kr_hash((uint64_t)hair->keys->seed, (uint64_t)purpose), point->strand);
+    return kr_random_next4(&random);
+}
+
+kr_fiber kr_hair_fiber(const kr_hair *hair, const kr_shape_point *point) {
+    kr_fiber fiber = {.absorption = hair->absorption};
+    if (hair->color_varies)
+        fiber.absorption =
+            kr_strand_absorption(hair->keys, point, strand_numbers(hair, point, FOR_COLOR));
+    if (hair->shape_varies) {
+        kr_float4 u = 2 * strand_numbers(hair, point, FOR_SHAPE) - 1;
+        fiber.spread = hair->keys->roughness_variation > 0 ? u[0] : 0;
+        fiber.lean = hair->keys->tilt_variation > 0 ? u[1] : 0;
+    }
+    return fiber;
+}
+
+kr_frame kr_fiber_ellipse(const kr_hair *hair, const kr_shape_point *point, kr_dvec3 wanted) {
+    if (kr_is_set(wanted.x))
+        return kr_frame_toward(point->tangent, kr_narrow(wanted));
+    kr_float4 u = strand_numbers(hair, point, FOR_ELLIPSE);
+    return kr_frame_toward(point->tangent, kr_warp_sphere(u[0], u[1]));
+}
+
+unsigned kr_hair_traits(const void *material) {
+    const kr_hair_keys *keys = ((const kr_hair *)material)->keys;
+    return (is_textured(keys) ? KR_NEEDS_ROOT_UVS : 0U) | (keys->file_color ? KR_NEEDS_COLORS : 0U);
+}
+
+static void describe_end(const kr_hair_keys *keys, const kr_pigment_keys *end, const char *key,
+                         kr_builder *builder, cJSON *object) {
+    bool varies = kr_pigment_is_textured(end) || keys->root.tint.map ||
+                  (keys->file_color && end == &keys->root);
+    kr_rgb absorption = kr_pigment_absorption(keys, end, &(kr_shape_point){.h = 0});
+    if (varies)
+        kr_put_string(builder, object, key, "varies");
+    else
+        kr_put_floats(builder, object, key, (const float *)&absorption, 3);
+}
+
+void kr_hair_describe(const void *material, kr_builder *builder, cJSON *object) {
+    const kr_hair *hair = material;
+    const kr_hair_keys *keys = hair->keys;
+    const float degrees = 180 / KR_PI;
+    describe_end(keys, &keys->root, "absorption", builder, object);
+    if (kr_pigment_is_given(&keys->tip))
+        describe_end(keys, &keys->tip, "tip_absorption", builder, object);
+    kr_put_float(builder, object, "tilt", hair->tilt * degrees);
+    kr_put_float(builder, object, "ior", hair->ior);
+    kr_lobe_shape shape = {hair->shape.width * degrees, hair->shape.shift * degrees};
+    kr_put_floats(builder, object, "lobe_widths", (const float *)&shape.width, 3);
+    kr_put_floats(builder, object, "lobe_shifts", (const float *)&shape.shift, 3);
+}

@@ -1,0 +1,106 @@
+#include "bsdf/hair/pigment.h"
+
+#include "math/elementary.h"
+
+/* How a renderer reads melanin. */
+typedef struct convention {
+    kr_rgb eumelanin, pheomelanin; /* cross-sections */
+    float default_eumelanin, default_pheomelanin;
+    bool keeps_defaults; /* giving one pigment leaves the other at its default, not at zero */
+} convention;
+
+/* All but Cycles take the cross-sections of d'Eon et al. 2011. */
+static const convention CONVENTIONS[] = {
+    [KR_CONVENTION_KERATIN] = {{0.419F, 0.697F, 1.37F}, {0.187F, 0.4F, 1.05F}, 1.3F, 0, false},
+    [KR_CONVENTION_PBRT] = {{0.419F, 0.697F, 1.37F}, {0.187F, 0.4F, 1.05F}, 1.3F, 0, false},
+    [KR_CONVENTION_MITSUBA] = {{0.419F, 0.697F, 1.37F}, {0.187F, 0.4F, 1.05F}, 1.3F, 0.2F, true},
+    [KR_CONVENTION_CYCLES] = {{0.506F, 0.841F, 1.653F}, {0.343F, 0.733F, 1.924F}, 0, 0, false}};
+
+static const kr_rgb CYCLES_DEFAULT_COLOR = {0.017513F, 0.005763F, 0.002059F};
+
+kr_rgb kr_absorption_of_color(kr_rgb color, float azimuthal_roughness) {
+    static const float fit[] = {5.969F, -0.215F, 2.532F, -10.73F, 5.574F, 0.245F};
+    kr_rgb root = kr_log4(kr_max4(color, kr_splat(1e-30F))) /
+                  KR_POLYNOMIAL4(kr_splat(azimuthal_roughness), fit);
+    return root * root;
+}
+
+static bool is_given(const kr_input *input) {
+    return input->map || kr_is_set(input->value[0]);
+}
+
+bool kr_pigment_is_given(const kr_pigment_keys *p) {
+    return is_given(&p->absorption) || is_given(&p->color) || is_given(&p->eumelanin) ||
+           is_given(&p->pheomelanin);
+}
+
+bool kr_pigment_is_textured(const kr_pigment_keys *p) {
+    return p->absorption.map || p->color.map || p->eumelanin.map || p->pheomelanin.map ||
+           p->melanin.map || p->melanin_redness.map || p->tint.map;
+}
+
+static float amount(const kr_input *input, kr_uv uv, float fallback) {
+    return is_given(input) ? kr_input_scalar(input, uv) : fallback;
+}
+
+static kr_rgb from_melanin(const convention *c, const kr_pigment_keys *p, kr_uv uv) {
+    float share = c->keeps_defaults || !kr_pigment_is_given(p) ? 1 : 0;
+    return c->eumelanin * amount(&p->eumelanin, uv, share * c->default_eumelanin) +
+           c->pheomelanin * amount(&p->pheomelanin, uv, share * c->default_pheomelanin);
+}
+
+static kr_rgb from_cycles_melanin(const convention *c, const kr_pigment_keys *p, kr_uv uv) {
+    kr_float4 total = -kr_log4(kr_splat(kr_max(1 - amount(&p->melanin, uv, 0.8F), 1e-4F)));
+    return total * kr_lerp4(c->eumelanin, c->pheomelanin, amount(&p->melanin_redness, uv, 1));
+}
+
+static kr_rgb undyed(const kr_hair_keys *keys, const kr_pigment_keys *end,
+                     const kr_shape_point *point) {
+    const convention *c = &CONVENTIONS[keys->convention];
+    float roughness = (float)keys->azimuthal_roughness;
+    kr_uv uv = point->root_uv;
+    if (is_given(&end->absorption))
+        return kr_input_color(&end->absorption, uv);
+    if (is_given(&end->color))
+        return kr_absorption_of_color(kr_input_color(&end->color, uv), roughness);
+    if (kr_pigment_is_given(end))
+        return from_melanin(c, end, uv);
+    if (keys->file_color)
+        return kr_absorption_of_color(point->color, roughness);
+    if (is_given(&end->melanin) || is_given(&end->melanin_redness))
+        return from_cycles_melanin(c, end, uv);
+    if (keys->convention == KR_CONVENTION_CYCLES)
+        return kr_absorption_of_color(CYCLES_DEFAULT_COLOR, roughness);
+    return from_melanin(c, end, uv);
+}
+
+kr_rgb kr_pigment_absorption(const kr_hair_keys *keys, const kr_pigment_keys *end,
+                             const kr_shape_point *point) {
+    kr_rgb absorption = undyed(keys, end, point);
+    if (is_given(&keys->root.tint))
+        absorption += kr_absorption_of_color(kr_input_color(&keys->root.tint, point->root_uv),
+                                             (float)keys->azimuthal_roughness);
+    absorption[3] = 0;
+    return absorption;
+}
+
+/* The blend is linear in the square root of absorption, which is the logarithm of the colour. One
+ * in absorption itself would keep dark roots dark almost to the tip. */
+static kr_rgb along_strand(const kr_hair_keys *keys, const kr_shape_point *point) {
+    kr_rgb root = kr_pigment_absorption(keys, &keys->root, point);
+    if (!kr_pigment_is_given(&keys->tip))
+        return root;
+    float start = (float)keys->tip_blend[0], span = (float)keys->tip_blend[1] - start;
+    float share = kr_clamp((point->uv.u - start) / kr_max(span, 1e-6F), 0, 1);
+    kr_rgb tip = kr_pigment_absorption(keys, &keys->tip, point);
+    kr_rgb blend = kr_lerp4(kr_sqrt4(root), kr_sqrt4(tip), share);
+    return blend * blend;
+}
+
+kr_rgb kr_strand_absorption(const kr_hair_keys *keys, const kr_shape_point *point, kr_float4 u) {
+    if (u[0] < keys->grey_share)
+        return kr_absorption_of_color(keys->grey_color, (float)keys->azimuthal_roughness);
+    float more = (float)keys->color_variation * (2 * u[1] - 1);
+    float redder = (float)keys->hue_variation * (2 * u[2] - 1);
+    return along_strand(keys, point) * kr_vec(1 - redder, 1, 1 + redder) * (1 + more);
+}

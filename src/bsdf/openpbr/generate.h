@@ -1,0 +1,29 @@
+/* What the programs that write tables as C source share. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdio.h>
+
+static inline float kr_table_coordinate(int index, int size) {
+    return (float)index / (float)(size - 1);
+}
+
+static inline void kr_table_write_row(FILE *out, const float *values, int count) {
+    fprintf(out, "{");
+    for (int i = 0; i < count; i++)
+        fprintf(out, "%.6fF,", (double)values[i]);
+    fprintf(out, "},\n");
+}
+
+/* Writes to the file that the one argument names, and returns the exit status. */
+static inline int kr_table_main(int argc, char **argv, const char *header, void (*write)(FILE *)) {
+    FILE *out = argc == 2 ? fopen(argv[1], "we") : NULL;
+    if (!out) {
+        perror("the file for the tables");
+        return 1;
+    }
+    fprintf(out, "#include \"%s\"\n", header);
+    write(out);
+    bool failed = ferror(out);
+    return fclose(out) != 0 || failed;
+}

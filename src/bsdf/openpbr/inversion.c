@@ -1,0 +1,32 @@
+#include "bsdf/openpbr/inversion.h"
+
+static kr_cell ior_cell(float eta) {
+    return kr_cell_at((eta - 1) / (eta + 1) - KR_INVERSION_LEAST_AMPLITUDE, KR_INVERSION_IORS);
+}
+
+/* An albedo a is seen as a (1 - K) / (1 - a K), where K is the share returned. */
+kr_rgb kr_invert_diffuse(kr_rgb color, float eta, float roughness) {
+    kr_cell ior = ior_cell(eta), r = kr_cell_at(roughness, KR_INVERSION_ROUGHNESSES);
+    float returned = kr_lerp(kr_cell_read(kr_boundary_returns[ior.index], r),
+                             kr_cell_read(kr_boundary_returns[ior.index + 1], r), ior.across);
+    return color / kr_max4(1 - returned + color * returned, kr_splat(1e-6F));
+}
+
+static float share_of(kr_cell cell, int upper) {
+    return upper ? cell.across : 1 - cell.across;
+}
+
+kr_rgb kr_invert_subsurface(kr_rgb color, float eta, float roughness, float anisotropy) {
+    kr_cell ior = ior_cell(eta), r = kr_cell_at(roughness, KR_INVERSION_ROUGHNESSES);
+    kr_cell g =
+        kr_cell_at((anisotropy / KR_INVERSION_MOST_ANISOTROPY + 1) / 2, KR_INVERSION_ANISOTROPIES);
+    kr_rgb s = {0};
+    for (int corner = 0; corner < 8; corner++) {
+        int i = corner & 1, j = corner >> 1 & 1, k = corner >> 2;
+        const float *row = kr_similarities[ior.index + i][r.index + j][g.index + k];
+        float weight = share_of(ior, i) * share_of(r, j) * share_of(g, k);
+        for (int c = 0; c < 3; c++)
+            s[c] += weight * kr_cell_read(row, kr_cell_at(sqrtf(color[c]), KR_INVERSION_COLORS));
+    }
+    return kr_max4(1 - s * s, kr_splat(0)) / (1 - anisotropy * s * s);
+}

@@ -1,0 +1,30 @@
+#include "bsdf/openpbr/normals.h"
+
+static kr_vec3 from_tangent_space(const kr_shape_point *point, kr_vec3 local, kr_vec3 fallback) {
+    kr_frame frame = kr_frame_toward(point->shading_normal, point->tangent);
+    if (kr_dot(frame.y, point->bitangent) < 0) /* mirrored UVs */
+        frame.y = -frame.y;
+    return kr_normalize_or(kr_from_frame(&frame, local), fallback);
+}
+
+kr_vec3 kr_normal_mapped(const kr_shape_point *point, const kr_input *input) {
+    kr_vec3 local = kr_input_vector(input, point->uv);
+    if (local[0] == 0 && local[1] == 0)
+        return point->shading_normal;
+    local[2] = kr_max(local[2], 0);
+    return from_tangent_space(point, local, point->shading_normal);
+}
+
+kr_vec3 kr_tangent_mapped(const kr_shape_point *point, const kr_input *input) {
+    return from_tangent_space(point, kr_input_vector(input, point->uv), point->tangent);
+}
+
+kr_vec3 kr_normal_for_reflection(kr_vec3 shading, kr_vec3 geometric, kr_vec3 wo) {
+    float least = kr_min(0.5F * kr_dot(wo, geometric), 0.05F); /* the cosine to clear it by */
+    kr_vec3 mirrored = kr_reflect(wo, shading);
+    if (kr_dot(mirrored, geometric) >= least && kr_dot(wo, shading) > 0)
+        return shading;
+    kr_vec3 level = kr_normalize_or(kr_reject(mirrored, geometric), kr_frame_about(geometric).x);
+    kr_vec3 half = wo + level * kr_complement(least) + geometric * least;
+    return least > 1e-3F ? kr_normalize_or(half, geometric) : geometric;
+}

@@ -1,0 +1,152 @@
+/* keratin bsdf plot, fit and bake: files made from materials. */
+#include "cli/cli.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { OPTION_OUTPUT = OPTION_OTHER, OPTION_MODEL, OPTION_FIX };
+enum { MAX_PLOTTED = 6, FIT_FORMAT_VERSION = 1 };
+
+static kr_status load_bsdf(const arguments *args, const char *path, kr_bsdf **bsdf,
+                           kr_error *error) {
+    kr_scene *material = NULL;
+    kr_status status = load_scene_at(args, path, &material, error);
+    if (status == KR_OK)
+        status = kr_bsdf_create(material, bsdf, error);
+    kr_scene_free(material);
+    return status;
+}
+
+static kr_status check_output(const arguments *args, const char *extension, kr_error *error) {
+    const char *output = option_value(args, OPTION_OUTPUT);
+    for (const char **input = args->operands; output && *input; input++)
+        if (is_same_file(output, *input))
+            return usage_error(error, "%s: the output would replace an input", output);
+    return output ? check_text_output(output, extension, error) : KR_OK;
+}
+
+static int plot(const arguments *args, void *view) {
+    kr_bsdf *bsdfs[MAX_PLOTTED] = {0};
+    const char *output = option_value(args, OPTION_OUTPUT);
+    char *svg = NULL;
+    kr_error error;
+    size_t count = 0;
+    kr_status status = check_output(args, ".svg", &error);
+    for (; args->operands[count] && status == KR_OK; count++)
+        status = count < MAX_PLOTTED
+                     ? load_bsdf(args, args->operands[count], &bsdfs[count], &error)
+                     : usage_error(&error, "a plot takes at most %d materials", MAX_PLOTTED);
+    if (status == KR_OK)
+        status = kr_bsdf_plot((const kr_bsdf *const *)bsdfs, args->operands, count, *(double *)view,
+                              &svg, &error);
+    for (int i = 0; i < MAX_PLOTTED; i++)
+        kr_bsdf_free(bsdfs[i]);
+    if (status != KR_OK || !output)
+        return finish_with_text(status, svg, &error);
+    status = kr_text_write(svg, output, &error);
+    kr_text_free(svg);
+    return finish(status, &error);
+}
+
+int run_bsdf_plot(const command *self, int argc, const char **argv) {
+    double view = 30;
+    const struct poptOption options[] = {{"output", 'o', POPT_ARG_STRING, NULL, OPTION_OUTPUT,
+                                          "default: standard output", "FILE.svg"},
+                                         {"view", 0, POPT_ARG_DOUBLE, &view, 0,
+                                          "the viewer's inclination toward the tip; 30 by default",
+                                          "DEGREES"},
+                                         MATERIAL_OPTIONS,
+                                         POPT_TABLEEND};
+    return with_arguments(self, argc, argv, options, -1, plot, &view);
+}
+
+/* A file to start from, or a type with its defaults. */
+static kr_status load_start(const arguments *args, kr_scene **start, kr_error *error) {
+    const char *model = option_value(args, OPTION_MODEL);
+    if (model && strchr(model, '.'))
+        return load_material(args, model, start, error);
+    kr_status status = kr_scene_parse("{}", "--model", start, error);
+    const char *usual = option_value(args, OPTION_PLUGIN) ? "plugin" : "karis";
+    if (status == KR_OK)
+        status = kr_scene_set(*start, "type", model ? model : usual, error);
+    return status == KR_OK ? add_plugins(args, *start, error) : status;
+}
+
+static kr_status report_fit(const arguments *args, bool as_json, const char *material,
+                            const double errors[2], kr_error *error) {
+    const char *output = option_value(args, OPTION_OUTPUT);
+    if (as_json)
+        printf(
+            "{\"version\": %d, \"error_before\": %.6g, \"error_after\": %.6g, \"material\": %s}\n",
+            FIT_FORMAT_VERSION, errors[0], errors[1], material);
+    else if (!output)
+        fputs(material, stdout);
+    if (!as_json)
+        fprintf(output ? stdout : stderr, "Error: %.4f before, %.4f after\n", errors[0], errors[1]);
+    return output ? kr_text_write(material, output, error) : KR_OK;
+}
+
+static int fit(const arguments *args, void *as_json) {
+    kr_bsdf *reference = NULL;
+    kr_scene *start = NULL;
+    char *material = NULL;
+    double errors[2] = {0};
+    kr_error error;
+    const char **fixed = calloc((size_t)args->option_count + 1, sizeof *fixed);
+    for (int i = 0, count = 0; fixed && i < args->option_count; i++)
+        if (args->options[i].id == OPTION_FIX)
+            fixed[count++] = args->options[i].value;
+    kr_status status = fixed ? check_output(args, ".json", &error) : memory_error(&error);
+    if (status == KR_OK)
+        status = load_bsdf(args, args->operands[0], &reference, &error);
+    if (status == KR_OK)
+        status = load_start(args, &start, &error);
+    if (status == KR_OK)
+        status = kr_bsdf_fit(reference, start, fixed, errors, &material, &error);
+    if (status == KR_OK)
+        status = report_fit(args, *(int *)as_json, material, errors, &error);
+    kr_text_free(material);
+    kr_scene_free(start);
+    kr_bsdf_free(reference);
+    free((void *)fixed);
+    return finish(status, &error);
+}
+
+int run_bsdf_fit(const command *self, int argc, const char **argv) {
+    int as_json = 0;
+    const struct poptOption options[] = {
+        {"model", 0, POPT_ARG_STRING, NULL, OPTION_MODEL,
+         "a real-time type, or a material file to start from; by default karis, or the plugin",
+         "TYPE|FILE"},
+        {"fix", 0, POPT_ARG_STRING, NULL, OPTION_FIX, "leave this key as it is; may be repeated",
+         "KEY"},
+        {"output", 'o', POPT_ARG_STRING, NULL, OPTION_OUTPUT,
+         "the fitted material; default: standard output", "FILE.json"},
+        {"json", 0, POPT_ARG_NONE, &as_json, 0, "print it with the errors, as JSON", NULL},
+        MATERIAL_OPTIONS,
+        POPT_TABLEEND};
+    return with_arguments(self, argc, argv, options, 1, fit, &as_json);
+}
+
+static int bake(const arguments *args, void *size) {
+    const char *folder = option_value(args, OPTION_OUTPUT);
+    kr_bsdf *bsdf = NULL;
+    char *paths = NULL;
+    kr_error error;
+    kr_status status = load_bsdf(args, args->operands[0], &bsdf, &error);
+    if (status == KR_OK)
+        status = kr_bsdf_bake(bsdf, *(int *)size, folder ? folder : ".", &paths, &error);
+    kr_bsdf_free(bsdf);
+    return finish_with_text(status, paths, &error);
+}
+
+int run_bsdf_bake(const command *self, int argc, const char **argv) {
+    int size = 128;
+    const struct poptOption options[] = {
+        {"output", 'o', POPT_ARG_STRING, NULL, OPTION_OUTPUT, "default: the current folder", "DIR"},
+        {"size", 0, POPT_ARG_INT, &size, 0, "texels a side; 128 by default", "N"},
+        MATERIAL_OPTIONS,
+        POPT_TABLEEND};
+    return with_arguments(self, argc, argv, options, 1, bake, &size);
+}

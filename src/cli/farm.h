@@ -1,0 +1,30 @@
+/* keratin farm: the commands that make its pictures, and handing them to Slurm. */
+#pragma once
+
+#include "cli/plan.h"
+
+#include <stdio.h>
+
+/* Slurm's arrays end at index 1000 unless a site says otherwise. */
+enum { MAX_ARRAY_TASKS = 1000 };
+
+typedef struct farm {
+    plan plan;
+    int parts;     /* of each picture; 0 to render them whole */
+    int *pictures; /* the indices of those that are not up to date */
+    int picture_count;
+    const char *folder; /* for checkpoints, parts, scripts and logs */
+    char name[32];      /* starts those files' names, and changes with the scene */
+    char program[PATH_SIZE], here[PATH_SIZE], default_folder[PATH_SIZE];
+} farm;
+
+/* Each prints a command for sh, without a newline. `part` counts from 1. */
+void print_render_command(FILE *stream, const farm *f, int index, int part);
+void print_merge_command(FILE *stream, const farm *f, int index);
+void print_sheet_command(FILE *stream, const farm *f);
+
+/* Prints a space, and then the two texts as one word that sh will not expand. */
+void print_word(FILE *stream, const char *start, const char *rest);
+
+/* Prints the jobs' IDs, in order. `options` are for sbatch, and end with NULL. */
+kr_status submit_to_slurm(const farm *f, const char *const *options, kr_error *error);

@@ -1,0 +1,67 @@
+/* Scenes and materials, with what the command line changes in them. */
+#include "cli/cli.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <string.h>
+
+/* A library stays loaded until the program ends. */
+static kr_status add_plugin(const char *path, kr_scene *scene, kr_error *error) {
+    char name[PATH_SIZE];
+    snprintf(name, sizeof name, "%s%s", strchr(path, '/') ? "" : "./", path); /* no search path */
+    void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        return usage_error(error, "cannot load the plugin: %s", dlerror());
+    const kr_shader *shader = dlsym(library, "keratin_shader");
+    kr_status status = shader ? kr_scene_add_shader(scene, shader, error)
+                              : usage_error(error, "it does not define keratin_shader");
+    if (status == KR_OK)
+        status = kr_scene_add_asset(scene, path, error);
+    snprintf(error->file, sizeof error->file, "%s", path);
+    return status;
+}
+
+kr_status add_plugins(const arguments *args, kr_scene *scene, kr_error *error) {
+    kr_status status = KR_OK;
+    for (int i = 0; i < args->option_count && status == KR_OK; i++)
+        if (args->options[i].id == OPTION_PLUGIN)
+            status = add_plugin(args->options[i].value, scene, error);
+    return status;
+}
+
+static kr_status apply_assignment(kr_scene *scene, char *assignment, kr_error *error) {
+    char *equals = strchr(assignment, '=');
+    if (!equals)
+        return usage_error(error, "--set takes PATH=VALUE, not \"%s\"", assignment);
+    *equals = '\0';
+    kr_status status = kr_scene_set(scene, assignment, equals + 1, error);
+    *equals = '=';
+    return status;
+}
+
+kr_status load_material(const arguments *args, const char *path, kr_scene **material,
+                        kr_error *error) {
+    kr_status status = kr_scene_load(path, material, error);
+    return status == KR_OK ? add_plugins(args, *material, error) : status;
+}
+
+kr_status load_scene_at(const arguments *args, const char *path, kr_scene **scene,
+                        kr_error *error) {
+    static const char *const keys[OPTION_OTHER] = {[OPTION_SAMPLES] = "render.samples",
+                                                   [OPTION_SEED] = "render.seed",
+                                                   [OPTION_EXPOSURE] = "film.exposure",
+                                                   [OPTION_TONE_MAP] = "film.tone_map"};
+    kr_status status = load_material(args, path, scene, error);
+    for (int i = 0; i < args->option_count && status == KR_OK; i++) {
+        const given_option *option = &args->options[i];
+        if (option->id == OPTION_SET)
+            status = apply_assignment(*scene, option->value, error);
+        else if (option->id < OPTION_OTHER && keys[option->id])
+            status = kr_scene_set(*scene, keys[option->id], option->value, error);
+    }
+    return status;
+}
+
+kr_status load_scene(const arguments *args, kr_scene **scene, kr_error *error) {
+    return load_scene_at(args, args->operands[0], scene, error);
+}

@@ -1,0 +1,64 @@
+/* keratin merge */
+#include "cli/plan.h"
+
+#include <stdio.h>
+
+static kr_status check_outputs(const arguments *args, kr_error *error) {
+    kr_status status =
+        has_option(args, OPTION_OUTPUT) ? KR_OK : usage_error(error, "give -o OUT.exr");
+    for (int i = 0; i < args->option_count && status == KR_OK; i++) {
+        const char *path = args->options[i].value;
+        if (args->options[i].id != OPTION_OUTPUT)
+            continue;
+        for (const char **input = args->operands; *input; input++)
+            if (is_same_file(*input, path))
+                return usage_error(error, "%s: the output would replace an input", path);
+        status = kr_image_check_output(path, error);
+    }
+    return status;
+}
+
+static kr_status make_image(const arguments *args, kr_image **image, kr_error *error) {
+    size_t count = 0;
+    while (args->operands[count])
+        count++;
+    kr_options options = printing_options();
+    kr_status status = read_threads(args, &options, error);
+    if (status == KR_OK)
+        status = check_outputs(args, error);
+    if (status == KR_OK)
+        status = kr_image_merge(args->operands, count, &options, image, error);
+    if (status == KR_OK && has_option(args, OPTION_DENOISE))
+        status = kr_image_denoise(*image, &options, error);
+    return status;
+}
+
+static int merge(const arguments *args, void *quiet) {
+    kr_image *image = NULL;
+    kr_error error;
+    kr_status status = make_image(args, &image, &error);
+    int worst = finish(status, &error);
+    for (int i = 0; i < args->option_count && status == KR_OK; i++) {
+        if (args->options[i].id != OPTION_OUTPUT)
+            continue;
+        int code = finish(kr_image_write(image, args->options[i].value, &error), &error);
+        if (code == 0 && !*(int *)quiet)
+            fprintf(stderr, "Wrote %s\n", args->options[i].value);
+        worst = code > worst ? code : worst;
+    }
+    kr_image_free(image);
+    return worst;
+}
+
+int run_merge(const command *self, int argc, const char **argv) {
+    int quiet = 0;
+    const struct poptOption table[] = {
+        {"output", 'o', POPT_ARG_STRING, NULL, OPTION_OUTPUT,
+         "an .exr or .png to write; may be repeated", "FILE"},
+        {"denoise", 0, POPT_ARG_NONE, NULL, OPTION_DENOISE,
+         "denoise the result, though its renders did not ask for that", NULL},
+        THREADS_OPTION,
+        {"quiet", 'q', POPT_ARG_NONE, &quiet, 0, "print only warnings and errors", NULL},
+        POPT_TABLEEND};
+    return with_arguments(self, argc, argv, table, -1, merge, &quiet);
+}

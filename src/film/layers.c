@@ -1,0 +1,132 @@
+#include "film/layers.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* OpenEXR's names are limited to 255 bytes. */
+enum { MAX_LIGHT_NAME = 240 };
+
+#define LIGHT(name)                                                                                \
+    { name, "RGB", KR_LAYER_MEAN, false }
+
+static const struct {
+    kr_aov aov;
+    kr_layer layer;
+} FIXED[] = {{KR_AOV_HAIR_LOBES, LIGHT("hair_R")},
+             {KR_AOV_HAIR_LOBES, LIGHT("hair_TT")},
+             {KR_AOV_HAIR_LOBES, LIGHT("hair_TRT")},
+             {KR_AOV_HAIR_LOBES, LIGHT("hair_residual")},
+             {KR_AOV_HAIR_LOBES, LIGHT("hair_multiple")},
+             {KR_AOV_HAIR_LOBES, LIGHT("surface")},
+             {KR_AOV_HAIR_LOBES, LIGHT("volume")},
+             {KR_AOV_HAIR_LOBES, LIGHT("background")},
+             {KR_AOV_SURFACE_LOBES, LIGHT("diffuse")},
+             {KR_AOV_SURFACE_LOBES, LIGHT("specular")},
+             {KR_AOV_SURFACE_LOBES, LIGHT("transmission")},
+             {KR_AOV_SURFACE_LOBES, LIGHT("subsurface")},
+             {KR_AOV_SURFACE_LOBES, LIGHT("coat")},
+             {KR_AOV_SURFACE_LOBES, LIGHT("fuzz")},
+             {KR_AOV_SURFACE_LOBES, LIGHT("emission")},
+             {KR_AOV_DUAL_SCATTERING, LIGHT("dual_global")},
+             {KR_AOV_DUAL_SCATTERING, LIGHT("dual_local")},
+             {KR_AOV_VARIANCE, {"variance", "RGB", KR_LAYER_VARIANCE, true}},
+             {KR_AOV_SAMPLES, {"samples", "Y", KR_LAYER_SAMPLES, true}},
+             {KR_AOV_DEPTH, {"depth", "Z", KR_LAYER_MEAN_OF_HITS, true}},
+             {KR_AOV_NORMAL, {"normal", "XYZ", KR_LAYER_MEAN, true}},
+             {KR_AOV_ALBEDO, LIGHT("albedo")},
+             {KR_AOV_TANGENT, {"tangent", "XYZ", KR_LAYER_MEAN, true}},
+             {KR_AOV_H, {"h", "Y", KR_LAYER_MEAN_OF_HITS, true}},
+             {KR_AOV_ROOT_TO_TIP, {"root_to_tip", "Y", KR_LAYER_MEAN_OF_HITS, true}},
+             {KR_AOV_STRAND_ID, {"strand_id", "Y", KR_LAYER_FIRST_HIT, true}},
+             {KR_AOV_HAIR_COVERAGE, {"hair_coverage", "Y", KR_LAYER_MEAN, true}},
+             {KR_AOV_SHADOW_STRANDS, {"shadow_strands", "Y", KR_LAYER_MEAN_OF_HITS, true}}};
+
+static bool is_on(const kr_description *description, kr_aov aov) {
+    return description->film.aovs >> aov & 1;
+}
+
+/* A dot would nest the layer, and compositors take few other marks. */
+static kr_status name_light(const kr_reader *reader, const kr_entry *light, kr_names *taken,
+                            kr_layer *layer) {
+    char *name = kr_arena_format(reader->arena, "light_%s", light->name);
+    if (!name)
+        return kr_fail_memory(reader->error);
+    size_t length = 0;
+    for (; name[length]; length++)
+        if ((unsigned char)name[length] < 128 && !isalnum(name[length]))
+            name[length] = '_';
+    if (length > MAX_LIGHT_NAME)
+        return kr_reader_fail(reader, light->node, "this name is too long for a layer");
+    if (kr_names_find(taken, name) != KR_NOT_FOUND)
+        return kr_reader_fail(reader, light->node,
+                              "another light already has the layer \"%s\"; rename one", name);
+    *layer = (kr_layer)LIGHT(name);
+    return kr_names_add(taken, reader->arena, name, 0, reader->error);
+}
+
+static kr_status add_lights(const kr_reader *reader, const kr_entries *lights,
+                            bool has_emissive_objects, kr_layers *layers) {
+    const size_t limit = KR_MAX_LAYERS - KR_COUNT(FIXED) - 2;
+    if (lights->count > limit)
+        return kr_reader_fail(reader, lights->items[limit].node,
+                              "at most %zu lights can have a layer each", limit);
+    layers->first[KR_AOV_LIGHTS] = (int)layers->list.count;
+    kr_names taken = {0};
+    for (size_t i = 0; i < lights->count; i++) {
+        kr_layer layer;
+        KR_TRY(name_light(reader, &lights->items[i], &taken, &layer));
+        KR_TRY(KR_PUSH(reader->arena, layers->list, layer, reader->error));
+    }
+    layers->emissive_objects = has_emissive_objects ? layers->list.count : 0;
+    const kr_layer rest = LIGHT("emissive_objects");
+    return has_emissive_objects ? KR_PUSH(reader->arena, layers->list, rest, reader->error) : KR_OK;
+}
+
+kr_status kr_layers_plan(const kr_reader *reader, const kr_description *description,
+                         bool has_emissive_objects, kr_layers *layers) {
+    *layers = (kr_layers){.has_first_hit = description->film.aovs >> KR_AOV_DEPTH != 0};
+    const kr_layer picture = {NULL, "RGBA", KR_LAYER_MEAN, false};
+    KR_TRY(KR_PUSH(reader->arena, layers->list, picture, reader->error));
+    for (size_t i = 0; i < KR_COUNT(FIXED); i++) {
+        if (!is_on(description, FIXED[i].aov))
+            continue;
+        if (!layers->first[FIXED[i].aov])
+            layers->first[FIXED[i].aov] = (int)layers->list.count;
+        KR_TRY(KR_PUSH(reader->arena, layers->list, FIXED[i].layer, reader->error));
+    }
+    if (is_on(description, KR_AOV_LIGHTS))
+        return add_lights(reader, &description->lights, has_emissive_objects, layers);
+    return KR_OK;
+}
+
+kr_layer kr_layer_of_channel(const char *channel) {
+    for (size_t i = 0; i < KR_COUNT(FIXED); i++) {
+        size_t length = strlen(FIXED[i].layer.name);
+        if (strncmp(channel, FIXED[i].layer.name, length) == 0 && channel[length] == '.')
+            return FIXED[i].layer;
+    }
+    return (kr_layer)LIGHT(NULL);
+}
+
+kr_encoding kr_layer_encoding(const char *name, const kr_picture *layer, kr_encoding of_light) {
+    size_t row = 0;
+    while (row < KR_COUNT(FIXED) && strcmp(name, FIXED[row].layer.name) != 0)
+        row++;
+    if (row == KR_COUNT(FIXED) || FIXED[row].aov <= KR_AOV_VARIANCE)
+        return of_light;
+    kr_aov aov = FIXED[row].aov;
+    if (aov == KR_AOV_ALBEDO)
+        return (kr_encoding){0};
+    bool is_signed = aov == KR_AOV_NORMAL || aov == KR_AOV_TANGENT || aov == KR_AOV_H;
+    kr_encoding encoding = {.black = is_signed || aov == KR_AOV_STRAND_ID ? -1 : 0, .white = 1};
+    for (size_t i = 0; i < kr_window_area(&layer->window); i++)
+        encoding.white = fmaxf(encoding.white, layer->pixels[4 * i]);
+    return encoding;
+}
+
+kr_status kr_layers_mark_data(kr_picture *picture, kr_arena *arena, kr_error *error) {
+    KR_TRY(KR_ALLOC(arena, picture->is_data, (size_t)picture->channel_count, error));
+    for (int c = 0; c < picture->channel_count; c++)
+        picture->is_data[c] = kr_layer_of_channel(picture->channel_names[c]).is_data;
+    return KR_OK;
+}

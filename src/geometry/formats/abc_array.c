@@ -1,0 +1,56 @@
+#include "geometry/formats/abc_array.h"
+
+size_t kr_abc_type_size(unsigned type) {
+    static const size_t sizes[KR_ABC_STRING] = {1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8};
+    return type < KR_ABC_STRING ? sizes[type] : 0;
+}
+
+static double half_to_double(uint32_t bits) {
+    int exponent = (int)(bits >> 10 & 31);
+    double size = exponent == 31 ? HUGE_VAL
+                  : exponent     ? ldexp(1024 + (bits & 1023), exponent - 25)
+                                 : ldexp(bits & 1023, -24);
+    return bits >> 15 ? -size : size;
+}
+
+double kr_abc_number(const kr_abc_array *array, size_t item, size_t lane) {
+    kr_bytes values = array->values;
+    item = array->indices.size ? kr_bytes_u32(array->indices, 4 * item) : item;
+    size_t at = (item * array->extent + lane) * kr_abc_type_size(array->type);
+    switch (array->type) {
+    case KR_ABC_F32:
+        return kr_bytes_f32(values, at);
+    case KR_ABC_F64:
+        return kr_bytes_f64(values, at);
+    case KR_ABC_F16:
+        return half_to_double(kr_bytes_u16(values, at));
+    case KR_ABC_I8:
+        return (int8_t)kr_bytes_u8(values, at);
+    case KR_ABC_U16:
+        return kr_bytes_u16(values, at);
+    case KR_ABC_I16:
+        return (int16_t)kr_bytes_u16(values, at);
+    case KR_ABC_U32:
+        return kr_bytes_u32(values, at);
+    case KR_ABC_I32:
+        return (int32_t)kr_bytes_u32(values, at);
+    case KR_ABC_U64:
+        return (double)kr_bytes_u64(values, at);
+    case KR_ABC_I64:
+        return (double)(int64_t)kr_bytes_u64(values, at);
+    default:
+        return kr_bytes_u8(values, at);
+    }
+}
+
+kr_vec3 kr_abc_vector(const kr_abc_array *array, size_t item) {
+    kr_vec3 v = {0};
+    for (size_t lane = 0; lane < 3 && lane < array->extent; lane++)
+        v[lane] = (float)kr_abc_number(array, item, lane);
+    return v;
+}
+
+size_t kr_abc_index(const kr_abc_array *array, size_t item) {
+    double value = kr_abc_number(array, item, 0);
+    return value >= 0 && value < UINT32_MAX ? (size_t)value : SIZE_MAX;
+}

@@ -1,0 +1,260 @@
+/* Walking an Alembic file's hierarchy: transforms, visibility, instances and the user's choice. */
+#include "geometry/formats/alembic.h"
+
+#include "geometry/formats/strand_file.h"
+
+#include <fnmatch.h>
+
+enum { MAX_DEPTH = 128, MAX_PATH_BYTES = 4096, BUDGET_PER_OBJECT = 1024, DEFAULT_FPS = 24 };
+
+/* What an object takes from those above it. */
+typedef struct ancestry {
+    kr_abc_shape shape;
+    int depth;
+    bool is_hidden, is_chosen;
+} ancestry;
+
+typedef struct walker {
+    kr_alembic *file;
+    kr_archive *archive;
+    kr_suggestion suggestion; /* for a choice that matches nothing */
+    size_t hidden_count, other_kind_count;
+    KR_ARRAY(kr_abc_object) sources; /* of the instances so far */
+    kr_names source_paths;
+} walker;
+
+/* Rodrigues' formula. */
+static kr_transform rotation_about(kr_dvec3 axis, double degrees) {
+    if (!(kr_dlength(axis) > 0))
+        return KR_IDENTITY;
+    axis = kr_dnormalize(axis);
+    kr_transform t = KR_IDENTITY;
+    kr_dvec3 *columns[] = {&t.x, &t.y, &t.z};
+    for (int i = 0; i < 3; i++) {
+        kr_dvec3 across = kr_dcross(axis, *columns[i]);
+        *columns[i] = kr_dstep(kr_dstep(*columns[i], across, sin(kr_radians(degrees))),
+                               kr_dcross(axis, across), 1 - cos(kr_radians(degrees)));
+    }
+    return t;
+}
+
+enum { SCALE, TRANSLATE, ROTATE, MATRIX, ROTATE_X, OPERATIONS = ROTATE_X + 3 };
+
+static kr_transform operation(size_t kind, const double v[16]) {
+    kr_dvec3 first = {v[0], v[1], v[2]};
+    if (kind == MATRIX)
+        return (kr_transform){
+            first, {v[4], v[5], v[6]}, {v[8], v[9], v[10]}, {v[12], v[13], v[14]}};
+    if (kind >= ROTATE_X)
+        return kr_rotation((int)kind - ROTATE_X, v[0]);
+    return kind == SCALE       ? kr_scaling(first)
+           : kind == TRANSLATE ? kr_translation(first)
+                               : rotation_about(first, v[3]);
+}
+
+/* A list of operations, outermost first, and one list of all their numbers. */
+static kr_status apply_transform(kr_archive *a, kr_abc_node schema, kr_transform *t) {
+    static const size_t NUMBERS[OPERATIONS] = {3, 3, 4, 16, 1, 1, 1};
+    kr_abc_array inherits = kr_abc_read(a, schema, ".inherits", 1);
+    kr_abc_array kinds = kr_abc_read(a, schema, ".ops", 1),
+                 values = kr_abc_read(a, schema, ".vals", 1);
+    if (inherits.count && kr_abc_number(&inherits, 0, 0) == 0)
+        *t = KR_IDENTITY;
+    for (size_t i = 0, used = 0; kinds.count && i < kinds.extent; i++) {
+        double code = kr_abc_number(&kinds, 0, i), v[16] = {0};
+        size_t kind = code >= 0 && code < 256 ? (size_t)code >> 4 : OPERATIONS;
+        if (kind >= OPERATIONS || used + NUMBERS[kind] > values.count * values.extent)
+            return kr_abc_fail(a, "corrupt: the transform's operations do not match its numbers");
+        for (size_t k = 0; k < NUMBERS[kind]; k++, used++)
+            v[k] = kr_abc_number(&values, used / values.extent, used % values.extent);
+        *t = kr_transform_then(operation(kind, v), *t);
+    }
+    if (!(kr_dlength(t->x) + kr_dlength(t->y) + kr_dlength(t->z) + kr_dlength(t->origin) <=
+          KR_MAX_COORDINATE))
+        return kr_abc_fail(a, "the transform has a value past %g, or not a number",
+                           KR_MAX_COORDINATE);
+    return a->status;
+}
+
+static kr_status find_object(kr_archive *a, kr_bytes rest, kr_abc_object *object) {
+    for (object->node = a->top; rest.size > 1;) {
+        const char *name = rest.data + 1, *slash = memchr(name, '/', rest.size - 1);
+        size_t length = slash ? (size_t)(slash - name) : rest.size - 1;
+        *object = kr_abc_children(a, object->node);
+        do {
+            if (!kr_abc_next(a, object))
+                return kr_abc_fail(a, "corrupt: it is an instance of an object that is not there");
+        } while (!length || object->name.size != length ||
+                 memcmp(object->name.data, name, length) != 0);
+        rest = (kr_bytes){rest.data + 1 + length, rest.size - 1 - length};
+    }
+    return a->status;
+}
+
+/* An instance holds only the path of the object that it repeats. Each path is looked up once, since
+ * that goes through all the siblings on the way. */
+static kr_status follow_instance(walker *w, kr_abc_object *object) {
+    kr_archive *a = w->archive;
+    kr_arena *scratch = &w->file->scratch;
+    kr_bytes text = kr_abc_read_text(a, kr_abc_properties(a, object->node), ".instanceSource");
+    if (text.size == 0 || text.size >= MAX_PATH_BYTES)
+        return kr_abc_fail(a, "corrupt: it is an instance, with no usable path to its source");
+    const char *path = kr_arena_format(scratch, "%.*s", (int)text.size, text.data);
+    if (!path)
+        return kr_fail_memory(a->error);
+    size_t index = kr_names_find(&w->source_paths, path);
+    if (index < w->sources.count) {
+        *object = w->sources.items[index];
+        return KR_OK;
+    }
+    KR_TRY(find_object(a, text, object));
+    KR_TRY(KR_PUSH(scratch, w->sources, *object, a->error));
+    return kr_names_add(&w->source_paths, scratch, path, w->sources.count - 1, a->error);
+}
+
+/* A pattern matches a whole path, or any part of one that follows a slash. */
+static bool matches(const char *pattern, const char *path) {
+    for (const char *slash = path; slash; slash = strchr(slash + 1, '/')) {
+        const char *tail = slash + (pattern[0] != '/');
+        if (strcmp(pattern, tail) == 0 || fnmatch(pattern, tail, 0) == 0)
+            return true;
+        if (pattern[0] == '/')
+            break;
+    }
+    return false;
+}
+
+static kr_status note_shape(walker *w, const ancestry *line, bool is_curves) {
+    kr_alembic *file = w->file;
+    if (!(file->request->wants & (is_curves ? KR_WANT_STRANDS : KR_WANT_MESH))) {
+        w->other_kind_count += line->is_chosen;
+        return KR_OK;
+    }
+    if (!line->is_chosen) {
+        kr_suggestion_offer(&w->suggestion, line->shape.path);
+        return KR_OK;
+    }
+    w->hidden_count += line->is_hidden;
+    kr_abc_shapes *shapes = is_curves ? &file->curves : &file->meshes;
+    return line->is_hidden ? KR_OK
+                           : KR_PUSH(&file->scratch, *shapes, line->shape, w->archive->error);
+}
+
+static kr_status enter(walker *w, kr_abc_object object, ancestry *line) {
+    kr_archive *a = w->archive;
+    if (++line->depth > MAX_DEPTH || strlen(line->shape.path) + object.name.size >= MAX_PATH_BYTES)
+        return kr_abc_fail(
+            a, "objects form a loop, or pass the limit of %d deep or %d bytes in a path", MAX_DEPTH,
+            MAX_PATH_BYTES);
+    a->place = line->shape.path =
+        kr_arena_format(&w->file->scratch, "%s/%.*s", line->shape.path, (int)object.name.size,
+                        object.name.size ? object.name.data : "");
+    if (!a->place)
+        return kr_fail_memory(a->error);
+    kr_abc_spend(a, BUDGET_PER_OBJECT + strlen(a->place));
+    if (kr_abc_tag_number(object.metadata, "isInstance") == 1)
+        KR_TRY(follow_instance(w, &object));
+    line->shape.object = object.node;
+
+    kr_abc_node properties = kr_abc_properties(a, object.node);
+    kr_abc_array visible =
+        kr_abc_read(a, properties, "visible", 1); /* -1 leaves it to the parent */
+    if (visible.count && kr_abc_number(&visible, 0, 0) >= 0)
+        line->is_hidden = kr_abc_number(&visible, 0, 0) == 0;
+    line->is_chosen = line->is_chosen || matches(w->suggestion.typed, a->place);
+
+    kr_bytes schema = kr_abc_tag(object.metadata, "schema");
+    if (kr_abc_starts_with(schema, "AbcGeom_Xform_")) {
+        line->shape.holder = kr_abc_compound(a, properties, ".xform");
+        return apply_transform(a, line->shape.holder, &line->shape.transform);
+    }
+    bool is_curves = kr_abc_starts_with(schema, "AbcGeom_Curve_");
+    line->shape.is_subdivided = kr_abc_starts_with(schema, "AbcGeom_SubD_");
+    line->shape.geometry = kr_abc_compound(a, properties, ".geom");
+    if (is_curves || line->shape.is_subdivided || kr_abc_starts_with(schema, "AbcGeom_PolyMesh_"))
+        KR_TRY(note_shape(w, line, is_curves));
+    return a->status;
+}
+
+static kr_status walk(walker *w, const ancestry *above) {
+    kr_archive *a = w->archive;
+    for (kr_abc_object o = kr_abc_children(a, above->shape.object); kr_abc_next(a, &o);) {
+        ancestry line = *above;
+        KR_TRY(enter(w, o, &line));
+        KR_TRY(walk(w, &line));
+    }
+    return a->status;
+}
+
+/* Alembic counts in seconds. Clock 0 is a placeholder, one sample a second. */
+static void choose_time(kr_archive *a, const kr_selection *selection, kr_contents *contents) {
+    double sample_rate = a->clocks.count > 1 ? 1 / a->clocks.items[1].period : 0;
+    const double rates[] = {selection->fps, kr_abc_tag_number(a->metadata, "FramesPerTimeUnit"),
+                            kr_abc_tag_number(a->metadata, "_ai_DCC_FPS"), sample_rate,
+                            DEFAULT_FPS};
+    for (size_t i = 0; isnan(contents->fps); i++)
+        if (rates[i] >= 1e-3 && rates[i] <= 1e6)
+            contents->fps = rates[i];
+    a->time = selection->frame / contents->fps;
+    for (size_t i = 1; i < a->clocks.count; i++) {
+        const kr_abc_clock *clock = &a->clocks.items[i];
+        double last = kr_abc_clock_time(clock, clock->samples ? clock->samples - 1 : 0);
+        contents->frames[0] =
+            fmin(contents->frames[0], kr_abc_clock_time(clock, 0) * contents->fps);
+        contents->frames[1] = fmax(contents->frames[1], last * contents->fps);
+    }
+}
+
+static kr_status fail_empty(walker *w) {
+    const kr_request *r = w->file->request;
+    const char *wanted = r->wants == KR_WANT_STRANDS ? "curves"
+                         : r->wants == KR_WANT_MESH  ? "meshes"
+                                                     : "curves or meshes";
+    if (w->hidden_count)
+        return kr_fail(r->error, r->path, "its %s are all hidden at this frame", wanted);
+    if (w->suggestion.offered[0])
+        return kr_fail(r->error, r->path, "no %s match the object \"%s\"%s", wanted,
+                       w->suggestion.typed, kr_suggestion_advice(&w->suggestion));
+    return kr_fail(r->error, r->path, "the file has no %s%s", wanted,
+                   !w->other_kind_count       ? ""
+                   : r->wants == KR_WANT_MESH ? ", only curves, which are for the type \"strands\""
+                                              : ", only meshes, which are for the type \"mesh\"");
+}
+
+static kr_status list_paths(const kr_request *r, const kr_abc_shapes *shapes,
+                            kr_contents *contents) {
+    for (size_t i = 0; i < shapes->count; i++) {
+        const char *path = kr_arena_format(r->arena, "%s", shapes->items[i].path);
+        KR_TRY(path ? KR_PUSH(r->arena, contents->objects, path, r->error)
+                    : kr_fail_memory(r->error));
+    }
+    return KR_OK;
+}
+
+static kr_status read_archive(kr_alembic *file, kr_contents *contents) {
+    const kr_request *r = file->request;
+    kr_archive *a = &file->archive;
+    KR_TRY(kr_file_read(r->path, KR_MAX_BINARY_BYTES, &file->scratch, &a->file, r->error));
+    KR_TRY(kr_abc_open(a, &file->scratch));
+    choose_time(a, &r->selection, contents);
+
+    walker w = {.file = file, .archive = a, .suggestion = {.typed = r->selection.object}};
+    ancestry top = {.shape = {.path = "", .object = a->top, .transform = KR_IDENTITY},
+                    .is_chosen = !r->selection.object};
+    KR_TRY(walk(&w, &top));
+    if (!file->curves.count && !file->meshes.count)
+        return fail_empty(&w);
+    KR_TRY(list_paths(r, &file->curves, contents));
+    KR_TRY(list_paths(r, &file->meshes, contents));
+    if (file->curves.count)
+        KR_TRY(kr_alembic_curves(file, contents));
+    return file->meshes.count ? kr_alembic_meshes(file, &contents->obj) : KR_OK;
+}
+
+kr_status kr_alembic_read(const kr_request *request, kr_contents *contents) {
+    kr_alembic file = {.archive = {.path = request->path, .error = request->error},
+                       .request = request};
+    kr_status status = read_archive(&file, contents);
+    kr_arena_free(&file.scratch);
+    return status;
+}

@@ -1,0 +1,166 @@
+/* Alembic's polygon meshes, gathered into one. A face's material slot is named for its face set, or
+ * else for its object. */
+#include "geometry/formats/alembic.h"
+#include "geometry/formats/faces.h"
+
+/* One object's arrays, and where its items start among those of all objects. */
+typedef struct part {
+    const kr_abc_shape *shape;
+    kr_abc_array sizes, corners, values[KR_CORNER_KINDS];
+    size_t first[KR_CORNER_KINDS], first_face;
+} part;
+
+/* As with curves, the length of an attribute gives its scope. */
+static void check_scope(const kr_alembic *file, part *p, int kind) {
+    size_t n = p->values[kind].count;
+    if (n <= 1 || n == p->corners.count || n == p->values[KR_POSITION].count || n == p->sizes.count)
+        return;
+    kr_warn(file->request->options, "%s: %s: left out %zu %s, which do not fit its faces",
+            file->archive.path, p->shape->path, n, kind == KR_UV ? "UVs" : "normals");
+    p->values[kind] = (kr_abc_array){0};
+}
+
+static kr_status add_values(kr_alembic *file, const part *p, int kind, kr_faces *faces) {
+    const kr_transform *t = &p->shape->transform;
+    kr_transform inverse = kr_transform_inverse(t);
+    for (size_t i = 0; i < p->values[kind].count; i++) {
+        kr_vec3 v = kr_abc_vector(&p->values[kind], i);
+        if (kind == KR_POSITION)
+            v = kr_narrow(kr_transform_point(t, kr_widen(v)));
+        if (kind == KR_NORMAL) { /* one that is unusable leaves its face flat */
+            v = kr_narrow(kr_dnormalize(kr_transform_normal(&inverse, kr_widen(v))));
+            v = kr_is_finite3(v) ? v : kr_splat(0);
+        }
+        if (!(kr_sum3(kr_abs4(v)) <= KR_MAX_COORDINATE))
+            return kr_abc_fail(&file->archive, "%s %zu is past %g, or not a number",
+                               kind == KR_UV ? "UV" : "point", i, KR_MAX_COORDINATE);
+        KR_TRY(kr_faces_add_value(faces, kind, v));
+    }
+    return KR_OK;
+}
+
+static kr_status add_corner(kr_alembic *file, const part *p, size_t face, size_t at,
+                            kr_faces *faces) {
+    size_t point = kr_abc_index(&p->corners, at), points = p->values[KR_POSITION].count;
+    if (point >= points)
+        return kr_abc_fail(&file->archive, "face %zu uses a point that is not among its %zu", face,
+                           points);
+    kr_corner corner;
+    for (int kind = 0; kind < KR_CORNER_KINDS; kind++) {
+        size_t n = p->values[kind].count;
+        size_t item = kind != KR_POSITION && n == p->corners.count ? at
+                      : n == points                                ? point
+                      : n == 1                                     ? 0
+                                                                   : face;
+        corner.index[kind] = n ? (uint32_t)(p->first[kind] + item) : KR_NO_INDEX;
+    }
+    return KR_PUSH(&faces->scratch, faces->corners, corner, faces->error);
+}
+
+/* Alembic winds faces clockwise. A mesh without normals is meant to be smooth. */
+static kr_status add_faces(kr_alembic *file, const part *p, kr_faces *faces) {
+    bool is_mirrored = kr_transform_determinant(&p->shape->transform) < 0;
+    size_t at = 0;
+    for (size_t face = 0; face < p->sizes.count; face++) {
+        size_t size = kr_abc_index(&p->sizes, face);
+        if (size > p->corners.count - at)
+            return kr_abc_fail(&file->archive, "face %zu runs past the %zu corners", face,
+                               p->corners.count);
+        if (size > KR_MAX_POLYGON_CORNERS)
+            return kr_abc_fail(&file->archive, "a face may have at most %d corners",
+                               KR_MAX_POLYGON_CORNERS);
+        kr_face added = {faces->corners.count, (uint32_t)size, KR_NO_INDEX,
+                         .group = !p->values[KR_NORMAL].count};
+        for (size_t i = 0; i < size; i++)
+            KR_TRY(add_corner(file, p, face, is_mirrored ? at + i : at + size - 1 - i, faces));
+        KR_TRY(KR_PUSH(&faces->scratch, faces->faces, added, faces->error));
+        at += size;
+    }
+    if (at != p->corners.count)
+        return kr_abc_fail(&file->archive, "its faces use %zu of its %zu corners", at,
+                           p->corners.count);
+    return KR_OK;
+}
+
+static kr_status apply_face_set(kr_alembic *file, const part *p, const kr_abc_object *set,
+                                kr_faces *faces) {
+    kr_archive *a = &file->archive;
+    kr_abc_array members = kr_abc_read(
+        a, kr_abc_compound(a, kr_abc_properties(a, set->node), ".faceset"), ".faces", 1);
+    if (!members.count || !set->name.size)
+        return a->status;
+    uint32_t slot = 0;
+    const char *name = kr_arena_format(&file->scratch, "%.*s", (int)set->name.size, set->name.data);
+    if (!name)
+        return kr_fail_memory(a->error);
+    KR_TRY(kr_faces_find_slot(faces, name, &slot));
+    for (size_t i = 0; i < members.count; i++) {
+        size_t face = kr_abc_index(&members, i);
+        if (face >= p->sizes.count)
+            return kr_abc_fail(a, "the set \"%.60s\" has a face that is not among its %zu", name,
+                               p->sizes.count);
+        faces->faces.items[p->first_face + face].slot = slot;
+    }
+    return KR_OK;
+}
+
+static kr_status assign_slots(kr_alembic *file, const part *p, kr_faces *faces) {
+    kr_archive *a = &file->archive;
+    for (kr_abc_object set = kr_abc_children(a, p->shape->object); kr_abc_next(a, &set);)
+        KR_TRY(apply_face_set(file, p, &set, faces));
+    uint32_t own = KR_NO_INDEX;
+    for (size_t i = p->first_face; i < faces->faces.count; i++) {
+        if (faces->faces.items[i].slot != KR_NO_INDEX)
+            continue;
+        if (own == KR_NO_INDEX)
+            KR_TRY(kr_faces_find_slot(faces, strrchr(p->shape->path, '/') + 1, &own));
+        faces->faces.items[i].slot = own;
+    }
+    return a->status;
+}
+
+static kr_status add_mesh(kr_alembic *file, const kr_abc_shape *shape, kr_faces *faces) {
+    kr_archive *a = &file->archive;
+    a->place = shape->path;
+    part p = {.shape = shape, .first_face = faces->faces.count};
+    p.sizes = kr_abc_read(a, shape->geometry, ".faceCounts", 1);
+    p.corners = kr_abc_read(a, shape->geometry, ".faceIndices", 1);
+    p.values[KR_POSITION] = kr_abc_read(a, shape->geometry, "P", 3);
+    p.values[KR_UV] = kr_abc_read(a, shape->geometry, "uv", 2);
+    p.values[KR_NORMAL] = kr_abc_read(a, shape->geometry, "N", 3);
+    KR_TRY(a->status);
+    for (int kind = 0; kind < KR_CORNER_KINDS; kind++) {
+        check_scope(file, &p, kind);
+        p.first[kind] = kr_faces_count(faces, kind);
+        if (faces->corners.count + p.corners.count > KR_MAX_MESH_CORNERS ||
+            p.first[kind] + p.values[kind].count > KR_MAX_MESH_CORNERS)
+            return kr_abc_fail(a, "the meshes pass the limit of %d points or corners",
+                               KR_MAX_MESH_CORNERS);
+        KR_TRY(add_values(file, &p, kind, faces));
+    }
+    KR_TRY(add_faces(file, &p, faces));
+    return assign_slots(file, &p, faces);
+}
+
+static kr_status gather(kr_alembic *file, kr_faces *faces) {
+    const kr_request *r = file->request;
+    bool has_subdivided = false;
+    for (size_t i = 0; i < file->meshes.count; i++) {
+        KR_TRY(add_mesh(file, &file->meshes.items[i], faces));
+        has_subdivided |= file->meshes.items[i].is_subdivided;
+    }
+    if (has_subdivided)
+        kr_warn(r->options, "%s: subdivision surfaces are drawn as their control meshes", r->path);
+    KR_TRY(kr_faces_finish(faces));
+    if (!faces->obj->mesh.triangle_count && !file->curves.count)
+        return kr_fail(r->error, r->path, "its meshes have no faces");
+    return KR_OK;
+}
+
+kr_status kr_alembic_meshes(kr_alembic *file, kr_obj *obj) {
+    const kr_request *r = file->request;
+    kr_faces faces = {.path = r->path, .obj = obj, .arena = r->arena, .error = r->error};
+    kr_status status = gather(file, &faces);
+    kr_arena_free(&faces.scratch);
+    return status;
+}

@@ -1,0 +1,40 @@
+#include "geometry/formats/contents.h"
+
+#include "base/decimal.h"
+#include "geometry/formats/alembic.h"
+#include "geometry/formats/strand_file.h"
+
+bool kr_is_geometry_file(const char *path) {
+    return kr_is_strand_file(path) || kr_path_has_extension(path, ".abc") ||
+           kr_path_has_extension(path, ".obj");
+}
+
+static kr_status read_any(const kr_request *r, kr_contents *contents) {
+    const kr_selection *chosen = &r->selection;
+    if (kr_path_has_extension(r->path, ".abc"))
+        return kr_alembic_read(r, contents);
+    if (chosen->object || !isnan(chosen->frame) || !isnan(chosen->fps) || chosen->group >= 0)
+        return kr_fail(r->error, r->path,
+                       "only an Alembic file has objects, groups and frames to choose from");
+    if (kr_path_has_extension(r->path, ".obj"))
+        return kr_obj_read(r->path, r->options, r->arena,
+                           r->wants & KR_WANT_MESH ? &contents->obj : NULL,
+                           r->wants & KR_WANT_STRANDS ? &contents->strands : NULL, r->error);
+    if (!(r->wants & KR_WANT_STRANDS))
+        return kr_fail(r->error, r->path, "%s",
+                       kr_is_strand_file(r->path)
+                           ? "this format holds strands, not a mesh"
+                           : "unknown mesh format: the name must end in .obj or .abc");
+    if (!kr_is_strand_file(r->path))
+        return kr_fail(r->error, r->path,
+                       "unknown strand format: the name must end in " KR_GEOMETRY_EXTENSIONS);
+    return kr_strand_file_read(r->path, r->arena, &contents->strands, r->error);
+}
+
+kr_status kr_contents_read(const kr_request *request, kr_contents *contents) {
+    *contents = (kr_contents){.frames = {NAN, NAN}, .fps = NAN};
+    locale_t callers = kr_decimal_begin();
+    kr_status status = read_any(request, contents);
+    kr_decimal_end(callers);
+    return status;
+}

@@ -1,0 +1,43 @@
+/* Reading a file of strands, of polygons, or of both. The extension chooses the format. */
+#pragma once
+
+#include "base/file.h"
+#include "geometry/formats/obj.h"
+#include "geometry/strands.h"
+
+/* Which part of an Alembic file to read. The scene's keys, documented in scene/objects.c. */
+typedef struct kr_selection {
+    const char *object;
+    double frame, fps; /* NaN if not given */
+    int64_t group;     /* negative for all */
+} kr_selection;
+
+#define KR_WHOLE_FILE ((kr_selection){NULL, NAN, NAN, -1})
+
+enum { KR_WANT_STRANDS = 1, KR_WANT_MESH = 2 };
+
+typedef struct kr_request {
+    const char *path;
+    unsigned wants; /* it is an error if the file has none of it */
+    kr_selection selection;
+    bool as_written; /* take curves' control points as they are, whatever their basis */
+    const kr_options *options;
+    kr_arena *arena;
+    kr_error *error;
+} kr_request;
+
+typedef struct kr_contents {
+    kr_strands strands;
+    kr_obj obj;
+
+    /* Of an Alembic file only. */
+    size_t guide_count;             /* simulation guides, which are left out */
+    KR_ARRAY(const char *) objects; /* the paths of those read */
+    double frames[2], fps;          /* the first and last frames; NaN if it has no time */
+} kr_contents;
+
+#define KR_GEOMETRY_EXTENSIONS ".abc, .obj, .hair, .tfx, .data or .txt"
+
+bool kr_is_geometry_file(const char *path);
+
+kr_status kr_contents_read(const kr_request *request, kr_contents *contents);

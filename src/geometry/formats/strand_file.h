@@ -1,0 +1,35 @@
+/* The formats that hold strands and nothing else. Each has a source file, and a row in
+ * strand_file.c. */
+#pragma once
+
+#include "geometry/formats/bytes.h"
+#include "geometry/strands.h"
+
+#define KR_MAX_BINARY_BYTES ((size_t)16 << 30)
+#define KR_MAX_TEXT_BYTES ((size_t)4 << 30)
+
+/* The flags of a .hair file: which arrays it has. */
+enum {
+    KR_HAIR_SEGMENTS = 1,
+    KR_HAIR_POINTS = 2,
+    KR_HAIR_THICKNESS = 4,
+    KR_HAIR_TRANSPARENCY = 8,
+    KR_HAIR_COLORS = 16
+};
+
+bool kr_is_strand_file(const char *path);
+
+/* The extension chooses the format. */
+kr_status kr_strand_file_read(const char *path, kr_arena *arena, kr_strands *strands,
+                              kr_error *error);
+
+typedef kr_status kr_strand_parser(const char *path, kr_bytes file, kr_arena *arena,
+                                   kr_strands *strands, kr_error *error);
+kr_strand_parser kr_hair_parse, kr_tfx_parse, kr_tfx_parse_text, kr_usc_parse, kr_mitsuba_parse;
+
+/* Writes polylines as .hair, .obj or Mitsuba's .txt, with a warning for what that cannot hold. */
+kr_status kr_strand_file_write(const char *path, const kr_strands *strands,
+                               const kr_options *options, kr_error *error);
+
+/* Finds an unknown extension or an unwritable place early. */
+kr_status kr_strand_file_check_output(const char *path, kr_error *error);

@@ -1,0 +1,122 @@
+#include "geometry/formats/tinyobj.h"
+
+#include <tiny_obj_loader.h>
+
+#include <istream>
+
+namespace {
+
+class line_buffer : public std::streambuf {
+  public:
+    explicit line_buffer(const kr_tinyobj_client &source) : client(source) {
+    }
+
+  private:
+    int_type underflow() override {
+        const char *next = client.next_line(client.user);
+        if (!next)
+            return traits_type::eof();
+        line.assign(next).push_back('\n');
+        setg(line.data(), line.data(), line.data() + line.size());
+        return traits_type::to_int_type(line[0]);
+    }
+
+    const kr_tinyobj_client &client;
+    std::string line;
+};
+
+template <typename Parse>
+kr_status guarded(const kr_tinyobj_client &client, kr_error *error, Parse parse) {
+    try {
+        line_buffer buffer(client);
+        std::istream stream(&buffer);
+        stream.exceptions(std::ios::badbit);
+        parse(stream);
+        return KR_OK;
+    } catch (...) { /* tinyobjloader throws nothing of its own */
+        return kr_fail_memory(error);
+    }
+}
+
+struct obj_state : kr_tinyobj_client {
+    std::vector<kr_obj_corner> corners;
+};
+
+obj_state &state_of(void *user) {
+    return *static_cast<obj_state *>(user);
+}
+
+tinyobj::callback_t obj_callbacks() {
+    tinyobj::callback_t on;
+    on.vertex_cb = [](void *user, float x, float y, float z, float w) {
+        state_of(user).position(state_of(user).user, x, y, z, w);
+    };
+    on.normal_cb = [](void *user, float x, float y, float z) {
+        state_of(user).normal(state_of(user).user, x, y, z);
+    };
+    on.texcoord_cb = [](void *user, float u, float v, float) {
+        state_of(user).uv(state_of(user).user, u, v);
+    };
+    on.index_cb = [](void *user, tinyobj::index_t *indices, int count) {
+        obj_state &state = state_of(user);
+        state.corners.clear();
+        for (const tinyobj::index_t *i = indices; i != indices + count; i++)
+            state.corners.push_back({i->vertex_index, i->texcoord_index, i->normal_index});
+        state.face(state.user, state.corners.data(), state.corners.size());
+    };
+    return on;
+}
+
+kr_mtl_map map_of(const std::string &file, const tinyobj::texture_option_t &options) {
+    return {file.c_str(),
+            {options.scale[0], options.scale[1]},
+            {options.origin_offset[0], options.origin_offset[1]},
+            options.bump_multiplier,
+            options.clamp};
+}
+
+kr_mtl material_of(const tinyobj::material_t &m) {
+    return {m.name.c_str(),
+            {m.diffuse[0], m.diffuse[1], m.diffuse[2]},
+            {m.specular[0], m.specular[1], m.specular[2]},
+            {m.emission[0], m.emission[1], m.emission[2]},
+            {m.transmittance[0], m.transmittance[1], m.transmittance[2]},
+            m.shininess,
+            m.ior,
+            m.dissolve,
+            m.roughness,
+            m.metallic,
+            m.sheen,
+            m.clearcoat_thickness,
+            m.clearcoat_roughness,
+            m.anisotropy,
+            m.illum,
+            {map_of(m.diffuse_texname, m.diffuse_texopt),
+             map_of(m.specular_texname, m.specular_texopt),
+             map_of(m.emissive_texname, m.emissive_texopt), map_of(m.alpha_texname, m.alpha_texopt),
+             map_of(m.roughness_texname, m.roughness_texopt),
+             map_of(m.metallic_texname, m.metallic_texopt), map_of(m.sheen_texname, m.sheen_texopt),
+             map_of(m.normal_texname, m.normal_texopt), map_of(m.bump_texname, m.bump_texopt)}};
+}
+
+} // namespace
+
+kr_status kr_tinyobj_parse_obj(const kr_tinyobj_client *client, kr_error *error) {
+    return guarded(*client, error, [&](std::istream &stream) {
+        obj_state state{*client, {}};
+        tinyobj::LoadObjWithCallback(stream, obj_callbacks(), &state);
+    });
+}
+
+kr_status kr_tinyobj_parse_mtl(const kr_tinyobj_client *client, kr_error *error) {
+    return guarded(*client, error, [&](std::istream &stream) {
+        std::map<std::string, int> indices;
+        std::vector<tinyobj::material_t> materials;
+        std::string warnings, errors;
+        tinyobj::LoadMtl(&indices, &materials, &stream, &warnings, &errors);
+        for (const tinyobj::material_t &material : materials) {
+            kr_mtl converted = material_of(material);
+            client->material(client->user, &converted);
+        }
+    });
+}

@@ -1,0 +1,61 @@
+/* The C face of tinyobjloader. It is fed a line at a time, so that the caller can check each line
+ * first and always knows which one is being parsed. No exception crosses it. */
+#pragma once
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#include "base/error.h"
+
+/* As written in the file: from 1, negative from the end, and 0 if absent. */
+typedef struct kr_obj_corner {
+    int position, uv, normal;
+} kr_obj_corner;
+
+typedef struct kr_mtl_map {
+    const char *file; /* empty if there is none */
+    float scale[2], offset[2];
+    float strength; /* -bm */
+    bool clamp;
+} kr_mtl_map;
+
+typedef enum kr_mtl_map_kind {
+    KR_MAP_KD,
+    KR_MAP_KS,
+    KR_MAP_KE,
+    KR_MAP_D,
+    KR_MAP_PR,
+    KR_MAP_PM,
+    KR_MAP_PS,
+    KR_MAP_NORM,
+    KR_MAP_BUMP,
+    KR_MTL_MAP_KINDS
+} kr_mtl_map_kind;
+
+typedef struct kr_mtl {
+    const char *name;
+    float diffuse[3], specular[3], emission[3], filter[3]; /* Kd, Ks, Ke, Tf */
+    float shininess, ior, opacity;                         /* Ns, Ni; d, or else 1 - Tr */
+    float roughness, metallic;                             /* Pr, Pm; negative if absent */
+    float sheen, coat, coat_roughness, anisotropy;         /* Ps, Pc, Pcr (likewise), aniso */
+    int illumination;                                      /* illum */
+    kr_mtl_map maps[KR_MTL_MAP_KINDS];
+} kr_mtl;
+
+typedef struct kr_tinyobj_client {
+    void *user;
+    const char *(*next_line)(void *user); /* without its newline; NULL ends the parse */
+    void (*position)(void *user, float x, float y, float z, float w);
+    void (*normal)(void *user, float x, float y, float z);
+    void (*uv)(void *user, float u, float v);
+    void (*face)(void *user, const kr_obj_corner *corners, size_t count);
+    void (*material)(void *user, const kr_mtl *material); /* its strings last only for the call */
+} kr_tinyobj_client;
+
+kr_status kr_tinyobj_parse_obj(const kr_tinyobj_client *client, kr_error *error);
+kr_status kr_tinyobj_parse_mtl(const kr_tinyobj_client *client, kr_error *error);
+
+#ifdef __cplusplus
+}
+#endif

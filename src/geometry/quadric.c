@@ -1,0 +1,93 @@
+#include "geometry/quadric.h"
+
+#include "math/elementary.h"
+
+kr_quadric kr_quadric_make(kr_quadric_kind kind, kr_transform transform) {
+    return (kr_quadric){kind, transform, kr_transform_inverse(&transform)};
+}
+
+kr_box kr_quadric_bounds(const kr_quadric *quadric) {
+    const kr_transform *t = &quadric->transform;
+    if (quadric->kind != KR_QUADRIC_SPHERE)
+        return kr_box_transform(&(kr_box){{-1, -1, 0}, {1, 1, 0}}, t);
+    kr_dvec3 reach = {kr_dlength((kr_dvec3){t->x.x, t->y.x, t->z.x}),
+                      kr_dlength((kr_dvec3){t->x.y, t->y.y, t->z.y}),
+                      kr_dlength((kr_dvec3){t->x.z, t->y.z, t->z.z})};
+    return (kr_box){kr_dstep(t->origin, reach, -1), kr_dstep(t->origin, reach, 1)};
+}
+
+double kr_quadric_area(const kr_quadric *quadric) {
+    const kr_transform *t = &quadric->transform;
+    if (quadric->kind == KR_QUADRIC_SPHERE)
+        return 4 * KR_PI_DOUBLE * pow(kr_transform_mean_scale(t), 2);
+    double unit_area = quadric->kind == KR_QUADRIC_DISK ? KR_PI_DOUBLE : 4;
+    return unit_area * kr_dlength(kr_dcross(t->x, t->y));
+}
+
+/* Measured from the ray's nearest point to the centre, which stays precise from far away. */
+static void intersect_sphere(kr_dline ray, double distances[2]) {
+    double speed_squared = kr_ddot(ray.direction, ray.direction);
+    double middle = -kr_ddot(ray.origin, ray.direction) / speed_squared;
+    kr_dvec3 nearest = kr_dstep(ray.origin, ray.direction, middle);
+    double inside = 1 - kr_ddot(nearest, nearest);
+    if (inside < 0)
+        return;
+    double half_chord = sqrt(inside / speed_squared);
+    if (middle > half_chord)
+        *distances++ = middle - half_chord;
+    if (middle + half_chord > 0)
+        *distances = middle + half_chord;
+}
+
+void kr_quadric_intersect(const kr_quadric *quadric, kr_dline ray, double distances[2]) {
+    distances[0] = distances[1] = HUGE_VAL;
+    ray = kr_dline_transform(&quadric->inverse, ray);
+    if (quadric->kind == KR_QUADRIC_SPHERE) {
+        intersect_sphere(ray, distances);
+        return;
+    }
+    double distance = -ray.origin.z / ray.direction.z;
+    kr_dvec3 p = kr_dstep(ray.origin, ray.direction, distance);
+    bool is_within = quadric->kind == KR_QUADRIC_DISK ? p.x * p.x + p.y * p.y <= 1
+                                                      : fabs(p.x) <= 1 && fabs(p.y) <= 1;
+    if (is_within && distance > 0)
+        distances[0] = distance;
+}
+
+static kr_vec3 transformed_direction(const kr_quadric *quadric, kr_dvec3 local) {
+    return kr_narrow(kr_dnormalize(kr_transform_vector(&quadric->transform, local)));
+}
+
+kr_shape_point kr_quadric_point_at(const kr_quadric *quadric, kr_dvec3 local) {
+    kr_dvec3 normal = {0, 0, 1}, along_u = {1, 0, 0};
+    kr_shape_point point = {.uv = {(float)(local.x + 1) / 2, (float)(local.y + 1) / 2}};
+    if (quadric->kind == KR_QUADRIC_SPHERE) {
+        normal = local = kr_dnormalize(local);
+        kr_vec3 n = kr_narrow(normal);
+        float from_axis = sqrtf(n[0] * n[0] + n[2] * n[2]);
+        kr_float4 angles = kr_atan2_4((kr_float4){n[0], n[1]}, (kr_float4){n[2], from_axis});
+        point.uv = (kr_uv){0.5F + angles[0] / (2 * KR_PI), 0.5F + angles[1] / KR_PI};
+        if (from_axis > 0)
+            along_u = (kr_dvec3){normal.z, 0, -normal.x};
+    } else {
+        local.z = 0;
+    }
+    point.position = kr_narrow(kr_transform_point(&quadric->transform, local));
+    point.normal = kr_narrow(kr_dnormalize(kr_transform_normal(&quadric->inverse, normal)));
+    point.shading_normal = point.normal;
+    point.tangent = transformed_direction(quadric, along_u);
+    point.bitangent = transformed_direction(quadric, kr_dcross(normal, along_u));
+    point.error = KR_ROUNDING * kr_max3(kr_abs4(point.position)) +
+                  (float)(1e-12 * kr_dlength(quadric->transform.x));
+    return point;
+}
+
+kr_shape_point kr_quadric_point(const kr_quadric *quadric, const kr_shape_hit *hit) {
+    kr_dline ray = kr_line_widen(hit->ray);
+    double both[2];
+    kr_quadric_intersect(quadric, ray, both);
+    double distance = both[fabs(both[1] - hit->distance) < fabs(both[0] - hit->distance)];
+    kr_dvec3 at =
+        kr_dstep(ray.origin, ray.direction, isfinite(distance) ? distance : hit->distance);
+    return kr_quadric_point_at(quadric, kr_transform_point(&quadric->inverse, at));
+}

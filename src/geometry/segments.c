@@ -1,0 +1,120 @@
+#include "geometry/segments.h"
+
+/* The ray has left the strand if it passes clear of any joint between the two segments. Asking
+ * about the joints, not counting them, makes the answer independent of how a strand is cut. */
+bool kr_segments_same_passage(const kr_segments *segments, const kr_line *ray, uint32_t from,
+                              uint32_t to) {
+    const float clear_radii = 1.5F;
+    if (from == to)
+        return true;
+    uint32_t low = from < to ? from : to, high = from < to ? to : from;
+    if (high - low >= segments->longest) /* which spares most hits a cache miss */
+        return false;
+    uint32_t strand = kr_segments_strand(segments, from);
+    if (kr_segments_strand(segments, to) != strand)
+        return false;
+    kr_vec3 direction = kr_normalize(ray->direction);
+    float slack = 4 * KR_ROUNDING * kr_max3(kr_abs4(ray->origin));
+
+    for (uint32_t joint = low + 1; joint <= high; joint++) {
+        kr_float4 vertex = segments->vertices[joint + strand];
+        kr_vec3 miss = kr_cross(vertex - ray->origin, direction);
+        if (kr_dot(miss, miss) > kr_square(clear_radii * vertex[3] + slack))
+            return false;
+    }
+    return true;
+}
+
+bool kr_segments_on_ribbon(const kr_segments *segments, const kr_line *ray, uint32_t segment,
+                           float u) {
+    if (u < 1)
+        return u > 0;
+    if (segment + 1 == segments->count ||
+        kr_segments_strand(segments, segment + 1) != kr_segments_strand(segments, segment))
+        return false;
+    const kr_float4 *next = &segments->vertices[segments->starts[segment + 1]];
+    kr_vec3 onward = kr_cross(next[1] - next[0], ray->direction);
+    kr_vec3 to_ray = kr_cross(ray->origin - next[0], ray->direction);
+    /* The margin overlaps the next segment a little, so that rounding opens no crack. */
+    float margin = 0.01F * next[0][3] * kr_length(ray->direction) * kr_length(onward);
+    return kr_dot(to_ray, onward) <= margin;
+}
+
+static kr_rgb color_at(const kr_segments *segments, uint32_t start, float u) {
+    if (!segments->colors)
+        return segments->color;
+    const uint16_t *from = segments->colors[start], *to = segments->colors[start + 1];
+    return kr_lerp4(kr_vec(from[0], from[1], from[2]), kr_vec(to[0], to[1], to[2]), u) / 65535;
+}
+
+kr_shape_point kr_segments_point(const kr_segments *segments, const kr_shape_hit *hit) {
+    uint32_t start = segments->starts[hit->primitive];
+    const kr_float4 *ends = &segments->vertices[start];
+    const kr_knot *knots = &segments->knots[start];
+    kr_vec3 view = -kr_normalize(hit->ray.direction);
+    kr_vec3 chord = kr_normalize_or(ends[1] - ends[0], view);
+
+    /* x faces the viewer and y = chord x view, so h is the ray's offset along -y. */
+    kr_frame frame = kr_frame_toward(chord, view);
+    float radius = kr_lerp(ends[0][3], ends[1][3], hit->u);
+    float h = radius > 0 ? kr_clamp(kr_dot(ends[0] - hit->ray.origin, frame.y) / radius, -1, 1) : 0;
+
+    kr_shape_point point = {
+        .position = hit->ray.origin + hit->ray.direction * hit->distance,
+        .normal = frame.x * kr_complement(h) - frame.y * h,
+        .tangent = chord,
+        .bitangent = -frame.y,
+        .uv = {kr_lerp(knots[0].along, knots[1].along, hit->u) * (1.F / 65535), (h + 1) / 2},
+        .h = h,
+        .strand = segments->strand_ids[start - hit->primitive],
+        .color = color_at(segments, start, hit->u)};
+    if (segments->root_uvs)
+        point.root_uv = segments->root_uvs[start - hit->primitive];
+    if (!segments->is_flat)
+        point.normal = kr_normalize_or(hit->normal, point.normal);
+    point.shading_normal = point.normal;
+    if (segments->is_smooth) {
+        kr_vec3 blend = kr_lerp4(kr_knot_tangent(knots[0]), kr_knot_tangent(knots[1]), hit->u);
+        point.tangent = kr_normalize_or(blend, chord);
+        /* Tilt the normal with the tangent, so that a thick tube shows no facets. */
+        kr_vec3 tilt = point.tangent - chord;
+        point.shading_normal =
+            kr_normalize_or(point.normal - chord * kr_dot(point.normal, tilt), point.normal);
+    }
+    return point;
+}
+
+static kr_status copy_segments(const kr_segments *segments, kr_arena *arena, kr_strands *flat,
+                               kr_error *error) {
+    KR_TRY(
+        kr_strands_alloc(flat, segments->strand_count, segments->vertex_count, NULL, arena, error));
+    if (segments->root_uvs)
+        KR_TRY(KR_ALLOC(arena, flat->root_uvs, flat->count, error));
+    if (segments->colors)
+        KR_TRY(KR_ALLOC(arena, flat->colors, flat->point_count, error));
+    for (uint32_t i = 0; i < segments->count; i++)
+        flat->first[kr_segments_strand(segments, i) + 1] = segments->starts[i] + 2;
+    for (size_t i = 0; segments->root_uvs && i < flat->count; i++)
+        flat->root_uvs[i] = segments->root_uvs[i];
+    for (size_t i = 0; i < flat->point_count; i++) {
+        flat->points[i] = segments->vertices[i] * (kr_float4){1, 1, 1, 2};
+        const uint16_t *color = segments->colors ? segments->colors[i] : NULL;
+        if (color)
+            flat->colors[i] = kr_pack(kr_vec(color[0], color[1], color[2]) / 65535);
+    }
+    return KR_OK;
+}
+
+kr_status kr_strands_flatten(const kr_strands *strands, const kr_tessellation *settings,
+                             kr_arena *arena, kr_strands *flat, kr_error *error) {
+    kr_arena scratch = {0};
+    kr_segments segments;
+    kr_status status = kr_segments_build(strands, settings, &scratch, &segments, error);
+    if (status == KR_OK)
+        status = copy_segments(&segments, arena, flat, error);
+    kr_arena_free(&scratch);
+    flat->has_widths = strands->has_widths;
+    flat->has_colors = strands->has_colors;
+    flat->color = strands->color;
+    return status;
+}

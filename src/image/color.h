@@ -1,0 +1,35 @@
+/* Between linear Rec.709 and other encodings of colour. */
+#pragma once
+
+#include "math/vector.h"
+
+/* The transfer curve of IEC 61966-2-1. */
+static inline float kr_srgb_decode(float code) {
+    return code <= 0.04045F ? code / 12.92F : powf((code + 0.055F) / 1.055F, 2.4F);
+}
+
+static inline float kr_srgb_encode(float linear) {
+    return linear <= 0.0031308F ? linear * 12.92F : 1.055F * powf(linear, 1 / 2.4F) - 0.055F;
+}
+
+/* From the AP1 primaries, with Bradford's adaptation to D65. The last lane is kept. */
+static inline kr_float4 kr_acescg_to_rec709(kr_float4 c) {
+    float green = c[1];
+    c -= green; /* so that a grey stays exactly as it is */
+    return green + (kr_float4){1.705051F * c[0] - 0.083259F * c[2],
+                               -0.130256F * c[0] - 0.010548F * c[2],
+                               -0.024003F * c[0] + 1.152972F * c[2], c[3]};
+}
+
+/* An S-curve for each channel, x^c / (x^c + k). It keeps 18% grey, adds a little contrast, and
+ * rolls highlights off toward white instead of clipping them. */
+static inline float kr_tone_map_filmic(float linear) {
+    const float contrast = 1.35F, grey = 0.18F;
+    float raised = powf(kr_clamp(linear, 0, 1e12F) / grey, contrast);
+    return raised / (raised + (1 - grey) / grey);
+}
+
+/* A camera saturates at 1.2 times 2^EV100 nits (ISO 12232). NaN is no camera. */
+static inline double kr_stops_of_ev100(double ev100) {
+    return isnan(ev100) ? 0 : -ev100 - log2(1.2);
+}

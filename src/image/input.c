@@ -1,0 +1,175 @@
+#include "image/input.h"
+
+#include "image/color.h"
+
+static const char *const COLOR_SPACES[] = {"auto", "srgb", "linear", "acescg", NULL};
+static const char *const WRAPS[] = {"repeat", "clamp", NULL};
+static const char *const CHANNELS[] = {"r", "g", "b", "a", NULL};
+
+static const kr_param map_params[] = {
+    {KR_KEY(kr_map, file, file, NULL, "The image: PNG, JPEG, TIFF, EXR, HDR and others."),
+     .required = true},
+    {KR_KEY(kr_map, scale, color, "1",
+            "Multiplies the values. On a normal map it multiplies x, y and z, so `[1, -1, 1]` "
+            "reads a DirectX map.")},
+    {KR_KEY(kr_map, color_space, choice, "\"auto\"",
+            "`auto` is `srgb` for a colour from an 8- or 16-bit file, and otherwise `linear`. "
+            "`acescg` is linear, and is converted to Rec.709."),
+     .choices = COLOR_SPACES},
+    {KR_KEY(kr_map, channel, choice, NULL,
+            "Use this channel alone. A scalar takes `r` by default."),
+     .choices = CHANNELS},
+    {KR_KEY(kr_map, wrap, choice, "\"repeat\"", "What lies outside the unit square."),
+     .choices = WRAPS},
+    {KR_KEY(kr_map, uv_scale, pair, "1", "Multiplies the UVs.")},
+    {KR_KEY(kr_map, uv_offset, pair, "0", "Is then added to the UVs.")},
+    {0}};
+
+static const kr_table map_table = {
+    .name = "texture",
+    .help = "Stands for a value wherever a texture is allowed. Look-ups are bilinear, and clamped "
+            "to the key's range. UV (0, 0) is the image's bottom left corner.",
+    .size = sizeof(kr_map),
+    .params = map_params};
+
+static kr_status read_map(const kr_reader *reader, const kr_param *param, const cJSON *node,
+                          kr_input *input) {
+    if (!cJSON_IsObject(node))
+        return kr_reader_fail_type(reader, param, node);
+    KR_TRY(KR_ALLOC(reader->arena, input->map, 1, reader->error));
+    kr_map *map = input->map;
+    KR_TRY(kr_table_read(reader, &map_table, node, map));
+    map->min = (float)kr_param_range(param).min;
+    map->max = (float)kr_param_range(param).max;
+    if (param->type != &kr_type_color_input && map->color_space == KR_COLOR_SPACE_AUTO)
+        map->color_space = KR_COLOR_SPACE_LINEAR;
+    return KR_OK;
+}
+
+static kr_status read_input(const kr_reader *reader, const kr_param *param, const cJSON *node,
+                            void *field) {
+    kr_input *input = field;
+    bool is_constant = (cJSON_IsNumber(node) && param->type != &kr_type_vector_input) ||
+                       (cJSON_IsArray(node) && param->type != &kr_type_scalar_input);
+    if (is_constant)
+        return kr_type_color.read(reader, param, node, &input->value);
+    return read_map(reader, param, node, input);
+}
+
+const kr_type kr_type_color_input = {
+    .name = "colour or texture",
+    .expected = "a number, [r, g, b] or {\"file\": ...}",
+    .schema = KR_SCHEMA_EITHER(KR_SCHEMA_COLOR, KR_SCHEMA_TABLE("texture")),
+    .part = &map_table,
+    .unset_size = sizeof(kr_rgb),
+    .read = read_input};
+
+const kr_type kr_type_scalar_input = {
+    .name = "number or texture",
+    .expected = "a number or {\"file\": ...}",
+    .schema = KR_SCHEMA_EITHER(KR_SCHEMA_NUMBER, KR_SCHEMA_TABLE("texture")),
+    .part = &map_table,
+    .unset_size = sizeof(kr_rgb),
+    .read = read_input};
+
+const kr_type kr_type_vector_input = {
+    .name = "[x, y, z] or texture",
+    .expected = "[x, y, z] or {\"file\": ...}",
+    .schema = KR_SCHEMA_EITHER(KR_SCHEMA_NUMBERS(3), KR_SCHEMA_TABLE("texture")),
+    .part = &map_table,
+    .read = read_input};
+
+kr_status kr_texture_cache_get(kr_texture_cache *cache, const char *path, kr_color_space space,
+                               const kr_texture **texture, kr_error *error) {
+    char *key = kr_arena_format(cache->arena, "%d %s", (int)space, path);
+    if (!key)
+        return kr_fail_memory(error);
+    size_t index = kr_names_find(&cache->keys, key);
+    if (index == KR_NOT_FOUND) {
+        kr_texture *loaded = NULL;
+        index = cache->textures.count;
+        KR_TRY(KR_ALLOC(cache->arena, loaded, 1, error));
+        KR_TRY(kr_texture_load(path, space, cache->arena, loaded, error));
+        KR_TRY(KR_PUSH(cache->arena, cache->textures, loaded, error));
+        KR_TRY(kr_names_add(&cache->keys, cache->arena, key, index, error));
+    }
+    *texture = cache->textures.items[index];
+    return KR_OK;
+}
+
+kr_status kr_inputs_bind(kr_texture_cache *cache, const kr_table *table, void *values,
+                         kr_error *error) {
+    const kr_param *param;
+    for (size_t i = 0; (param = kr_table_param(table, i)); i++) {
+        void *field = (char *)values + param->offset;
+        const kr_entry *nested = field;
+        if (param->type == &kr_type_variant)
+            KR_TRY(
+                kr_inputs_bind(cache, param->family->member(nested->kind), nested->values, error));
+        kr_map *map = param->type->read == read_input ? ((kr_input *)field)->map : NULL;
+        if (map)
+            KR_TRY(kr_texture_cache_get(cache, map->file, (kr_color_space)map->color_space,
+                                        &map->texture, error));
+    }
+    return KR_OK;
+}
+
+bool kr_inputs_have_map(const kr_table *table, const void *values) {
+    const kr_param *param;
+    for (size_t i = 0; (param = kr_table_param(table, i)); i++) {
+        const void *field = (const char *)values + param->offset;
+        const kr_entry *nested = field;
+        if (param->type == &kr_type_variant &&
+            kr_inputs_have_map(param->family->member(nested->kind), nested->values))
+            return true;
+        if (param->type->read == read_input && ((const kr_input *)field)->map)
+            return true;
+    }
+    return false;
+}
+
+static kr_float4 lookup(const kr_map *map, kr_uv uv) {
+    kr_uv moved = {uv.u * (float)map->uv_scale[0] + (float)map->uv_offset[0],
+                   uv.v * (float)map->uv_scale[1] + (float)map->uv_offset[1]};
+    return kr_texture_lookup(map->texture, moved, (kr_wrap)map->wrap, (kr_wrap)map->wrap);
+}
+
+static kr_rgb adjust(const kr_map *map, kr_float4 texel) {
+    if (map->color_space == KR_COLOR_SPACE_ACESCG)
+        texel = kr_acescg_to_rec709(texel);
+    kr_rgb value = (map->channel < 0 ? texel : kr_splat(texel[map->channel])) * map->scale;
+    return kr_min4(kr_max4(value, kr_splat(map->min)), kr_splat(map->max));
+}
+
+kr_rgb kr_map_lookup(const kr_map *map, kr_uv uv) {
+    return adjust(map, lookup(map, uv));
+}
+
+kr_rgb kr_map_lookup_panorama(const kr_map *map, kr_uv uv) {
+    return adjust(map, kr_texture_lookup(map->texture, uv, KR_WRAP_REPEAT, KR_WRAP_CLAMP));
+}
+
+kr_rgb kr_map_texel(const kr_map *map, int x, int y) {
+    return adjust(map, kr_texture_texel(map->texture, x, y));
+}
+
+kr_rgb kr_input_mean(const kr_input *input) {
+    if (!input->map)
+        return input->value;
+    const kr_window *window = &input->map->texture->window;
+    kr_rgb mean = {0};
+    for (int y = 0; y < window->height; y++) {
+        kr_rgb row = {0};
+        for (int x = 0; x < window->width; x++)
+            row += kr_map_texel(input->map, x, y);
+        mean += row / (float)kr_window_area(window);
+    }
+    return mean;
+}
+
+/* Whole numbers cannot hold one half: painters write 128 of 255 for "no tilt", so that is zero. */
+kr_vec3 kr_map_normal(const kr_map *map, kr_uv uv) {
+    float largest = (float)map->texture->largest_code;
+    float zero = largest > 0 ? (largest + 1) / 2 / largest : 0.5F;
+    return (lookup(map, uv) - zero) * map->scale;
+}

@@ -1,0 +1,75 @@
+/* Parameters that may vary over a surface: a constant, or `{"file": ...}`. */
+#pragma once
+
+#include "image/texture.h"
+#include "schema/types.h"
+
+typedef enum kr_channel { KR_CHANNEL_R, KR_CHANNEL_G, KR_CHANNEL_B, KR_CHANNEL_A } kr_channel;
+
+/* One use of an image. */
+typedef struct kr_map {
+    const char *file;
+    kr_rgb scale;
+    int color_space; /* kr_color_space */
+    int wrap;        /* kr_wrap */
+    int channel;     /* kr_channel; -1 if not given */
+    double uv_scale[2], uv_offset[2];
+
+    float min, max;            /* the parameter's range, to which look-ups are clamped */
+    const kr_texture *texture; /* once it is bound */
+} kr_map;
+
+typedef struct kr_input {
+    kr_rgb value; /* if there is no map; a scalar is a grey */
+    kr_map *map;
+} kr_input;
+
+/* Table types whose field is a kr_input. */
+extern const kr_type kr_type_color_input, kr_type_scalar_input, kr_type_vector_input;
+
+/* Loads each image once, however many maps use it. Start from `{.arena = arena}`. */
+typedef struct kr_texture_cache {
+    kr_arena *arena;
+    kr_names keys;
+    KR_ARRAY(kr_texture *) textures;
+} kr_texture_cache;
+
+kr_status kr_texture_cache_get(kr_texture_cache *cache, const char *path, kr_color_space space,
+                               const kr_texture **texture, kr_error *error);
+
+/* Loads the image of every input in `values`, which was read through `table`. */
+kr_status kr_inputs_bind(kr_texture_cache *cache, const kr_table *table, void *values,
+                         kr_error *error);
+
+bool kr_inputs_have_map(const kr_table *table, const void *values);
+
+kr_rgb kr_map_lookup(const kr_map *map, kr_uv uv);
+
+/* Wraps from side to side but not over the poles, and leaves out the UV transform. */
+kr_rgb kr_map_lookup_panorama(const kr_map *map, kr_uv uv);
+
+/* One texel, with rows counted from the top and the UV transform left out. */
+kr_rgb kr_map_texel(const kr_map *map, int x, int y);
+
+/* From a tangent-space normal map; x runs along u, and y along v. Not normalised. */
+kr_vec3 kr_map_normal(const kr_map *map, kr_uv uv);
+
+/* Over all of a map's texels. */
+kr_rgb kr_input_mean(const kr_input *input);
+
+static inline kr_rgb kr_input_color(const kr_input *input, kr_uv uv) {
+    return input->map ? kr_map_lookup(input->map, uv) : input->value;
+}
+
+static inline float kr_input_scalar(const kr_input *input, kr_uv uv) {
+    return kr_input_color(input, uv)[0];
+}
+
+static inline kr_vec3 kr_input_vector(const kr_input *input, kr_uv uv) {
+    return input->map ? kr_map_normal(input->map, uv) : input->value;
+}
+
+/* Whether a weight may be above 0 somewhere. */
+static inline bool kr_input_is_used(const kr_input *input) {
+    return input->map || input->value[0] > 0;
+}

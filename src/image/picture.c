@@ -1,0 +1,275 @@
+#include "image/picture.h"
+
+#include "base/decimal.h"
+#include "base/file.h"
+#include "base/names.h"
+#include "image/color.h"
+#include "image/oiio.h"
+#include "image/texture.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+kr_status kr_picture_alloc(kr_picture *picture, kr_window window, int channel_count,
+                           kr_arena *arena, kr_error *error) {
+    static const char *const rgba[] = {"R", "G", "B", "A"};
+    *picture = (kr_picture){.window = window, .channel_count = channel_count};
+    KR_TRY(KR_ALLOC(arena, picture->channel_names, (size_t)channel_count, error));
+    for (int c = 0; c < 4; c++)
+        picture->channel_names[c] = rgba[c];
+    return KR_ALLOC(arena, picture->pixels, (size_t)channel_count * kr_window_area(&window), error);
+}
+
+static int find_channel(const kr_picture *shape, const char *layer, size_t length, char letter) {
+    for (int c = 0; c < shape->channel_count; c++) {
+        const char *name = shape->channel_names[c];
+        if (strncmp(name, layer, length) == 0 && name[length] == letter && !name[length + 1])
+            return c;
+    }
+    return -1;
+}
+
+/* Where R, G, B and A are, or -1: under those names, or in Blender's layer "Combined". */
+static bool find_rgba(const kr_picture *shape, int rgba[4]) {
+    const char *layer = "";
+    for (int c = shape->channel_count - 1; c >= 0 && find_channel(shape, "", 0, 'R') < 0; c--)
+        if (strstr(shape->channel_names[c], ".Combined.R"))
+            layer = shape->channel_names[c];
+    for (int i = 0; i < 4; i++)
+        rgba[i] = find_channel(shape, layer, *layer ? strlen(layer) - 1 : 0, "RGBA"[i]);
+    return rgba[0] >= 0 && rgba[1] >= 0 && rgba[2] >= 0;
+}
+
+static kr_status read_layers(const char *path, kr_arena *arena, kr_picture *picture,
+                             kr_error *error) {
+    kr_raster raster;
+    int sources[KR_MAX_IMAGE_CHANNELS + 1], count = 4;
+    KR_TRY(kr_oiio_read(path, KR_MAX_IMAGE_CHANNELS, arena, &raster, error));
+    const kr_picture *file = &raster.shape;
+    if (!find_rgba(file, sources))
+        return kr_fail(error, path, "it has layers, but no channels R, G and B to be the picture");
+    for (int c = 0; c < file->channel_count; c++)
+        if (c != sources[0] && c != sources[1] && c != sources[2] && c != sources[3])
+            sources[count++] = c;
+    KR_TRY(kr_picture_alloc(picture, file->window, count, arena, error));
+    picture->attributes = file->attributes;
+    picture->attribute_count = file->attribute_count;
+    for (int c = 4; c < count; c++)
+        picture->channel_names[c] = file->channel_names[sources[c]];
+    const float *in = raster.samples;
+    float *out = picture->pixels;
+    for (size_t i = 0; i < kr_window_area(&file->window); i++, in += file->channel_count)
+        for (int c = 0; c < count; c++)
+            *out++ = sources[c] < 0 ? 1 : in[sources[c]];
+    kr_arena_release(arena, raster.samples);
+    return KR_OK;
+}
+
+static bool has_layers(const kr_raster *header) {
+    const kr_picture *shape = &header->shape;
+    return header->depth >= KR_DEPTH_HALF &&
+           (shape->channel_count > 4 ||
+            (shape->channel_count == 4 && strchr(shape->channel_names[3], '.') &&
+             !strchr(shape->channel_names[0], '.')));
+}
+
+kr_status kr_picture_read(const char *path, kr_arena *arena, kr_picture *picture, kr_error *error) {
+    kr_raster raster;
+    KR_TRY(kr_oiio_read(path, 0, arena, &raster, error));
+    if (has_layers(&raster))
+        return read_layers(path, arena, picture, error);
+    kr_texture *texture = NULL;
+    KR_TRY(KR_ALLOC(arena, texture, 1, error));
+    KR_TRY(kr_texture_load(path, KR_COLOR_SPACE_AUTO, arena, texture, error));
+    KR_TRY(kr_picture_alloc(picture, texture->window, 4, arena, error));
+    picture->is_display = texture->largest_code > 0;
+    picture->attributes = raster.shape.attributes;
+    picture->attribute_count = raster.shape.attribute_count;
+    float *out = picture->pixels;
+    for (int y = 0; y < texture->window.height; y++)
+        for (int x = 0; x < texture->window.width; x++) {
+            kr_float4 texel = kr_texture_texel(texture, x, y);
+            for (int c = 0; c < 4; c++)
+                *out++ = c < 3 && texture->largest_code ? texel[c] * texel[3] : texel[c];
+        }
+    picture->straight = picture->is_display ? texture : NULL;
+    if (!picture->straight)
+        kr_arena_release(arena, texture->samples);
+    return KR_OK;
+}
+
+static kr_status fail_layer(const kr_picture *picture, const char *name, kr_arena *arena,
+                            kr_error *error) {
+    kr_suggestion suggestion = {.typed = name};
+    const char *last = "";
+    for (int c = 4; c < picture->channel_count; c++) {
+        const char *channel = picture->channel_names[c];
+        const char *layer = kr_arena_format(arena, "%.*s", (int)strcspn(channel, "."), channel);
+        if (!layer)
+            return kr_fail_memory(error);
+        if (strcmp(layer, last) != 0)
+            kr_suggestion_offer(&suggestion, last = layer);
+    }
+    return kr_fail(error, NULL, "the image has no layer \"%s\"%s", name,
+                   kr_suggestion_advice(&suggestion));
+}
+
+kr_status kr_picture_layer(const kr_picture *picture, const char *name, kr_arena *arena,
+                           kr_picture *layer, kr_error *error) {
+    size_t length = strlen(name), found[3], count = 0;
+    for (size_t c = 4; c < (size_t)picture->channel_count && count < 3; c++) {
+        const char *channel = picture->channel_names[c];
+        if (strncmp(channel, name, length) == 0 && channel[length] == '.')
+            found[count++] = c;
+    }
+    if (count == 0)
+        return fail_layer(picture, name, arena, error);
+    KR_TRY(kr_picture_alloc(layer, picture->window, 4, arena, error));
+    for (size_t i = 0; i < kr_window_area(&picture->window); i++) {
+        for (size_t c = 0; c < 3; c++)
+            layer->pixels[4 * i + c] =
+                picture->pixels[i * (size_t)picture->channel_count + found[count == 3 ? c : 0]];
+        layer->pixels[4 * i + 3] = 1;
+    }
+    return KR_OK;
+}
+
+const kr_attribute *kr_picture_attribute(const kr_picture *picture, const char *name) {
+    for (size_t i = 0; i < picture->attribute_count; i++)
+        if (strcmp(picture->attributes[i].name, name) == 0)
+            return &picture->attributes[i];
+    return NULL;
+}
+
+static double recorded_stops(const kr_picture *picture, const char *name, double otherwise) {
+    const kr_attribute *stops = kr_picture_attribute(picture, name);
+    return stops && stops->text ? fmin(fmax(kr_decimal_read(stops->text, NULL), -100), 100)
+                                : otherwise;
+}
+
+kr_encoding kr_picture_encoding(const kr_picture *picture) {
+    const kr_attribute *curve = kr_picture_attribute(picture, "keratin:tone_map");
+    return (kr_encoding){.exposure = recorded_stops(picture, "keratin:exposure", 0),
+                         .ev100_stops =
+                             kr_stops_of_ev100(recorded_stops(picture, "keratin:ev100", NAN)),
+                         .tone_map = curve && curve->text && strcmp(curve->text, "filmic") == 0};
+}
+
+void kr_encoding_describe(const kr_encoding *encoding, char text[KR_DISPLAY_TEXT_SIZE]) {
+    kr_decimal_print(text, KR_DISPLAY_TEXT_SIZE, "%.17g %s", encoding->exposure,
+                     encoding->tone_map == KR_TONE_MAP_FILMIC ? "filmic" : "none");
+}
+
+bool kr_png_keeps(const char *name) {
+    static const char *const kept[] = {"keratin:fingerprint",   "keratin:assets",  "keratin:seed",
+                                       "keratin:samples_asked", "keratin:denoise", "keratin:bias",
+                                       "keratin:state",         "keratin:part"};
+    for (size_t i = 0; i < KR_COUNT(kept); i++)
+        if (strcmp(name, kept[i]) == 0)
+            return true;
+    return false;
+}
+
+float kr_encoding_display(const kr_encoding *encoding, float value) {
+    value *= (float)exp2(encoding->exposure);
+    return encoding->tone_map == KR_TONE_MAP_FILMIC ? kr_tone_map_filmic(value)
+                                                    : kr_clamp(value, 0, 1);
+}
+
+static unsigned char to_byte(float value) {
+    return (unsigned char)lrintf(255 * kr_clamp(value, 0, 1));
+}
+
+static float to_code(const kr_encoding *e, float value) {
+    return e->black == e->white
+               ? kr_srgb_encode(kr_encoding_display(e, value))
+               : (value * (float)exp2(e->exposure) - e->black) / (e->white - e->black);
+}
+
+static int by_name(const void *a, const void *b) {
+    return strcmp(((const kr_attribute *)a)->name, ((const kr_attribute *)b)->name);
+}
+
+/* In the order of their names, however the picture came by them. */
+static kr_status label_png(const kr_picture *picture, const kr_encoding *encoding, kr_arena *arena,
+                           kr_picture *png, kr_error *error) {
+    kr_attribute *items = NULL;
+    char *display = NULL;
+    KR_TRY(KR_ALLOC(arena, items, picture->attribute_count + 1, error));
+    KR_TRY(KR_ALLOC(arena, display, KR_DISPLAY_TEXT_SIZE, error));
+    png->attributes = items;
+    for (size_t i = 0; i < picture->attribute_count && !picture->is_display; i++)
+        if (kr_png_keeps(picture->attributes[i].name))
+            items[png->attribute_count++] = picture->attributes[i];
+    kr_encoding_describe(encoding, display);
+    if (png->attribute_count)
+        items[png->attribute_count++] = (kr_attribute){"keratin:display", display, 0};
+    qsort(items, png->attribute_count, sizeof *items, by_name);
+    return KR_OK;
+}
+
+/* PNG's colour is not premultiplied, so alpha is divided out while the values are still linear. */
+static kr_status encode_png(const kr_picture *picture, const kr_encoding *encoding, kr_arena *arena,
+                            kr_raster *raster, kr_error *error) {
+    size_t area = kr_window_area(&picture->window);
+    unsigned char *out = NULL;
+    KR_TRY(KR_ALLOC(arena, out, 4 * area, error));
+    int width = picture->window.width, height = picture->window.height;
+    *raster = (kr_raster){.shape = {.window = {0, 0, width, height, width, height},
+                                    .channel_count = 4,
+                                    .channel_names = picture->channel_names},
+                          .depth = KR_DEPTH_8,
+                          .samples = out};
+
+    for (size_t i = 0; i < area; i++) {
+        const float *pixel = picture->pixels + i * (size_t)picture->channel_count;
+        for (int c = 0; c < 3; c++) {
+            float value = pixel[3] > 0 ? pixel[c] / pixel[3] : pixel[c];
+            *out++ = to_byte(to_code(encoding, value));
+        }
+        *out++ = to_byte(pixel[3]);
+    }
+    return label_png(picture, encoding, arena, &raster->shape, error);
+}
+
+/* Values past the largest half float would be stored as infinity. */
+static kr_status encode_half(const kr_picture *picture, kr_arena *arena, kr_raster *raster,
+                             kr_error *error) {
+    size_t count = kr_window_area(&picture->window) * (size_t)picture->channel_count;
+    float *out = NULL;
+    KR_TRY(KR_ALLOC(arena, out, count, error));
+    for (size_t i = 0; i < count; i++) {
+        bool is_data = picture->is_data && picture->is_data[i % (size_t)picture->channel_count];
+        out[i] = is_data ? picture->pixels[i] : kr_clamp(picture->pixels[i], -65504, 65504);
+    }
+    raster->depth = KR_DEPTH_HALF;
+    raster->samples = out;
+    return KR_OK;
+}
+
+static kr_status check_extension(const char *path, kr_error *error) {
+    if (kr_path_has_extension(path, ".exr") || kr_path_has_extension(path, ".png"))
+        return KR_OK;
+    return kr_fail(error, path, "an output's name must end in .exr or .png");
+}
+
+kr_status kr_picture_write(const kr_picture *picture, const char *path, const kr_encoding *encoding,
+                           kr_error *error) {
+    KR_TRY(check_extension(path, error));
+    kr_arena scratch = {0};
+    kr_raster raster = {.shape = *picture, .depth = KR_DEPTH_FLOAT, .samples = picture->pixels};
+    kr_status status = KR_OK;
+    if (kr_path_has_extension(path, ".png"))
+        status = encode_png(picture, encoding, &scratch, &raster, error);
+    else if (encoding->half)
+        status = encode_half(picture, &scratch, &raster, error);
+    if (status == KR_OK)
+        status = kr_oiio_write(path, &raster, error);
+    kr_arena_free(&scratch);
+    return status;
+}
+
+kr_status kr_picture_check_output(const char *path, kr_error *error) {
+    KR_TRY(check_extension(path, error));
+    return kr_file_check_writable(path, error);
+}

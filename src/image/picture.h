@@ -1,0 +1,78 @@
+/* A block of float pixels with named channels, and the files it is read from and written to. */
+#pragma once
+
+#include "base/arena.h"
+
+enum { KR_MAX_IMAGE_SIDE = 65536, KR_MAX_IMAGE_PIXELS = 1 << 29, KR_MAX_IMAGE_CHANNELS = 1024 };
+
+/* An item of metadata: `text` if it is not NULL, else `number`. */
+typedef struct kr_attribute {
+    const char *name, *text;
+    int number;
+} kr_attribute;
+
+/* Pixel (0, 0) is the frame's top left. A crop holds only part of the frame. */
+typedef struct kr_window {
+    int x, y, width, height;
+    int frame_width, frame_height;
+} kr_window;
+
+typedef struct kr_picture {
+    kr_window window;
+    int channel_count;
+    const char **channel_names; /* R, G, B and A first; colour is linear and premultiplied */
+    bool is_display;            /* read from whole numbers, so already exposed and clipped */
+    bool *is_data;              /* by channel: not to be rounded to 16 bits. NULL if none is */
+    float *pixels;              /* rows from the top, channels interleaved */
+    const kr_attribute *attributes;
+    size_t attribute_count;
+    const struct kr_texture *straight; /* of such a display: its colours, not premultiplied */
+} kr_picture;
+
+typedef enum kr_tone_map { KR_TONE_MAP_NONE, KR_TONE_MAP_FILMIC } kr_tone_map;
+
+typedef struct kr_encoding {
+    double exposure;    /* stops; PNG only */
+    int tone_map;       /* kr_tone_map; PNG only */
+    bool half;          /* 16-bit floats; EXR only */
+    double ev100_stops; /* the part of `exposure` that an ev100 gave */
+    float black, white; /* if they differ, PNG codes run evenly between these values */
+} kr_encoding;
+
+static inline size_t kr_window_area(const kr_window *window) {
+    return (size_t)window->width * (size_t)window->height;
+}
+
+/* Black, with the first four channels named. */
+kr_status kr_picture_alloc(kr_picture *picture, kr_window window, int channel_count,
+                           kr_arena *arena, kr_error *error);
+
+/* Reads the RGBA of any image, as linear, and an EXR's other channels after them. */
+kr_status kr_picture_read(const char *path, kr_arena *arena, kr_picture *picture, kr_error *error);
+
+/* The channels "NAME.x" as an opaque picture: one as a grey, or else the first three. */
+kr_status kr_picture_layer(const kr_picture *picture, const char *name, kr_arena *arena,
+                           kr_picture *layer, kr_error *error);
+
+/* NULL if there is none. */
+const kr_attribute *kr_picture_attribute(const kr_picture *picture, const char *name);
+
+/* As a render recorded it; otherwise zeros. */
+kr_encoding kr_picture_encoding(const kr_picture *picture);
+
+/* What a PNG records of its encoding, as keratin:display. */
+enum { KR_DISPLAY_TEXT_SIZE = 64 };
+void kr_encoding_describe(const kr_encoding *encoding, char text[KR_DISPLAY_TEXT_SIZE]);
+
+/* Whether an attribute goes into a PNG: those that tell whether it is up to date do. */
+bool kr_png_keeps(const char *name);
+
+/* A linear value, exposed, tone-mapped and clipped to between 0 and 1. */
+float kr_encoding_display(const kr_encoding *encoding, float value);
+
+/* EXR or PNG by the extension, atomically. */
+kr_status kr_picture_write(const kr_picture *picture, const char *path, const kr_encoding *encoding,
+                           kr_error *error);
+
+/* Finds an unknown extension or an unwritable place before there is a picture to lose. */
+kr_status kr_picture_check_output(const char *path, kr_error *error);

@@ -1,0 +1,218 @@
+#include "integrator/depth_map.h"
+
+#include "base/threads.h"
+#include "math/sobol.h"
+
+#include <stddef.h>
+
+/* Of more segments than this, only some are read. */
+enum { MOST_SEGMENTS = 1 << 21, MOST_VOXELS_ACROSS = 128, LIGHT_PROBES = 32 };
+
+#define DEEPEST 31.F
+#define STEPS_IN_A_DEPTH 8
+
+/* Light that hair scatters forward fades this much for each strand. */
+#define FADING 0.5F
+
+typedef struct voxel {
+    uint8_t depth[4];
+    int8_t outward[4];
+} voxel;
+
+typedef struct key_light {
+    const kr_light *light;
+    kr_vec3 direction; /* from the hair's centre */
+    float lux;
+} key_light;
+
+struct kr_depth_map {
+    kr_vec3 low, extent; /* the extent is in voxels */
+    float scale;         /* voxels in a unit */
+    size_t strides[4];   /* along each axis; and the count of voxels */
+    voxel *voxels;
+    float *density; /* while building: the strands that a ray meets across each voxel */
+    key_light keys[KR_KEY_LIGHTS];
+    int key_count;
+};
+
+/* `place` is in voxels. */
+static size_t index_at(const kr_depth_map *map, kr_vec3 place) {
+    kr_int4 cell =
+        __builtin_convertvector(kr_min4(kr_max4(place, kr_splat(0)), map->extent - 1), kr_int4);
+    return (size_t)cell[0] + (size_t)cell[1] * map->strides[1] + (size_t)cell[2] * map->strides[2];
+}
+
+static kr_vec3 toward(const key_light *key, kr_vec3 from) {
+    return key->light->has_center ? kr_normalize_or(key->light->center - from, key->direction)
+                                  : key->direction;
+}
+
+void kr_depth_map_read(const kr_depth_map *map, kr_vec3 position, kr_depths *depths) {
+    kr_vec3 place = (position - map->low) * map->scale;
+    const voxel *v = &map->voxels[index_at(map, place)];
+    depths->region = 0;
+    for (int axis = 0; axis < 3; axis++)
+        depths->region =
+            depths->region * KR_REGIONS_ACROSS +
+            (int)(kr_clamp(place[axis] / map->extent[axis], 0, KR_BELOW_ONE) * KR_REGIONS_ACROSS);
+    depths->depth =
+        (kr_float4){v->depth[0], v->depth[1], v->depth[2], v->depth[3]} * (1.F / STEPS_IN_A_DEPTH);
+    depths->outward = kr_vec(v->outward[0], v->outward[1], v->outward[2]) * (1.F / INT8_MAX);
+    depths->key_count = map->key_count;
+    for (int k = 0; k < map->key_count; k++)
+        depths->to_key[k] = toward(&map->keys[k], position);
+}
+
+int kr_depth_map_lane(const kr_depth_map *map, const kr_light *light) {
+    for (int k = 0; k < map->key_count; k++)
+        if (map->keys[k].light == light)
+            return k;
+    return KR_KEY_LIGHTS;
+}
+
+/* Probed from all over the hair, since a spot may light only part of it. A light that comes from
+ * all sides gets no lux. */
+static key_light probe_light(const kr_depth_map *map, const kr_sobol *sobol,
+                             const kr_light *light) {
+    key_light key = {.light = light};
+    float found = 0;
+    for (uint32_t i = 0; i < LIGHT_PROBES; i++) {
+        kr_light_sample sample;
+        kr_vec3 from = map->low + kr_sobol_point(sobol, 1, i) * map->extent / map->scale;
+        if (!light->sample(light, from, kr_sobol_point(sobol, 2, i), &sample))
+            continue;
+        key.direction += sample.direction;
+        key.lux += kr_mean3(sample.radiance) / sample.pdf;
+        found++;
+    }
+    if (!light->has_center && !(kr_length(key.direction) > 0.5F * found))
+        key.lux = 0;
+    key.direction = kr_normalize_or(key.direction, kr_vec(0, 1, 0));
+    return key;
+}
+
+static void choose_keys(kr_depth_map *map, const kr_light_set *lights) {
+    kr_sobol sobol;
+    kr_sobol_init(&sobol);
+    for (const kr_light_group *group = lights->groups; group < lights->groups + KR_LIGHT_GROUPS;
+         group++)
+        for (size_t i = 0; i < group->lights.count; i++) {
+            key_light key = probe_light(map, &sobol, group->lights.items[i]);
+            map->key_count += key.lux > 0 && map->key_count < KR_KEY_LIGHTS;
+            for (int k = 0; k < KR_KEY_LIGHTS; k++)
+                if (key.lux > map->keys[k].lux) {
+                    key_light dimmer = map->keys[k];
+                    map->keys[k] = key;
+                    key = dimmer;
+                }
+        }
+}
+
+/* A strand shows rays, on average, pi / 4 of its length times its width. */
+static void add_strands(kr_depth_map *map, const kr_placement *placement, size_t first,
+                        size_t stride) {
+    const kr_segments *segments = &placement->shape->segments;
+    for (size_t i = first; i < segments->count; i += stride) {
+        const kr_float4 *ends = &segments->vertices[segments->starts[i]];
+        kr_float4 from = kr_placement_vertex(placement, ends[0]),
+                  to = kr_placement_vertex(placement, ends[1]);
+        float length = kr_length(to - from) * map->scale;
+        int pieces = 1 + (int)length;
+        float area =
+            KR_PI / 4 * length * (from[3] + to[3]) * map->scale * (float)stride / (float)pieces;
+        for (int piece = 0; piece < pieces; piece++) {
+            kr_vec3 point = kr_lerp4(from, to, ((float)piece + 0.5F) / (float)pieces);
+            map->density[index_at(map, (point - map->low) * map->scale)] += area;
+        }
+    }
+}
+
+static float march(const kr_depth_map *map, kr_vec3 place, kr_vec3 direction) {
+    float depth = map->density[index_at(map, place)] / 2;
+    for (place += direction; depth < DEEPEST && kr_max3(kr_max4(-place, place - map->extent)) < 0;
+         place += direction)
+        depth += map->density[index_at(map, place)];
+    return depth;
+}
+
+/* The same along an axis, and much quicker. */
+static float march_along(const kr_depth_map *map, kr_vec3 place, int axis, int sense) {
+    const float *density = &map->density[index_at(map, place)];
+    float depth = *density / 2;
+    for (int left = (int)(sense < 0 ? place[axis] : map->extent[axis] - place[axis]);
+         left > 0 && depth < DEEPEST; left--) {
+        density += sense * (ptrdiff_t)map->strides[axis];
+        depth += *density;
+    }
+    return kr_min(depth, DEEPEST);
+}
+
+static uint8_t pack_depth(float depth) {
+    return (uint8_t)(kr_clamp(depth, 0, DEEPEST) * STEPS_IN_A_DEPTH);
+}
+
+/* The sky is stood for by the six directions along the axes. */
+static voxel measure(const kr_depth_map *map, kr_vec3 place) {
+    voxel v = {0};
+    kr_vec3 ahead = {0}, behind = {0};
+    for (int axis = 0; axis < 3; axis++) {
+        ahead[axis] = expf(-FADING * march_along(map, place, axis, 1));
+        behind[axis] = expf(-FADING * march_along(map, place, axis, -1));
+    }
+    kr_vec3 outward = kr_normalize_or(ahead - behind, kr_splat(0));
+    v.depth[KR_KEY_LIGHTS] = pack_depth(-logf(kr_sum3(ahead + behind) / 6) / FADING);
+    for (int axis = 0; axis < 3; axis++)
+        v.outward[axis] = (int8_t)(outward[axis] * INT8_MAX);
+    for (int k = 0; k < map->key_count; k++)
+        v.depth[k] =
+            pack_depth(march(map, place, toward(&map->keys[k], map->low + place / map->scale)));
+    return v;
+}
+
+/* A voxel with no hair that was read is left as if in the open. */
+static void measure_slice(void *context, size_t z, const atomic_bool *stop) {
+    (void)stop;
+    const kr_depth_map *map = context;
+    for (int y = 0; y < (int)map->extent[1]; y++)
+        for (int x = 0; x < (int)map->extent[0]; x++) {
+            kr_vec3 place = kr_vec((float)x, (float)y, (float)z) + 0.5F;
+            if (map->density[index_at(map, place)] > 0)
+                map->voxels[index_at(map, place)] = measure(map, place);
+        }
+}
+
+static void lay_out(kr_depth_map *map, const kr_box *box, size_t segments) {
+    kr_vec3 sides = kr_narrow(kr_dsub(box->high, box->low));
+    map->low = kr_narrow(box->low);
+    map->scale = kr_clamp(0.6F * cbrtf((float)segments), 4, MOST_VOXELS_ACROSS) / kr_max3(sides);
+    map->extent = kr_max4(kr_round4(sides * map->scale + 0.499F), kr_splat(1));
+    map->strides[0] = 1;
+    for (int axis = 0; axis < 3; axis++)
+        map->strides[axis + 1] = map->strides[axis] * (size_t)map->extent[axis];
+}
+
+kr_status kr_depth_map_build(const kr_world *world, const kr_light_set *lights, int threads,
+                             kr_arena *arena, const kr_depth_map **result, kr_error *error) {
+    const kr_placement *placements = world->placements.items;
+    size_t count = 0;
+    for (size_t i = 0; i < world->placements.count; i++)
+        count +=
+            placements[i].shape->kind == KR_SHAPE_STRANDS ? placements[i].shape->segments.count : 0;
+    *result = NULL;
+    if (count == 0)
+        return KR_OK;
+    kr_depth_map *map = NULL;
+    KR_TRY(KR_ALLOC(arena, map, 1, error));
+    lay_out(map, &world->focus, count);
+    KR_TRY(KR_ALLOC(arena, map->density, map->strides[3], error));
+    KR_TRY(KR_ALLOC(arena, map->voxels, map->strides[3], error));
+    size_t stride = (1 + count / MOST_SEGMENTS) | 1;
+    for (size_t i = 0; i < world->placements.count; i++)
+        if (placements[i].shape->kind == KR_SHAPE_STRANDS)
+            add_strands(map, &placements[i], i % stride, stride);
+    choose_keys(map, lights);
+    KR_TRY(kr_job_run(&(kr_job){(size_t)map->extent[2], map, measure_slice, NULL}, threads, error));
+    kr_arena_release(arena, map->density);
+    *result = map;
+    return KR_OK;
+}

@@ -1,0 +1,142 @@
+#include "integrator/hair_grid.h"
+
+/* Of more segments than this, only every nth strand is read, and stands for n. */
+enum { MAX_SEGMENTS = 1 << 23 };
+
+/* Albedos are taken at the mean inclination at which a ray meets strands that lie at random. */
+#define TYPICAL_COSINE 0.85F
+
+/* Sums over the strands within, weighted by length times width, per volume. */
+typedef struct voxel {
+    kr_float4 loss;    /* 1 - a_f by channel; in the last lane 1, which makes the density */
+    kr_float4 heading; /* the tangent; in the last lane beta_f^2 */
+} voxel;
+
+struct kr_hair_grid {
+    kr_vec3 low, extent; /* the extent is in voxels */
+    float size;          /* of a voxel */
+    voxel *voxels;
+    voxel typical; /* a strand, at unit weight */
+};
+
+static voxel *voxel_at(const kr_hair_grid *grid, kr_vec3 position) {
+    kr_vec3 place = (position - grid->low) * (1 / grid->size);
+    place = kr_min4(kr_max4(place, kr_splat(0)), grid->extent - 1);
+    size_t width = (size_t)grid->extent[0], height = (size_t)grid->extent[1];
+    return &grid->voxels[((size_t)place[2] * height + (size_t)place[1]) * width + (size_t)place[0]];
+}
+
+static voxel optics_at(const kr_dual *dual, const kr_segments *segments, uint32_t segment,
+                       float u) {
+    kr_shape_hit hit = {.ray.direction = {0, 0, 1}, .primitive = segment, .u = u};
+    kr_shape_point point = kr_segments_point(segments, &hit);
+    kr_fiber fiber = kr_hair_fiber(dual->hair.data, &point);
+    kr_hair_shadow one = kr_dual_crossing(dual, &fiber, TYPICAL_COSINE);
+    voxel optics = {1 - one.transmittance, {0, 0, 0, kr_mean3(one.variance)}};
+    optics.loss[3] = 1;
+    return optics;
+}
+
+static const kr_dual *dual_of(const kr_placement *placement) {
+    return placement->shape->kind == KR_SHAPE_STRANDS ? placement->materials->dual : NULL;
+}
+
+/* In pieces no longer than a voxel. */
+static void add_segment(kr_hair_grid *grid, const kr_placement *placement, uint32_t segment,
+                        float weight) {
+    const kr_segments *segments = &placement->shape->segments;
+    const kr_hair *hair = dual_of(placement)->hair.data;
+    const kr_float4 *ends = &segments->vertices[segments->starts[segment]];
+    kr_float4 from = kr_placement_vertex(placement, ends[0]),
+              to = kr_placement_vertex(placement, ends[1]);
+    kr_vec3 tangent = kr_normalize_or(to - from, kr_splat(0)) * (kr_float4){1, 1, 1, 0};
+    float length = kr_length(to - from);
+    int pieces = 1 + (int)(length / grid->size);
+    weight *= 2 * length / ((float)pieces * grid->size * grid->size * grid->size);
+    for (int i = 0; i < pieces; i++) {
+        float u = ((float)i + 0.5F) / (float)pieces;
+        if (segment == 0 || hair->color_varies || hair->shape_varies)
+            grid->typical = optics_at(dual_of(placement), segments, segment, u);
+        kr_float4 place = kr_lerp4(from, to, u); /* with the radius */
+        voxel *v = voxel_at(grid, place);
+        v->loss += grid->typical.loss * (weight * place[3]);
+        v->heading += (grid->typical.heading + tangent) * (weight * place[3]);
+    }
+}
+
+static void add_strands(kr_hair_grid *grid, const kr_placement *placement, uint32_t stride) {
+    const kr_segments *segments = &placement->shape->segments;
+    for (uint32_t i = 0; i < segments->count; i++)
+        if (kr_segments_strand(segments, i) % stride == 0)
+            add_segment(grid, placement, i, (float)stride);
+}
+
+kr_status kr_hair_grid_build(const kr_world *world, int voxels, kr_arena *arena,
+                             const kr_hair_grid **result, kr_error *error) {
+    kr_hair_grid *grid = NULL;
+    KR_TRY(KR_ALLOC(arena, grid, 1, error));
+    *result = grid;
+    kr_box box = KR_EMPTY_BOX;
+    size_t count = 0;
+    for (size_t i = 0; i < world->placements.count; i++) {
+        const kr_placement *p = &world->placements.items[i];
+        if (!dual_of(p))
+            continue;
+        const kr_box *own = &p->shape->segments.bounds;
+        kr_box bounds = p->is_instanced ? kr_box_transform(own, &p->transform) : *own;
+        kr_box_merge(&box, &bounds);
+        count += p->shape->segments.count;
+    }
+    if (count == 0)
+        box = (kr_box){{0, 0, 0}, {1, 1, 1}};
+    kr_vec3 sides = kr_narrow(kr_dsub(box.high, box.low));
+    grid->low = kr_narrow(box.low);
+    grid->size = kr_max3(sides) / (float)voxels;
+    grid->extent = kr_max4(kr_round4(sides / grid->size + 0.499F), kr_splat(1));
+    grid->typical.loss = kr_splat(1);
+    size_t total = (size_t)grid->extent[0] * (size_t)grid->extent[1] * (size_t)grid->extent[2];
+    KR_TRY(KR_ALLOC(arena, grid->voxels, total, error));
+    for (size_t i = 0; i < world->placements.count; i++)
+        if (dual_of(&world->placements.items[i]))
+            add_strands(grid, &world->placements.items[i], (uint32_t)(1 + count / MAX_SEGMENTS));
+    return KR_OK;
+}
+
+/* The mean cosine of the inclination: strands along the mean tangent, and the rest at random. */
+static float facing(const voxel *v, kr_vec3 direction) {
+    kr_vec3 mean = v->heading / v->loss[3];
+    return kr_sqrt(1 - kr_square(kr_dot(mean, direction)) - (1 - kr_dot(mean, mean)) * 0.383F);
+}
+
+/* The expected number of crossings, as weights on a voxel's sums. */
+static voxel march(const kr_hair_grid *grid, const kr_ray *ray, float u) {
+    kr_vec3 origin = ray->line.origin, direction = ray->line.direction;
+    kr_vec3 inverse = 1 / kr_select4(kr_abs4(direction) > 1e-9F, direction, kr_splat(1e-9F));
+    kr_vec3 a = (grid->low - origin) * inverse, b = a + grid->extent * grid->size * inverse;
+    float start = kr_max(kr_max3(kr_min4(a, b)), 0);
+    float end = kr_min(-kr_max3(-kr_max4(a, b)), ray->reach);
+    int steps = (int)kr_clamp((end - start) / grid->size + 1, 0, kr_sum3(grid->extent));
+    float step = (end - start) / kr_max((float)steps, 1);
+    voxel sum = {grid->typical.loss * 1e-3F, grid->typical.heading * 1e-3F};
+    for (int i = 0; i < steps && kr_max3(-sum.loss) > -12; i++) {
+        const voxel *v = voxel_at(grid, origin + direction * (start + ((float)i + u) * step));
+        if (v->loss[3] == 0)
+            continue;
+        float weight = step * facing(v, direction);
+        sum.loss += v->loss * weight;
+        sum.heading += v->heading * weight;
+    }
+    return sum;
+}
+
+/* Among strands placed at random, the number crossed is a Poisson variable. With mean n, the
+ * expected product of the albedos a is exp(-n (1 - a)), of which exp(-n) is from crossing none. */
+kr_hair_shadow kr_hair_grid_shadow(const kr_hair_grid *grid, const kr_ray *ray, float u) {
+    voxel sum = march(grid, ray, u);
+    float count = sum.loss[3];
+    kr_float4 passed = kr_max4(count - sum.loss, kr_splat(1e-6F)); /* n a */
+    passed[3] = count;
+    kr_float4 some = kr_select4(passed < 0.01F, passed * (1 - passed / 2), 1 - kr_exp4(-passed));
+    return (kr_hair_shadow){false, kr_exp4(-sum.loss) * some / some[3],
+                            passed / some * (sum.heading[3] / count)};
+}

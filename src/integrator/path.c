@@ -1,0 +1,185 @@
+#include "integrator/walk.h"
+
+#include <string.h>
+
+static void add_background(kr_walk *walk) {
+    const kr_light_set *lights = walk->tracer->lights;
+    for (size_t i = 0; i < lights->at_infinity.count; i++) {
+        const kr_light *light = lights->at_infinity.items[i];
+        if (walk->ray.from_camera && (light->hidden_from_camera || walk->tracer->transparent))
+            continue;
+        float pdf = 0;
+        kr_rgb radiance = light->radiance(light, walk->ray.line.direction, &pdf);
+        kr_walk_add_found(walk, light, radiance, light->chance * pdf);
+    }
+}
+
+static void add_emission(kr_walk *walk, const kr_interaction *at) {
+    const kr_light *light = walk->tracer->lights->by_placement[at->piece.placement];
+    kr_rgb radiance = kr_emitted(light, at->material, &at->point, at->wo);
+    if (kr_max3(radiance) > 0)
+        kr_walk_add_found(walk, light, radiance / kr_square(kr_media_ior(&walk->media)),
+                          light && light->chance > 0
+                              ? light->chance * light->pdf(light, walk->ray.line.origin, at)
+                              : 0);
+}
+
+/* Lights the hit and chooses the next ray. False if the path ends here. */
+static bool scatter(kr_walk *walk, const kr_interaction *at) {
+    const kr_bsdf_model *model = at->material->model;
+    kr_bsdf_state bsdf;
+    model->setup(at->material->data, &at->point, at->wo, &bsdf);
+    kr_walk_light_surface(walk, at, walk->vertex.averaged ? walk->vertex.averaged : &bsdf);
+    if (!walk->tracer->lights->can_be_hit && kr_walk_is_spent(walk, 1) && walk->media.count == 0 &&
+        !kr_is_solid(at))
+        return false;
+    walk->is_cast = false;
+    if (kr_walk_is_guided(walk))
+        return kr_walk_branch(walk, at, &bsdf);
+    kr_bsdf_sample sample;
+    kr_float4 u = kr_walk_numbers(walk, KR_SET_SCATTER);
+    if (!model->sample(&bsdf, u, &walk->random, &sample) || !kr_walk_turn(walk, at, &sample))
+        return false;
+    if (walk->vertex.depths)
+        kr_walk_note_turn(walk, at, &bsdf, u[0]);
+    return true;
+}
+
+static bool is_on_hair(const kr_world *world, const kr_hit *hit) {
+    const kr_placement *placement = &world->placements.items[hit->piece.placement];
+    return placement->shape->kind == KR_SHAPE_STRANDS && placement->materials->model->is_fiber &&
+           !(placement->traits & KR_IS_SHADER);
+}
+
+static bool scatter_in_hair(kr_walk *walk, const kr_interaction *at) {
+    const kr_guide *guide = walk->tracer->guide;
+    kr_depths depths;
+    kr_bsdf_state averaged;
+    if (guide) {
+        kr_depth_map_read(guide->map, at->origin, &depths);
+        walk->vertex.depths = &depths;
+        walk->care = walk->care > 0 ? walk->care : guide->care[depths.region];
+        if (walk->trail && walk->depth == 0)
+            walk->trail->region = depths.region;
+    }
+    if (!kr_ray_leaves_strand(&walk->ray))
+        walk->entry = at->origin;
+    if (kr_walk_may_average(walk, at)) {
+        at->material->model->setup(at->material->averaged, &at->point, at->wo, &averaged);
+        walk->vertex.averaged = &averaged;
+    }
+    bool goes_on = scatter(walk, at);
+    walk->vertex = (kr_hair_vertex){0};
+    return goes_on;
+}
+
+/* The three channels take turns over 420 to 650 nm, each with a third of the range in all. */
+static void choose_wavelength(kr_walk *walk) {
+    float u = kr_sampler_get(walk->sampler, KR_SET_WAVELENGTH)[0];
+    float red = kr_clamp(3 * u - 1.5F, 0, 1), blue = kr_clamp(1.5F - 3 * u, 0, 1);
+    walk->wavelength = kr_lerp(420, 650, u);
+    walk->throughput *= 3 * kr_vec(red, 1 - red - blue, blue);
+}
+
+/* Shadow rays stop at a false surface, so whatever lies beyond it was not sampled. */
+static void pass_false_surface(kr_walk *walk, const kr_interaction *at) {
+    bool from_camera = walk->ray.from_camera;
+    kr_media_cross(&walk->media, walk->tracer->world, at, -1);
+    walk->ray = kr_interaction_ray(at, -at->wo, INFINITY);
+    walk->ray.from_camera = from_camera;
+    walk->ray_pdf = 0;
+    walk->is_cast = false;
+}
+
+/* False if the path ends here. */
+static bool meet_surface(kr_walk *walk) {
+    kr_interaction at;
+    kr_interaction_at(walk->tracer->world, &walk->ray, &walk->hit, &at);
+    walk->lead = 0;
+    kr_boundary boundary;
+    if (kr_is_solid(&at))
+        kr_boundary_find(walk->tracer->accel, walk->tracer->world, &walk->ray, &walk->hit, &at,
+                         &boundary);
+    if ((walk->media.count || at.boundary) &&
+        !kr_media_meet(&walk->media, walk->tracer->world, &at)) {
+        pass_false_surface(walk, &at);
+        return true;
+    }
+    bool is_dual = at.material && at.material->dual && kr_interaction_on_strand(&at);
+    if (walk->depth == 0) {
+        walk->first = at.material;
+        walk->first_is_dual = is_dual;
+    }
+    at.point.path.camera_up = kr_narrow(walk->tracer->camera->frame.y);
+    add_emission(walk, &at);
+    if (!at.material || kr_walk_is_spent(walk, 0))
+        return false;
+    if (at.material->traits & KR_DISPERSES && walk->wavelength == 0)
+        choose_wavelength(walk);
+    at.point.path.wavelength = walk->wavelength;
+    if (at.material->traits & KR_IS_SHADER)
+        walk->most_bounces = walk->bounces + 1;
+    if (is_dual)
+        return kr_walk_scatter_dual(walk, &at);
+    return (is_on_hair(walk->tracer->world, &walk->hit) ? scatter_in_hair : scatter)(walk, &at);
+}
+
+static void start(kr_walk *walk, kr_dline line) {
+    const kr_tracer *tracer = walk->tracer;
+    memset(walk->layers, 0, tracer->layers->list.count * sizeof *walk->layers);
+    walk->random = kr_sampler_stream(walk->sampler);
+    uint32_t seed = (uint32_t)kr_mix(walk->random.state);
+    walk->first_set = KR_CAMERA_SET + 1;
+    walk->most_bounces = tracer->settings->max_bounces;
+    if (tracer->settings->integrator == KR_INTEGRATOR_DIRECT && walk->most_bounces != 0)
+        walk->most_bounces = 1;
+    walk->counts->rays++;
+    walk->has_hit = kr_accel_intersect_from_afar(tracer->accel, line, seed, &walk->ray, &walk->hit);
+    walk->is_cast = true;
+    walk->lead =
+        (float)kr_ddot(kr_dsub(kr_widen(walk->ray.line.origin), line.origin), line.direction);
+    walk->alpha = walk->has_hit || !tracer->transparent ? 1 : 0;
+    if (tracer->camera->is_orthographic) /* its film may cut through a solid */
+        kr_media_locate(tracer->accel, tracer->world, line.origin, &walk->media);
+    else if (tracer->atmosphere->at_camera.count)
+        walk->media = tracer->atmosphere->at_camera;
+    walk->throughput = kr_splat(kr_square(kr_media_ior(&walk->media)));
+}
+
+void kr_walk_follow(kr_walk *walk) {
+    while (kr_walk_fly(walk)) {
+        if (!walk->has_hit)
+            add_background(walk);
+        if (!walk->has_hit || !meet_surface(walk))
+            break;
+    }
+}
+
+void kr_path_trace(const kr_tracer *tracer, kr_dline line, const kr_sampler *sampler,
+                   kr_ray_counts *counts, kr_float4 *layers) {
+    kr_walk walk = {.tracer = tracer, .sampler = sampler, .counts = counts, .layers = layers};
+    start(&walk, line);
+    if (walk.has_hit && tracer->layers->has_first_hit) {
+        kr_interaction at;
+        kr_interaction_at(tracer->world, &walk.ray, &walk.hit, &at);
+        kr_walk_describe_hit(&walk, &at);
+    }
+    kr_walk_follow(&walk);
+    layers[0][3] = walk.alpha;
+}
+
+void kr_path_explore(const kr_tracer *tracer, kr_dline line, const kr_sampler *sampler,
+                     kr_lessons *lessons) {
+    kr_float4 layers[KR_MAX_LAYERS];
+    kr_ray_counts counts = {0};
+    kr_trail trail = {.lessons = lessons};
+    kr_walk walk = {
+        .tracer = tracer, .sampler = sampler, .counts = &counts, .layers = layers, .trail = &trail};
+    start(&walk, line);
+    if (!walk.has_hit || !is_on_hair(tracer->world, &walk.hit)) {
+        lessons->misses++;
+        return;
+    }
+    kr_walk_follow(&walk);
+    kr_walk_take_lessons(&walk);
+}

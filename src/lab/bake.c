@@ -1,0 +1,199 @@
+#include "lab/bake.h"
+
+#include "base/folder.h"
+#include "bsdf/hair/dual.h"
+#include "bsdf/hair/marschner.h"
+#include "bsdf/hair/pigment.h"
+#include "bsdf/openpbr/albedo.h"
+#include "bsdf/openpbr/openpbr_keys.h"
+#include "image/picture.h"
+#include "lab/probe.h"
+
+#include <string.h>
+
+enum { FORMAT_VERSION = 1, MAX_SIZE = 4096 };
+
+typedef struct oven {
+    kr_arena arena;
+    kr_material marschner;
+    kr_dual dual;
+    kr_fiber fiber;
+    float ior;
+} oven;
+
+typedef struct recipe {
+    const char *name;
+    kr_float4 (*texel)(const oven *oven, int which, float u, float v);
+    int which;
+    const char *u, *v; /* with no v, the texture has one row */
+    const char *channels;
+} recipe;
+
+/* Of the mean strand, at its root. */
+static const kr_far_state *view_marschner(const oven *o, float sin_theta_o, kr_bsdf_state *state) {
+    kr_shape_point point = kr_probe_point(&o->marschner, 0);
+    kr_far_field_setup_fiber(o->marschner.data, &o->fiber, &point,
+                             kr_vec(sin_theta_o, 0, kr_complement(sin_theta_o)), state);
+    return (const kr_far_state *)state;
+}
+
+static kr_float4 marschner_m(const oven *o, int which, float u, float v) {
+    (void)which;
+    kr_bsdf_state state;
+    const kr_far_state *s = view_marschner(o, 2 * v - 1, &state);
+    kr_angle theta_i = {2 * u - 1, kr_complement(2 * u - 1)};
+    kr_float4 m = kr_marschner_m(s, theta_i);
+    m[3] = kr_cos_theta_d(theta_i, s->theta_o);
+    return m;
+}
+
+static kr_float4 opaque(kr_rgb value) {
+    value[3] = 1;
+    return value;
+}
+
+static kr_float4 marschner_n(const oven *o, int lobe, float u, float v) {
+    kr_bsdf_state state;
+    kr_rgb lobes[3];
+    kr_marschner_n(view_marschner(o, 0, &state), v, KR_PI * u, lobes);
+    return opaque(lobes[lobe]);
+}
+
+enum { FORWARD, FORWARD_VARIANCE, BACKWARD, BACK, BACK_SHIFT, BACK_VARIANCE };
+
+static kr_float4 dual_moment(const oven *o, int which, float u, float v) {
+    (void)v;
+    kr_dual_albedos albedos = kr_dual_albedos_at(o->dual.tables, u, o->fiber.absorption);
+    kr_lobe_shape shape = kr_fiber_shape(o->dual.hair.data, &o->fiber);
+    kr_mean_lobe forward = kr_dual_mean_lobe(albedos.forward, shape),
+                 backward = kr_dual_mean_lobe(albedos.backward, shape);
+    kr_mean_lobe back = kr_dual_backscatter(forward, backward);
+    const kr_rgb moments[] = {forward.albedo, forward.variance, backward.albedo,
+                              back.albedo,    back.shift,       back.variance};
+    return opaque(moments[which]);
+}
+
+static kr_float4 dual_spread(const oven *o, int lobe, float u, float v) {
+    kr_dual_albedos albedos = kr_dual_albedos_at(o->dual.tables, v, o->fiber.absorption);
+    kr_rgb value = {0};
+    for (int c = 0; c < 3; c++)
+        value[c] = albedos.forward[c][lobe] + albedos.backward[c][lobe];
+    return opaque(value * kr_dual_spread_at(o->dual.tables, v, KR_PI * u)[lobe]);
+}
+
+static kr_float4 ggx_albedo(const oven *o, int which, float u, float v) {
+    (void)which;
+    enum { STEPS = 32 };
+    float mean = 0;
+    for (int i = 0; i < STEPS; i++) {
+        float cosine = ((float)i + 0.5F) / STEPS;
+        mean += kr_ggx_mirror_albedo(cosine, v) * cosine * (2.F / STEPS);
+    }
+    return (kr_float4){kr_ggx_mirror_albedo(u, v), kr_ggx_dielectric_albedo(u, v, o->ior).reflected,
+                       mean, 1};
+}
+
+#define PHI "abs(phi) / pi"
+#define COS_D "cos(theta_d)"
+
+static const recipe HAIR[] = {
+    {"marschner_m", marschner_m, 0, "(sin(theta_i) + 1) / 2", "(sin(theta_o) + 1) / 2",
+     "M_R, M_TT, M_TRT, cos(theta_d)"},
+    {"marschner_n_r", marschner_n, KR_R, PHI, COS_D, "N_R"},
+    {"marschner_n_tt", marschner_n, KR_TT, PHI, COS_D, "N_TT"},
+    {"marschner_n_trt", marschner_n, KR_TRT, PHI, COS_D, "N_TRT"},
+    {"dual_forward", dual_moment, FORWARD, "cos(theta)", NULL, "a_f"},
+    {"dual_forward_variance", dual_moment, FORWARD_VARIANCE, "cos(theta)", NULL, "beta_f^2"},
+    {"dual_backward", dual_moment, BACKWARD, "cos(theta)", NULL, "a_b"},
+    {"dual_backscatter", dual_moment, BACK, COS_D, NULL, "A_b"},
+    {"dual_backscatter_shift", dual_moment, BACK_SHIFT, COS_D, NULL, "Delta_b"},
+    {"dual_backscatter_variance", dual_moment, BACK_VARIANCE, COS_D, NULL, "sigma_b^2"},
+    {"dual_n_r", dual_spread, KR_R, PHI, COS_D, "N^G_R"},
+    {"dual_n_tt", dual_spread, KR_TT, PHI, COS_D, "N^G_TT"},
+    {"dual_n_trt", dual_spread, KR_TRT, PHI, COS_D, "N^G_TRT"},
+    {"dual_n_residual", dual_spread, KR_RESIDUAL, PHI, COS_D, "N^G_residual"},
+    {0}};
+
+static const recipe SURFACE[] = {{"ggx_albedo", ggx_albedo, 0, "n . v", "roughness",
+                                  "mirror albedo, dielectric albedo, mirror albedo over all views"},
+                                 {0}};
+
+static kr_status write_texture(oven *o, const recipe *r, int size, const char *path,
+                               kr_error *error) {
+    int rows = r->v ? size : 1;
+    kr_picture picture;
+    KR_TRY(
+        kr_picture_alloc(&picture, (kr_window){0, 0, size, rows, size, rows}, 4, &o->arena, error));
+    kr_float4 *texel = (kr_float4 *)picture.pixels;
+    for (int y = 0; y < rows; y++)
+        for (int x = 0; x < size; x++)
+            *texel++ = r->texel(o, r->which, ((float)x + 0.5F) / (float)size,
+                                ((float)y + 0.5F) / (float)size);
+    const kr_attribute attributes[] = {
+        {"keratin:format", NULL, FORMAT_VERSION},
+        {"keratin:table", r->name, 0},
+        {"keratin:u", r->u, 0},
+        {"keratin:v", r->v ? r->v : "none", 0},
+        {"keratin:texels", "u = (x + 0.5) / width, v = (y + 0.5) / height, from the top left", 0},
+        {"keratin:channels", r->channels, 0}};
+    picture.attributes = attributes;
+    picture.attribute_count = KR_COUNT(attributes);
+    KR_TRY(kr_picture_write(&picture, path, &(kr_encoding){0}, error));
+    kr_arena_release(&o->arena, picture.pixels);
+    return KR_OK;
+}
+
+/* Another physical model becomes Marschner's by the keys that they share. */
+static kr_status prepare_marschner(oven *o, const kr_material *hair, kr_error *error) {
+    o->marschner = *hair;
+    if (hair->model == &kr_hair_marschner)
+        return KR_OK;
+    kr_document document;
+    kr_entry entry;
+    kr_status status = kr_document_parse(&document, "", "{\"type\": \"hair_marschner\"}", error);
+    if (status == KR_OK)
+        status = kr_entry_read(&(kr_reader){&document, &o->arena, error, NULL}, &kr_material_family,
+                               document.root, &entry);
+    kr_document_free(&document);
+    KR_TRY(status);
+    kr_hair_keys *keys = entry.values;
+    *keys = *((const kr_hair *)hair->data)->keys;
+    if (keys->ior < KR_MARSCHNER_MIN_IOR)
+        return kr_fail(error, NULL, "Marschner's tables need an index of %g or more",
+                       KR_MARSCHNER_MIN_IOR);
+    return kr_material_prepare(&kr_material_family, &entry, &o->arena, &o->marschner, error);
+}
+
+static kr_status prepare(oven *o, const kr_material *material, kr_error *error) {
+    kr_shape_point point = kr_probe_point(material, 0);
+    if (strcmp(material->model->table.name, "openpbr") == 0) {
+        o->ior =
+            kr_input_scalar(&((const kr_openpbr_keys *)material->data)->specular_ior, point.uv);
+        return KR_OK;
+    }
+    if (!material->model->setup_fiber)
+        return kr_fail(error, NULL, "only physical hair and openpbr have tables to bake");
+    const kr_hair_keys *keys = ((const kr_hair *)material->data)->keys;
+    o->fiber.absorption = kr_pigment_absorption(keys, &keys->root, &point);
+    KR_TRY(prepare_marschner(o, material, error));
+    return kr_dual_prepare(material, &(kr_dual_keys){0}, &o->arena, &o->dual, error);
+}
+
+kr_status kr_bake(const kr_material *material, int size, const char *folder, FILE *list,
+                  kr_error *error) {
+    if (size < 2 || size > MAX_SIZE)
+        return kr_fail(error, NULL, "the size must be 2 to %d, not %d", MAX_SIZE, size);
+    oven o = {0};
+    kr_status status = prepare(&o, material, error);
+    if (status == KR_OK)
+        status = kr_folder_make(folder, error);
+    for (const recipe *r = material->model->is_fiber ? HAIR : SURFACE; r->name && status == KR_OK;
+         r++) {
+        const char *path = kr_arena_format(&o.arena, "%s/%s.exr", folder, r->name);
+        status = path ? write_texture(&o, r, size, path, error) : kr_fail_memory(error);
+        if (status == KR_OK)
+            fprintf(list, "%s\n", path);
+    }
+    kr_arena_free(&o.arena);
+    return status;
+}

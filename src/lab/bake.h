@@ -1,0 +1,8 @@
+/* A material's functions as look-up textures for a shader (docs/baking.md). */
+#pragma once
+
+#include "bsdf/bsdf.h"
+
+/* Writes an EXR for each into `folder`, and its path to `list`. */
+kr_status kr_bake(const kr_material *material, int size, const char *folder, FILE *list,
+                  kr_error *error);

@@ -1,0 +1,67 @@
+/* Two pictures held against each other: lined up, masked, measured layer by layer, and judged. */
+#pragma once
+
+#include "lab/noise_gate.h"
+#include "schema/builder.h"
+#include "schema/param.h"
+
+/* The table says what they mean. An absent number is NaN. */
+typedef struct kr_criteria_keys {
+    const char *mask, *mask_layer;
+    int64_t block;
+    double pixels_per_degree, exposure, ev100;
+    int tone_map, gate;
+    bool same_crop;
+    double max_flip, max_rmse, max_relmse, min_ssim, max_mean_error;
+} kr_criteria_keys;
+
+extern const kr_table kr_criteria_table;
+
+typedef struct kr_compared_layer {
+    kr_pair pair;
+    kr_measures measures;
+} kr_compared_layer;
+
+struct kr_comparison {
+    kr_arena arena;
+    const char *title;
+    kr_viewing viewing;
+    KR_ARRAY(kr_compared_layer) layers; /* the picture itself is the first */
+    const char *hint;
+    bool has_gate;
+    kr_gate gate;
+    KR_ARRAY(const char *) failures;
+};
+
+typedef struct kr_comparison kr_comparison;
+
+/* A picture, and how it is displayed. */
+typedef struct kr_exhibit {
+    const kr_picture *picture;
+    kr_encoding encoding;
+} kr_exhibit;
+
+/* Start from a zeroed comparison, whose arena must be freed even after a failure. */
+kr_status kr_comparison_make(const kr_exhibit *reference, const kr_exhibit *test,
+                             const kr_criteria_keys *criteria, int threads,
+                             kr_comparison *comparison, kr_error *error);
+
+/* Whether the mask suits a picture of this size and these channels. Its pixels are not read. */
+kr_status kr_comparison_check_mask(const kr_picture *reference, const kr_criteria_keys *criteria,
+                                   kr_error *error);
+
+/* Adds a failure for each criterion that is not met (criteria.c). */
+kr_status kr_comparison_judge(kr_comparison *comparison, const kr_criteria_keys *keys,
+                              kr_error *error);
+
+static inline double kr_main_flip(const kr_measures *m) {
+    return isnan(m->hdr_flip) ? m->ldr_flip : m->hdr_flip;
+}
+
+/* For programs, and for people (findings.c). */
+void kr_comparison_to_json(const kr_comparison *comparison, kr_builder *builder, cJSON *object);
+void kr_comparison_print(const kr_comparison *comparison, FILE *stream);
+
+/* One self-contained HTML page (report.c). */
+kr_status kr_report_page(const kr_comparison *const *comparisons, size_t count, FILE *stream,
+                         kr_error *error);

@@ -1,0 +1,79 @@
+/* What a comparison may be asked for, and whether it passes. */
+#include "base/decimal.h"
+#include "lab/comparison.h"
+#include "lab/flip.h"
+#include "schema/types.h"
+
+#define KEY(...) KR_KEY(kr_criteria_keys, __VA_ARGS__)
+
+static const char *const TONE_MAPS[] = {"none", "filmic", NULL};
+static const char *const GATES[] = {"none", "noise", NULL};
+
+static const kr_param params[] = {
+    {KEY(mask, file, NULL, "An image that weighs each pixel, from black to white.")},
+    {KEY(mask_layer, string, NULL, "A layer of the reference that does so.")},
+    {KEY(block, integer, "1", "Average squares of this side first."),
+     .range = {1, KR_MAX_IMAGE_SIDE, false}},
+    {KEY(pixels_per_degree, number, "67.0206", "For FLIP."),
+     .range = {8, KR_FLIP_MAX_PIXELS_PER_DEGREE, false}},
+    {KEY(exposure, number, NULL, "Displays an EXR, in place of its own."),
+     .range = {-64, 64, false}},
+    {KEY(ev100, number, NULL, "Likewise."), .range = {-32, 32, false}},
+    {KEY(tone_map, choice, NULL, "Likewise."), .choices = TONE_MAPS},
+    {KEY(gate, choice, "\"none\"", "Fail if the two differ by more than their noise."),
+     .choices = GATES},
+    {KEY(same_crop, boolean, "false", "Refuse pictures that only overlap.")},
+    {KEY(max_flip, number, NULL, "Fail above this."), .range = KR_UNIT_RANGE},
+    {KEY(max_rmse, number, NULL, "Likewise."), .range = KR_NOT_NEGATIVE},
+    {KEY(max_relmse, number, NULL, "Likewise."), .range = KR_NOT_NEGATIVE},
+    {KEY(min_ssim, number, NULL, "Fail below this."), .range = {-1, 1, false}},
+    {KEY(max_mean_error, number, NULL, "Fail if a mean ratio is further from 1."),
+     .range = KR_NOT_NEGATIVE},
+    {0}};
+
+static kr_status check(const kr_reader *reader, const cJSON *node, void *values) {
+    (void)values;
+    return kr_reader_exclude(reader, node, "mask", "mask_layer");
+}
+
+const kr_table kr_criteria_table = {
+    .name = "a comparison", .size = sizeof(kr_criteria_keys), .params = params, .check = check};
+
+static kr_status add_failure(kr_comparison *c, const char *text, kr_error *error) {
+    return text ? KR_PUSH(&c->arena, c->failures, text, error) : kr_fail_memory(error);
+}
+
+static const char *describe_gate(kr_comparison *c) {
+    static const char *const channels[] = {"red", "green", "blue", "alpha"};
+    const kr_gate *g = &c->gate;
+    char amount[32] = "brighter than black";
+    if (isfinite(g->bias))
+        kr_decimal_print(amount, sizeof amount, "%.3g%% %s", 100 * fabs(g->bias),
+                         g->bias > 0 ? "brighter" : "darker");
+    return kr_arena_format(
+        &c->arena,
+        "%s is %s in the %d-pixel square at %d, %d: %.1f sigma, where noise explains %.1f",
+        channels[g->channel], amount, g->side, g->x, g->y, g->sigmas, g->limit);
+}
+
+kr_status kr_comparison_judge(kr_comparison *c, const kr_criteria_keys *keys, kr_error *error) {
+    const kr_measures *m = &c->layers.items[0].measures;
+    double mean_error = 0;
+    for (int channel = 0; channel < 3; channel++)
+        mean_error = fmax(mean_error, fabs(kr_mean_ratio(m, channel) - 1));
+    const struct {
+        const char *name;
+        double value, limit, sense;
+    } rules[] = {{"FLIP", kr_main_flip(m), keys->max_flip, 1},
+                 {"RMSE", m->rmse, keys->max_rmse, 1},
+                 {"relative MSE", m->relmse, keys->max_relmse, 1},
+                 {"SSIM", m->ssim, keys->min_ssim, -1},
+                 {"the mean's error", mean_error, keys->max_mean_error, 1}};
+    for (size_t i = 0; i < KR_COUNT(rules); i++)
+        if ((rules[i].value - rules[i].limit) * rules[i].sense > 0)
+            KR_TRY(add_failure(c,
+                               kr_arena_format(&c->arena, "%s is %.4g, past the limit of %g",
+                                               rules[i].name, rules[i].value, rules[i].limit),
+                               error));
+    return c->has_gate && !c->gate.passed ? add_failure(c, describe_gate(c), error) : KR_OK;
+}

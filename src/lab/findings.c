@@ -1,0 +1,92 @@
+/* A comparison as JSON (docs/validation.md), and as a table. */
+#include "lab/comparison.h"
+
+enum { FORMAT_VERSION = 1 };
+
+/* cJSON writes null for what is not finite. */
+static void put_measures(kr_builder *b, cJSON *object, const kr_measures *m) {
+    kr_put_number(b, object, "flip", kr_main_flip(m));
+    kr_put_number(b, object, "ldr_flip", m->ldr_flip);
+    kr_put_number(b, object, "hdr_flip", m->hdr_flip);
+    kr_put_number(b, object, "rmse", m->rmse);
+    kr_put_number(b, object, "relmse", m->relmse);
+    kr_put_number(b, object, "ssim", m->ssim);
+    const double ratios[] = {kr_mean_ratio(m, 0), kr_mean_ratio(m, 1), kr_mean_ratio(m, 2)};
+    kr_put(b, object, "mean_ratio", cJSON_CreateDoubleArray(ratios, 3));
+    kr_put(b, object, "reference_mean", cJSON_CreateDoubleArray(m->reference_mean, 3));
+    kr_put(b, object, "test_mean", cJSON_CreateDoubleArray(m->test_mean, 3));
+}
+
+static void put_gate(kr_builder *b, cJSON *object, const kr_gate *g) {
+    kr_put(b, object, "passed", cJSON_CreateBool(g->passed));
+    kr_put_number(b, object, "smallest_bias", g->smallest_bias);
+    cJSON *worst = kr_put(b, object, "worst", cJSON_CreateObject());
+    kr_put_number(b, worst, "x", g->x);
+    kr_put_number(b, worst, "y", g->y);
+    kr_put_number(b, worst, "side", g->side);
+    kr_put_string(b, worst, "channel", (const char[]){"RGBA"[g->channel], 0});
+    kr_put_number(b, worst, "bias", g->bias);
+    kr_put_number(b, worst, "sigmas", g->sigmas);
+    kr_put_number(b, worst, "limit", g->limit);
+}
+
+void kr_comparison_to_json(const kr_comparison *c, kr_builder *b, cJSON *object) {
+    const kr_compared_layer *layers = c->layers.items;
+    kr_put_number(b, object, "version", FORMAT_VERSION);
+    kr_put_string(b, object, "title", c->title);
+    kr_put(b, object, "passed", cJSON_CreateBool(c->failures.count == 0));
+    kr_put_number(b, object, "width", layers->pair.test.width);
+    kr_put_number(b, object, "height", layers->pair.test.height);
+    kr_put(b, object, "hdr", cJSON_CreateBool(c->viewing.is_hdr));
+    put_measures(b, object, &layers->measures);
+    cJSON *by_name = kr_put(b, object, "layers", cJSON_CreateObject());
+    for (size_t i = 1; i < c->layers.count; i++)
+        put_measures(b, kr_put(b, by_name, layers[i].pair.name, cJSON_CreateObject()),
+                     &layers[i].measures);
+    if (c->has_gate)
+        put_gate(b, kr_put(b, object, "gate", cJSON_CreateObject()), &c->gate);
+    cJSON *hints = kr_put(b, object, "hints", cJSON_CreateArray());
+    if (c->hint)
+        kr_put_string(b, hints, NULL, c->hint);
+    cJSON *failures = kr_put(b, object, "failures", cJSON_CreateArray());
+    for (size_t i = 0; i < c->failures.count; i++)
+        kr_put_string(b, failures, NULL, c->failures.items[i]);
+}
+
+static void print_cell(FILE *stream, const char *format, double value) {
+    char text[400] = "-";
+    if (isfinite(value))
+        snprintf(text, sizeof text, format, value);
+    fprintf(stream, " %9s", text);
+}
+
+static void print_row(FILE *stream, const kr_compared_layer *layer) {
+    const kr_measures *m = &layer->measures;
+    if (layer->pair.name && m->rmse == 0 &&
+        m->reference_mean[0] + m->reference_mean[1] + m->reference_mean[2] == 0)
+        return;
+    fprintf(stream, "%-15s", layer->pair.name ? layer->pair.name : "picture");
+    print_cell(stream, "%.4f", kr_main_flip(m));
+    print_cell(stream, "%.3g", m->rmse);
+    print_cell(stream, "%.3g", m->relmse);
+    print_cell(stream, "%.4f", m->ssim);
+    for (int c = 0; c < 3; c++)
+        print_cell(stream, "%.4f", kr_mean_ratio(m, c));
+    fputc('\n', stream);
+}
+
+void kr_comparison_print(const kr_comparison *c, FILE *stream) {
+    fprintf(stream, "%s\n%-15s %9s %9s %9s %9s %29s\n", c->title, "",
+            c->viewing.is_hdr ? "HDR-FLIP" : "LDR-FLIP", "RMSE", "relMSE", "SSIM",
+            "mean ratio: R, G, B");
+    for (size_t i = 0; i < c->layers.count; i++)
+        print_row(stream, &c->layers.items[i]);
+    if (c->hint)
+        fprintf(stream, "Hint: %s\n", c->hint);
+    if (c->has_gate)
+        fprintf(stream, "The noise gate %s. The smallest bias that it could reveal is %.*g%%.\n",
+                c->gate.passed ? "passed" : "failed", c->gate.smallest_bias < 0.99 ? 2 : 4,
+                100 * c->gate.smallest_bias);
+    for (size_t i = 0; i < c->failures.count; i++)
+        fprintf(stream, "FAILED: %s\n", c->failures.items[i]);
+}

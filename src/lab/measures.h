@@ -1,0 +1,39 @@
+/* How far one picture is from another, as numbers. */
+#pragma once
+
+#include "image/picture.h"
+#include "lab/plane.h"
+
+/* Two pictures of one size. The last lane of each pixel is its weight, the same in both. */
+typedef struct kr_pair {
+    const char *name; /* of the layer; NULL for the picture itself */
+    kr_plane reference, test;
+    bool is_data; /* not light, so that nobody sees it */
+} kr_pair;
+
+typedef struct kr_viewing {
+    bool is_hdr;          /* otherwise the pictures are as displayed already */
+    kr_encoding encoding; /* that displays them */
+    double pixels_per_degree;
+} kr_viewing;
+
+/* One that does not apply is NaN. */
+typedef struct kr_measures {
+    double ldr_flip, hdr_flip, ssim;
+    double rmse, relmse;
+    double reference_mean[3], test_mean[3];
+    float *flips; /* the caller's room for each pixel's: HDR's, if that applies */
+} kr_measures;
+
+kr_status kr_measure(const kr_pair *pair, const kr_viewing *viewing, kr_measures *measures,
+                     kr_error *error);
+
+/* 1 if both are black. */
+static inline double kr_mean_ratio(const kr_measures *m, int channel) {
+    double reference = m->reference_mean[channel], test = m->test_mean[channel];
+    return reference == test ? 1 : test / reference;
+}
+
+/* A sentence on the classic mistake that would explain most of the difference, or NULL. If the
+ * pair is not linear, `undone` is it without a test brighter by pi, and darker; else NULL. */
+const char *kr_find_hint(const kr_pair *pair, const kr_pair *undone);

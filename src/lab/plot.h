@@ -1,0 +1,17 @@
+/* Where materials send the light, along a fibre and around it, as SVG. */
+#pragma once
+
+#include "bsdf/bsdf.h"
+
+#include <stdio.h>
+
+enum { KR_MAX_PLOTTED = 6 };
+
+typedef struct kr_plotted {
+    const char *name;
+    const kr_material *material;
+} kr_plotted;
+
+/* `view` is the viewer's inclination toward the tip, in degrees. */
+kr_status kr_plot(const kr_plotted *materials, size_t count, double view, FILE *svg,
+                  kr_error *error);

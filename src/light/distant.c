@@ -1,0 +1,54 @@
+/* A sun: one direction, or a disk of even radiance. */
+#include "light/light.h"
+#include "math/warp.h"
+
+/* Floats cannot tell directions apart well enough for a smaller disk. */
+#define MIN_DIAMETER_DEGREES 0.01
+
+typedef struct distant {
+    kr_light light;
+    kr_frame frame;
+    kr_rgb radiance;
+    float height; /* 1 - cos(angular radius) */
+    float pdf;
+} distant;
+
+static bool sample(const kr_light *light, kr_vec3 from, kr_float4 u, kr_light_sample *out) {
+    (void)from;
+    const distant *sun = (const distant *)light;
+    kr_vec3 direction = sun->height > 0
+                            ? kr_from_frame(&sun->frame, kr_warp_cap(u[0], u[1], sun->height))
+                            : sun->frame.z;
+    *out = (kr_light_sample){direction, INFINITY, sun->radiance, sun->pdf};
+    return true;
+}
+
+static kr_rgb radiance(const kr_light *light, kr_vec3 direction, float *pdf) {
+    const distant *sun = (const distant *)light;
+    kr_vec3 chord = direction - sun->frame.z; /* its square is 2 (1 - cos), without cancellation */
+    bool is_inside = kr_dot(chord, chord) <= 2 * sun->height;
+    *pdf = is_inside ? sun->pdf : 0;
+    return is_inside ? sun->radiance : kr_splat(0);
+}
+
+kr_status kr_distant_light(const kr_light_maker *maker, const kr_light_keys *keys,
+                           kr_light **light) {
+    distant *sun = NULL;
+    KR_TRY(KR_ALLOC(maker->arena, sun, 1, maker->error));
+    kr_rgb irradiance = keys->irradiance * keys->color;
+    *sun = (distant){.light = {.sample = sample,
+                               .strength = kr_mean3(irradiance),
+                               .hidden_from_camera = !keys->visible},
+                     .frame = kr_frame_about(kr_narrow(keys->to_light)),
+                     .radiance = irradiance,
+                     .pdf = 1};
+    if (keys->angular_diameter >= MIN_DIAMETER_DEGREES) {
+        double radius = kr_radians(keys->angular_diameter / 2);
+        sun->light.radiance = radiance;
+        sun->height = (float)(2 * pow(sin(radius / 2), 2));
+        sun->pdf = 1 / (2 * KR_PI * sun->height);
+        sun->radiance = irradiance / (float)(KR_PI_DOUBLE * pow(sin(radius), 2));
+    }
+    *light = &sun->light;
+    return KR_OK;
+}

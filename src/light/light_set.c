@@ -1,0 +1,91 @@
+#include "light/light_set.h"
+
+/* The share of choices made evenly, so that a weak light close by is never starved. */
+#define EVEN_SHARE 0.2
+
+static kr_status add_light(const kr_light_maker *maker, const kr_description *description,
+                           kr_light_set *set, int group, const kr_entry *entry, kr_light *light) {
+    if (!light)
+        return KR_OK;
+    light->entry = entry ? (size_t)(entry - description->lights.items) : KR_NOT_FOUND;
+    if (entry)
+        set->by_entry[light->entry] = light;
+    light->is_local = group == KR_GROUP_LOCAL;
+    set->has_objects |= !entry;
+    if (light->strength == 0)
+        return KR_OK;
+    set->count++;
+    set->can_be_hit |= !kr_light_is_delta(light);
+    if (light->radiance)
+        KR_TRY(KR_PUSH(maker->arena, set->at_infinity, light, maker->error));
+    kr_strategy strategy = (kr_strategy)description->render.strategy;
+    bool left_to_bsdf = strategy == KR_STRATEGY_BSDF  ? !kr_light_is_delta(light)
+                        : strategy == KR_STRATEGY_MIS ? light->is_uniform
+                                                      : false;
+    return left_to_bsdf ? KR_OK
+                        : KR_PUSH(maker->arena, set->groups[group].lights, light, maker->error);
+}
+
+static kr_status add_entry(const kr_light_maker *maker, const kr_description *description,
+                           kr_light_set *set, const kr_entry *entry) {
+    kr_light *light = NULL;
+    int group = KR_GROUP_LOCAL;
+    if (entry->kind == KR_LIGHT_DISTANT) {
+        group = KR_GROUP_DISTANT;
+        KR_TRY(kr_distant_light(maker, entry->values, &light));
+    } else if (entry->kind == KR_LIGHT_ENVIRONMENT) {
+        group = KR_GROUP_ENVIRONMENT;
+        KR_TRY(kr_environment_light(maker, entry->values, &light));
+    } else if (entry->kind == KR_LIGHT_POINT || entry->kind == KR_LIGHT_SPOT) {
+        KR_TRY(kr_point_light(maker, entry, &light));
+    }
+    return add_light(maker, description, set, group, entry, light);
+}
+
+/* Emissive strands are not sampled; rays find them by chance. */
+static kr_status add_surface(const kr_light_maker *maker, const kr_description *description,
+                             kr_light_set *set, size_t index) {
+    const kr_placement *placement = &maker->world->placements.items[index];
+    kr_light **light = &set->by_placement[index];
+    if (placement->shape->kind == KR_SHAPE_QUADRIC)
+        KR_TRY(kr_quadric_light(maker, placement, light));
+    else if (placement->shape->kind == KR_SHAPE_MESH)
+        KR_TRY(kr_mesh_light(maker, placement, light));
+    else if (kr_material_mean_emission(placement->materials) > 0) {
+        set->count++;
+        set->can_be_hit = set->has_objects = true;
+    }
+    return add_light(maker, description, set, KR_GROUP_LOCAL, placement->light, *light);
+}
+
+static kr_status weigh_group(const kr_light_maker *maker, kr_light_group *group) {
+    size_t count = group->lights.count;
+    KR_TRY(kr_distribution_alloc(&group->choice, count, maker->arena, maker->error));
+    double total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += group->lights.items[i]->strength;
+    if (!isfinite(total))
+        return kr_fail(maker->error, NULL, "the lights are too bright for 32-bit floats");
+    for (size_t i = 0; i < count; i++)
+        group->choice.cdf[i] = (float)((1 - EVEN_SHARE) * group->lights.items[i]->strength / total +
+                                       EVEN_SHARE / (double)count);
+    kr_distribution_finish(&group->choice);
+    for (size_t i = 0; i < count; i++)
+        group->lights.items[i]->chance = kr_distribution_chance(&group->choice, i);
+    return KR_OK;
+}
+
+kr_status kr_light_set_build(const kr_light_maker *maker, const kr_description *description,
+                             kr_light_set *set) {
+    *set = (kr_light_set){0};
+    size_t placements = maker->world->placements.count;
+    KR_TRY(KR_ALLOC(maker->arena, set->by_placement, placements, maker->error));
+    KR_TRY(KR_ALLOC(maker->arena, set->by_entry, description->lights.count, maker->error));
+    for (size_t i = 0; i < description->lights.count; i++)
+        KR_TRY(add_entry(maker, description, set, &description->lights.items[i]));
+    for (size_t i = 0; i < placements; i++)
+        KR_TRY(add_surface(maker, description, set, i));
+    for (int group = 0; group < KR_LIGHT_GROUPS; group++)
+        KR_TRY(weigh_group(maker, &set->groups[group]));
+    return KR_OK;
+}

@@ -1,0 +1,57 @@
+/* Telling from a file's metadata that it need not be rendered again. */
+#include "image/attributes.h"
+#include "image/oiio.h"
+#include "render/request.h"
+#include "scene/animation.h"
+
+#include <string.h>
+
+static bool answers(const kr_raster *file, const kr_request_items *request, bool may_be_short) {
+    const kr_picture *p = &file->shape;
+    for (size_t i = 0; i < KR_COUNT(request->items); i++) {
+        const kr_attribute *item = &request->items[i];
+        bool is_kept = file->depth >= KR_DEPTH_HALF || kr_png_keeps(item->name);
+        if (is_kept && strcmp(kr_attribute_text(p, item->name), item->text) != 0)
+            return false;
+    }
+    const char *state = kr_attribute_text(p, "keratin:state");
+    bool is_undenoised = strcmp(kr_attribute_text(p, "keratin:denoise"), "yes") == 0 &&
+                         !strstr(kr_attribute_text(p, "keratin:bias"), "denoised") &&
+                         !kr_attribute_text(p, "keratin:part")[0];
+    return !is_undenoised && (strcmp(state, KR_STATE_FINISHED) == 0 ||
+                              (may_be_short && strcmp(state, KR_STATE_TIME_LIMIT) == 0));
+}
+
+static bool is_current(const kr_document *document, const kr_reader *posed, kr_part part,
+                       bool may_be_short, const char *path) {
+    kr_arena *arena = posed->arena;
+    kr_error *error = posed->error;
+    kr_raster file;
+    kr_description description;
+    const char *identity = NULL;
+    kr_request_items request;
+    if (kr_oiio_read(path, KR_MAX_IMAGE_CHANNELS, arena, &file, error) != KR_OK ||
+        kr_description_read(posed, &description) != KR_OK ||
+        kr_identity_of_scene(document, &description, arena, &identity, error) != KR_OK ||
+        kr_request_describe(&description, identity, part, arena, &request, error) != KR_OK)
+        return false;
+    char display[KR_DISPLAY_TEXT_SIZE];
+    kr_encoding_describe(
+        &(kr_encoding){description.film.exposure, .tone_map = description.film.tone_map}, display);
+    if (file.depth < KR_DEPTH_HALF &&
+        strcmp(kr_attribute_text(&file.shape, "keratin:display"), display) != 0)
+        return false;
+    return answers(&file, &request, may_be_short) &&
+           kr_identity_files_hold(document->path, kr_attribute_text(&file.shape, "keratin:assets"));
+}
+
+bool kr_metadata_is_current(const kr_document *document, kr_part part, bool may_be_short,
+                            const char *path) {
+    kr_document posed;
+    kr_error ignored;
+    bool result = kr_animation_pose(document, &posed, &ignored) == KR_OK &&
+                  is_current(document, &(kr_reader){&posed, &posed.arena, &ignored, NULL}, part,
+                             may_be_short, path);
+    kr_animation_release(document, &posed);
+    return result;
+}

@@ -1,0 +1,189 @@
+#include "image/attributes.h"
+#include "render/request.h"
+#include "schema/digest.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Copies all but lists under the key "points", which may run to many megabytes. */
+static cJSON *copy_without_points(const cJSON *node) {
+    cJSON *copy = cJSON_Duplicate(node, false);
+    for (const cJSON *child = node->child; child && copy; child = child->next) {
+        if (cJSON_IsArray(child) && child->string && strcmp(child->string, "points") == 0)
+            continue;
+        if (!cJSON_AddItemToArray(copy, copy_without_points(child))) { /* it keeps its key */
+            cJSON_Delete(copy);
+            return NULL;
+        }
+    }
+    return copy;
+}
+
+static kr_status print_scene(const kr_document *document, kr_arena *arena, const char **text,
+                             kr_error *error) {
+    cJSON *copy = copy_without_points(document->root);
+    char *printed = cJSON_PrintUnformatted(copy);
+    *text = printed ? kr_arena_format(arena, "%s", printed) : NULL;
+    cJSON_free(printed);
+    cJSON_Delete(copy);
+    return *text ? KR_OK : kr_fail_memory(error);
+}
+
+kr_status kr_record_make(const kr_document *document, kr_stage *stage, kr_record *record,
+                         kr_error *error) {
+    KR_TRY(print_scene(document, &stage->arena, &record->json, error));
+    KR_TRY(
+        kr_identity_of_scene(document, &stage->description, &stage->arena, &record->scene, error));
+    return kr_identity_of_files(document->path, &stage->files, &stage->arena, &record->assets,
+                                error);
+}
+
+/* Moves those that the stage kept for the new material. */
+static void keep_card_keys(cJSON *from, cJSON *to) {
+    for (const kr_param *key = kr_card_table.params; key->name; key++)
+        if (!kr_json_get(to, key->name))
+            cJSON_AddItemToArray(to, cJSON_DetachItemFromObjectCaseSensitive(from, key->name));
+}
+
+static kr_status replace_in_json(const char *original, const char *name, const cJSON *material,
+                                 bool is_hair, kr_arena *arena, const char **text,
+                                 kr_error *error) {
+    cJSON *own = cJSON_Parse(original), *scene = cJSON_Parse(*text);
+    cJSON *own_material = kr_json_get(kr_json_get(own, "materials"), name);
+    cJSON *copy = cJSON_Duplicate(material ? material : own_material, true);
+    if (copy && is_hair)
+        keep_card_keys(own_material, copy);
+    bool replaced =
+        copy && scene &&
+        cJSON_ReplaceItemInObjectCaseSensitive(kr_json_get(scene, "materials"), name, copy);
+    kr_status status = replaced ? print_scene(&(kr_document){.root = scene}, arena, text, error)
+                                : kr_fail_memory(error);
+    cJSON_Delete(replaced ? NULL : copy);
+    cJSON_Delete(scene);
+    cJSON_Delete(own);
+    return status;
+}
+
+kr_status kr_record_replace_material(const kr_record *original, const char *name,
+                                     const cJSON *material, kr_stage *stage, kr_record *record,
+                                     kr_error *error) {
+    kr_arena *arena = &stage->arena;
+    bool is_hair =
+        stage->world.materials[kr_names_find(&stage->description.materials.names, name)].card;
+    KR_TRY(replace_in_json(original->json, name, material, is_hair, arena, &record->json, error));
+    record->scene = strcmp(record->json, original->json) == 0
+                        ? original->scene
+                        : kr_arena_format(arena, "%s%016" PRIx64 " the replaced materials\n",
+                                          original->scene, kr_digest_text(0, record->json));
+    return record->scene ? KR_OK : kr_fail_memory(error);
+}
+
+static bool averages_hair(const kr_world *world) {
+    for (size_t i = 0; i < world->placements.count; i++) {
+        const kr_placement *placement = &world->placements.items[i];
+        if (placement->shape->kind == KR_SHAPE_STRANDS && placement->materials->averaged)
+            return true;
+    }
+    return false;
+}
+
+/* The options that make the picture other than the exact solution, with commas between. */
+static const char *list_biases(const kr_stage *stage, kr_arena *arena) {
+    const kr_render_keys *render = &stage->description.render;
+    bool is_dual = render->integrator == KR_INTEGRATOR_DUAL_SCATTERING;
+    const char *list = kr_arena_format(
+        arena, "%s%s%s%s%s%s%s%s", is_dual ? ",dual_scattering" : "",
+        is_dual && render->dual_scattering.method == KR_DUAL_GRID ? ",voxel_grid" : "",
+        render->integrator == KR_INTEGRATOR_DIRECT ? ",direct" : "",
+        render->shadows ? "" : ",no_shadows", render->max_bounces < 0 ? "" : ",max_bounces",
+        stage->world.traits & KR_IS_SHADER ? ",realtime_shader" : "",
+        kr_is_set(render->noise_target) ? ",adaptive" : "",
+        averages_hair(&stage->world) ? ",far_field_lighting" : "");
+    return !list ? NULL : list[0] ? list + 1 : "none";
+}
+
+kr_status kr_request_describe(const kr_description *description, const char *scene_identity,
+                              kr_part part, kr_arena *arena, kr_request_items *request,
+                              kr_error *error) {
+    const kr_render_keys *render = &description->render;
+    const kr_film_keys *film = &description->film;
+    *request = (kr_request_items){
+        {{"keratin:fingerprint",
+          kr_arena_format(arena, "%016" PRIx64, kr_digest_text(0, scene_identity)), 0},
+         {"keratin:seed", kr_arena_format(arena, "%" PRId64, render->seed), 0},
+         {"keratin:samples_asked", kr_arena_format(arena, "%" PRId64, render->samples), 0},
+         {"keratin:part", part.count ? kr_arena_format(arena, "%d/%d", part.index, part.count) : "",
+          0},
+         {"keratin:denoise", render->denoise ? "yes" : "no", 0},
+         {"keratin:half", film->half ? "yes" : "no", 0},
+         {"keratin:exposure", kr_arena_format(arena, "%.17g", film->exposure), 0},
+         {"keratin:ev100",
+          kr_is_set(film->ev100) ? kr_arena_format(arena, "%.17g", film->ev100) : "", 0},
+         {"keratin:tone_map", kr_choice_name(&kr_film_table, "tone_map", film->tone_map), 0}}};
+    for (size_t i = 0; i < KR_COUNT(request->items); i++)
+        if (!request->items[i].text)
+            return kr_fail_memory(error);
+    return KR_OK;
+}
+
+static kr_status set_all(kr_picture *picture, const kr_attribute *items, size_t count,
+                         kr_arena *arena, kr_error *error) {
+    for (size_t i = 0; i < count; i++)
+        if (!items[i].text || items[i].text[0])
+            KR_TRY(kr_attribute_set(picture, items[i], arena, error));
+    return KR_OK;
+}
+
+kr_status kr_metadata_attach(const kr_stage *stage, const kr_record *record, kr_part part,
+                             kr_arena *arena, kr_picture *picture, kr_error *error) {
+    const kr_render_keys *render = &stage->description.render;
+    const char *scene = kr_arena_format(arena, "%s", record->json);
+    const char *assets = kr_arena_format(arena, "%s", record->assets);
+    const char *bias = list_biases(stage, arena);
+    if (!scene || !assets || !bias)
+        return kr_fail_memory(error);
+    const kr_attribute items[] = {
+        {"Software", KR_SOFTWARE, 0},
+        {"keratin:format", NULL, KR_EXR_FORMAT_VERSION},
+        {"keratin:integrator", kr_choice_name(&kr_render_table, "integrator", render->integrator),
+         0},
+        {"keratin:quality", kr_choice_name(&kr_render_table, "quality", render->quality), 0},
+        {"keratin:max_bounces", NULL, (int)render->max_bounces},
+        {"keratin:filter", kr_choice_name(&kr_film_table, "filter", stage->description.film.filter),
+         0},
+        {"keratin:bias", bias, 0},
+        {"keratin:approximation", strcmp(bias, "none") == 0 ? "no" : "yes", 0},
+        {"keratin:scene", scene, 0},
+        {"keratin:assets", assets, 0}};
+    kr_request_items request;
+    KR_TRY(kr_request_describe(&stage->description, record->scene, part, arena, &request, error));
+    KR_TRY(set_all(picture, request.items, KR_COUNT(request.items), arena, error));
+    KR_TRY(set_all(picture, items, KR_COUNT(items), arena, error));
+    return kr_metadata_set_state(picture, KR_STATE_IN_PROGRESS, (kr_tally){0}, arena, error);
+}
+
+kr_status kr_metadata_set_state(kr_picture *picture, const char *state, kr_tally samples,
+                                kr_arena *arena, kr_error *error) {
+    const kr_attribute items[] = {{"keratin:state", state, 0},
+                                  {"keratin:samples", NULL, (int)samples.least},
+                                  {"keratin:samples_most", NULL, (int)samples.most}};
+    return set_all(picture, items, KR_COUNT(items), arena, error);
+}
+
+const char *kr_metadata_name_change(const kr_picture *a, const kr_picture *b,
+                                    char name[KR_NAME_SIZE]) {
+    const kr_picture *pictures[] = {a, b};
+    const char *texts[2] = {NULL, NULL};
+    kr_arena scratch = {0};
+    for (int i = 0; i < 2; i++) {
+        const kr_document document = {
+            .root = cJSON_Parse(kr_attribute_text(pictures[i], "keratin:scene"))};
+        kr_error ignored; /* the name is only a help */
+        if (cJSON_IsObject(document.root))
+            kr_identity_of_scene(&document, NULL, &scratch, &texts[i], &ignored);
+        cJSON_Delete(document.root);
+    }
+    bool is_found = texts[0] && texts[1] && kr_identity_differs(texts[0], texts[1], name);
+    kr_arena_free(&scratch);
+    return is_found ? name : "the scene or the choice of layers";
+}

@@ -1,0 +1,49 @@
+/* What an EXR records about how it was made. Nothing in it depends on the clock or the threads, so
+ * that the same render gives the same bytes. */
+#pragma once
+
+#include "film/film.h"
+#include "film/identity.h"
+#include "render/stage.h"
+
+/* Of the set of attributes and channels, and of how parts share the tiles. */
+enum { KR_EXR_FORMAT_VERSION = 1 };
+
+#define KR_SOFTWARE "keratin " KR_VERSION
+
+/* The values of keratin:state. */
+#define KR_STATE_FINISHED "finished"
+#define KR_STATE_TIME_LIMIT "time_limit"
+#define KR_STATE_IN_PROGRESS "in_progress"
+
+/* What a stage was made from. */
+typedef struct kr_record {
+    const char *json;           /* on one line, without inline strands */
+    const char *scene, *assets; /* as in film/identity.h */
+} kr_record;
+
+/* Reads every asset, for its checksum. */
+kr_status kr_record_make(const kr_document *document, kr_stage *stage, kr_record *record,
+                         kr_error *error);
+
+/* Follows kr_stage_set_material in `*record`: to `material`, or with NULL to what `original` has.
+ */
+kr_status kr_record_replace_material(const kr_record *original, const char *name,
+                                     const cJSON *material, kr_stage *stage, kr_record *record,
+                                     kr_error *error);
+
+/* Gives the picture its attributes, all owned by `arena`, as those of a render just begun. */
+kr_status kr_metadata_attach(const kr_stage *stage, const kr_record *record, kr_part part,
+                             kr_arena *arena, kr_picture *picture, kr_error *error);
+
+kr_status kr_metadata_set_state(kr_picture *picture, const char *state, kr_tally samples,
+                                kr_arena *arena, kr_error *error);
+
+/* For two pictures with different fingerprints: what differs, as near as their metadata tells. */
+const char *kr_metadata_name_change(const kr_picture *a, const kr_picture *b,
+                                    char name[KR_NAME_SIZE]);
+
+/* Whether the file is whole, and is what rendering the scene to it would write. One that a time
+ * limit ended counts if `may_be_short`. Loads no asset. */
+bool kr_metadata_is_current(const kr_document *document, kr_part part, bool may_be_short,
+                            const char *path);

@@ -1,0 +1,45 @@
+/* Everything that a render reads, prepared from a scene's JSON and then left unchanged. */
+#pragma once
+
+#include "film/camera.h"
+#include "film/filter.h"
+#include "integrator/path.h"
+
+typedef struct kr_stage {
+    kr_arena arena;
+    const struct kr_stage *earlier; /* set it before loading to take over its geometry and BVHs */
+    kr_file_list files;             /* the assets */
+    kr_description description;
+    kr_world world;
+    kr_light_set lights;
+    kr_accel *accel;
+    const kr_hair_grid *grid;
+    const kr_light *shadow_light;
+    const kr_guide *guide;
+    kr_material *own_materials; /* the scene's, once any has been replaced */
+    kr_layers layers;
+    kr_camera camera;
+    kr_atmosphere atmosphere;
+    kr_filter filter;
+    kr_sobol sobol;
+    double load_seconds, build_seconds, pilot_cpu_seconds;
+} kr_stage;
+
+/* Validates the scene and loads its assets: all that can fail through bad input. Start from a
+ * zeroed stage, do not move it, and release it even after a failure. */
+kr_status kr_stage_load(kr_stage *stage, const kr_document *document, const kr_options *options,
+                        kr_error *error);
+
+/* Builds the BVH unless that is done, and the grid of hair if there is to be one. Then runs the
+ * pilot. */
+kr_status kr_stage_build(kr_stage *stage, int threads, kr_error *error);
+
+/* Puts the material in `document`, or with NULL the scene's own, in the place of the one named. Bad
+ * input leaves the stage as it was. */
+kr_status kr_stage_set_material(kr_stage *stage, const char *name, const kr_document *document,
+                                int threads, kr_error *error);
+
+/* What paths read of a built stage. */
+kr_tracer kr_stage_tracer(const kr_stage *stage);
+
+void kr_stage_release(kr_stage *stage);

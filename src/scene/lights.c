@@ -1,0 +1,124 @@
+/* The keys of each kind of light. */
+#include "scene/description.h"
+
+#define KEY(...) KR_KEY(kr_light_keys, __VA_ARGS__)
+#define VISIBLE                                                                                    \
+    { KEY(visible, boolean, "true", "False hides it from the camera, but not from reflections.") }
+#define TARGET                                                                                     \
+    { KEY(target, vector, "[0, 0, 0]", "The point that it faces.") }
+
+static const kr_param common_params[] = {
+    {KEY(color, color, "1", "Multiplies the light."), .range = KR_NOT_NEGATIVE}, {0}};
+
+static const kr_table common_table = {.params = common_params};
+
+static const kr_param lamp_params[] = {
+    {KEY(position, vector, "[0, 0, 0]", "Its centre.")},
+    {KEY(intensity, color, NULL, "Straight ahead. A point or spot light has 1 by default."),
+     .range = KR_NOT_NEGATIVE, .unit = "candela"},
+    {KEY(power, color, NULL, "All that it emits, in place of `intensity`."),
+     .range = KR_NOT_NEGATIVE, .unit = "lumens"},
+    {0}};
+
+static kr_status check_lamp(const kr_reader *reader, const cJSON *node, void *values) {
+    (void)values;
+    KR_TRY(kr_reader_exclude(reader, node, "radiance", "intensity"));
+    KR_TRY(kr_reader_exclude(reader, node, "radiance", "power"));
+    return kr_reader_exclude(reader, node, "intensity", "power");
+}
+
+static const kr_table lamp_table = {
+    .params = lamp_params, .base = &common_table, .check = check_lamp};
+
+static const kr_param area_params[] = {
+    {KEY(radiance, color, NULL, "In place of `intensity` or `power`; 1 if none is given."),
+     .range = KR_NOT_NEGATIVE, .unit = "nits"},
+    VISIBLE,
+    {0}};
+
+static const kr_table area_table = {.params = area_params, .base = &lamp_table};
+
+static kr_status check_aim(const kr_reader *reader, const cJSON *node, void *values) {
+    const kr_light_keys *keys = values;
+    if (kr_dlength(kr_dsub(keys->target, keys->position)) == 0)
+        return kr_reader_fail(reader, node, "\"position\" and \"target\" are the same point");
+    return KR_OK;
+}
+
+static const kr_param distant_params[] = {
+    {KEY(to_light, direction, "[0, 1, 0]", "From the scene toward the light.")},
+    {KEY(irradiance, color, "1", "On a surface that faces it."), .range = KR_NOT_NEGATIVE,
+     .unit = "lux"},
+    {KEY(angular_diameter, number, "0", "The sun's is 0.53. Under 0.01 counts as 0."),
+     .range = {0, 180, false}, .unit = "degrees"},
+    VISIBLE,
+    {0}};
+
+static const kr_param spot_params[] = {
+    TARGET,
+    {KEY(angle, number, "45", "Across the whole cone."), .range = {0.1, 360, false},
+     .unit = "degrees"},
+    {KEY(blend, number, "0.15", "The outer share of that angle over which the light fades."),
+     .range = KR_UNIT_RANGE},
+    {0}};
+
+static const kr_param rect_params[] = {
+    {KEY(size, pair, "1", "Width and height."), .range = KR_POSITIVE, .unit = "units"},
+    TARGET,
+    {KEY(up, direction, "[0, 1, 0]", "Along its height. Facing along +Y or -Y, -Z is used.")},
+    {0}};
+
+#define RADIUS                                                                                     \
+    { KEY(radius, number, "0.5", "Its size."), .range = KR_POSITIVE, .unit = "units" }
+
+static const kr_param disk_params[] = {RADIUS, TARGET, {0}};
+static const kr_param sphere_params[] = {RADIUS, {0}};
+
+static const kr_param environment_params[] = {
+    {.name = "radiance",
+     .offset = offsetof(kr_light_keys, sky),
+     .type = &kr_type_color_input,
+     .fallback = "1",
+     .help = "A map is latitude and longitude: +Y along the top, -Z in the centre, and +X three "
+             "quarters across. Negative texels count as 0.",
+     .range = KR_NOT_NEGATIVE,
+     .unit = "nits"},
+    {KEY(rotation, number, "0", "Turns the map about +Y, as `rotate_y` turns an object."),
+     .unit = "degrees"},
+    {KEY(mirror, boolean, "false",
+         "Swaps the map's +X and -X before that, for a left-handed engine.")},
+    VISIBLE,
+    {0}};
+
+static kr_status check_environment(const kr_reader *reader, const cJSON *node, void *values) {
+    (void)values;
+    const cJSON *map = kr_json_get(node, "radiance");
+    for (const cJSON *key = cJSON_IsObject(map) ? map->child : NULL; key; key = key->next)
+        if (key == kr_json_get(map, "uv_scale") || key == kr_json_get(map, "uv_offset") ||
+            key == kr_json_get(map, "wrap"))
+            return kr_reader_fail(reader, key,
+                                  "does not apply to an environment; use \"rotation\"");
+    return KR_OK;
+}
+
+#define LIGHT(type_name, keys, more, rule, text)                                                   \
+    { (type_name), NULL, (text), sizeof(kr_light_keys), (keys), &(more), (rule) }
+
+static const kr_table *light_at(size_t index) {
+    static const kr_table tables[] = {
+        [KR_LIGHT_DISTANT] = LIGHT("distant", distant_params, common_table, NULL, "A sun."),
+        [KR_LIGHT_POINT] = LIGHT("point", NULL, lamp_table, NULL, "Alike in all directions."),
+        [KR_LIGHT_SPOT] = LIGHT("spot", spot_params, lamp_table, check_aim, "A cone from a point."),
+        [KR_LIGHT_RECT] = LIGHT("rect", rect_params, area_table, check_aim,
+                                "A rectangle that shines from its front. It is opaque and black."),
+        [KR_LIGHT_DISK] = LIGHT("disk", disk_params, area_table, check_aim,
+                                "A disk that shines from its front. It is opaque and black."),
+        [KR_LIGHT_SPHERE] = LIGHT("sphere", sphere_params, area_table, NULL,
+                                  "A ball that shines outward. It is opaque and black."),
+        [KR_LIGHT_ENVIRONMENT] =
+            LIGHT("environment", environment_params, common_table, check_environment,
+                  "Light from all around, infinitely far.")};
+    return index < KR_COUNT(tables) ? &tables[index] : NULL;
+}
+
+const kr_family kr_light_family = {"light", light_at, false};

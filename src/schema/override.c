@@ -1,0 +1,142 @@
+/* Changing one value of a document by its dotted path: what `--set` does. */
+#include "schema/document.h"
+
+#include "base/names.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct change {
+    kr_document *document;
+    const char *path;
+    cJSON *value; /* NULL to remove; owned until it is attached */
+    kr_error *error;
+} change;
+
+static kr_status fail_change(const change *c, const char *problem, const char *name) {
+    return kr_fail(c->error, c->document->path, "cannot set %s: %s%s", c->path, problem, name);
+}
+
+void kr_path_next_name(const char **path, char *name) {
+    const char *c = *path;
+    for (; *c && *c != '.'; c++) {
+        c += c[0] == '\\' && c[1] == '.';
+        *name++ = *c;
+    }
+    *name = '\0';
+    *path = *c ? c + 1 : NULL;
+}
+
+/* `*child` is NULL for a new key, or for the index one past the end of a list. */
+static kr_status find_child(const change *c, cJSON *parent, const char *name, cJSON **child) {
+    if (!name[0])
+        return fail_change(c, "the path has an empty name", "");
+    if (cJSON_IsObject(parent)) {
+        *child = kr_json_get(parent, name);
+        return KR_OK;
+    }
+    if (!cJSON_IsArray(parent))
+        return fail_change(c, "a plain value has no part named ", name);
+    long index = strtol(name, NULL, 10);
+    if (name[strspn(name, "0123456789")] || index > cJSON_GetArraySize(parent))
+        return fail_change(c, "the list has no item ", name);
+    *child = cJSON_GetArrayItem(parent, (int)index);
+    return KR_OK;
+}
+
+/* Puts `*item` in the place of `old`, or at the end, and takes ownership of it. */
+static kr_status attach(const change *c, cJSON *parent, const char *name, cJSON *old,
+                        cJSON **item) {
+    bool done = false;
+    if (cJSON_IsObject(parent))
+        done = old ? cJSON_ReplaceItemInObjectCaseSensitive(parent, name, *item)
+                   : cJSON_AddItemToObject(parent, name, *item);
+    else
+        done = old ? cJSON_ReplaceItemViaPointer(parent, old, *item)
+                   : cJSON_AddItemToArray(parent, *item);
+    if (!done)
+        return kr_fail_memory(c->error);
+    kr_json_forget_positions(*item);
+    *item = NULL;
+    return KR_OK;
+}
+
+static kr_status add_object(const change *c, cJSON *parent, const char *name, cJSON **added) {
+    cJSON *object = *added = cJSON_CreateObject();
+    kr_status status = attach(c, parent, name, NULL, &object);
+    cJSON_Delete(object);
+    return status;
+}
+
+/* It may be a typing mistake, or a script that makes sure of a default. */
+static kr_status note_absence(const change *c, const cJSON *parent, const char *name) {
+    kr_suggestion suggestion = {.typed = name};
+    for (const cJSON *child = parent->child; child && child->string; child = child->next)
+        kr_suggestion_offer(&suggestion, child->string);
+    kr_document *d = c->document;
+    const char *note = kr_arena_format(&d->arena, "there is no %s to remove%s", c->path,
+                                       kr_suggestion_advice(&suggestion));
+    return note ? KR_PUSH(&d->arena, d->notes, note, c->error) : kr_fail_memory(c->error);
+}
+
+static kr_status apply(change *c, char *name) {
+    cJSON *parent = c->document->root, *child = NULL;
+    const char *rest = c->path;
+    for (int depth = 0; depth < KR_JSON_MAX_DEPTH; depth++, parent = child) {
+        kr_path_next_name(&rest, name);
+        KR_TRY(find_child(c, parent, name, &child));
+        if (!c->value && !child)
+            return note_absence(c, parent, name);
+        if (!c->value && !rest) {
+            cJSON_Delete(cJSON_DetachItemViaPointer(parent, child));
+            return KR_OK;
+        }
+        if (!rest)
+            return attach(c, parent, name, child, &c->value);
+        if (!child)
+            KR_TRY(add_object(c, parent, name, &child));
+    }
+    return fail_change(c, "the path is more than 64 names deep", "");
+}
+
+/* Text that opens like a list, an object or a string must be valid JSON. Other text that is not
+ * JSON is a bare word. */
+static kr_status parse_value(change *c, const char *text) {
+    kr_document parsed;
+    kr_error why;
+    kr_status status = kr_document_parse(&parsed, "", text, &why);
+    c->value = parsed.root;
+    parsed.root = NULL;
+    kr_document_free(&parsed);
+    if (status == KR_OK)
+        return KR_OK;
+    if (text[0] && strchr("[{\"", text[0]))
+        return fail_change(c, "", why.cause);
+    cJSON_Delete(c->value);
+    c->value = cJSON_CreateString(text);
+    return c->value ? KR_OK : kr_fail_memory(c->error);
+}
+
+kr_status kr_document_put(kr_document *document, const char *path, cJSON *value, kr_error *error) {
+    change c = {document, path, value, error};
+    if (cJSON_IsNull(c.value)) {
+        cJSON_Delete(c.value);
+        c.value = NULL;
+    }
+    char *name = kr_arena_alloc(&document->arena, strlen(path) + 1, 1);
+    kr_status status = name ? apply(&c, name) : kr_fail_memory(error);
+    cJSON_Delete(c.value);
+    kr_arena_release(&document->arena, name);
+    return status;
+}
+
+kr_status kr_document_set(kr_document *document, const char *path, const char *value,
+                          kr_error *error) {
+    change c = {.document = document, .path = path, .error = error};
+    kr_status status = parse_value(&c, value);
+    if (status == KR_OK)
+        return kr_document_put(document, path, c.value, error);
+    cJSON_Delete(c.value);
+    return status;
+}

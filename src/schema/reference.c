@@ -1,0 +1,80 @@
+#include "schema/publish.h"
+#include "schema/types.h"
+
+enum { MAX_PARTS = 32 };
+
+/* Tables nested in values, such as a texture's, and named bases are written once at the end. */
+typedef struct page {
+    FILE *stream;
+    const kr_table *parts[MAX_PARTS];
+    size_t part_count;
+    bool is_past_root;
+} page;
+
+static void note_part(page *p, const kr_table *part) {
+    for (size_t i = 0; i < p->part_count; i++)
+        if (p->parts[i] == part)
+            return;
+    if (part && p->part_count < MAX_PARTS)
+        p->parts[p->part_count++] = part;
+}
+
+static void write_row(page *p, const kr_param *param) {
+    fprintf(p->stream, "| `%s` | %s", param->name,
+            param->type == &kr_type_choices ? "list of " : "");
+    for (const char *const *choice = param->choices; choice && *choice; choice++)
+        fprintf(p->stream, "%s`%s`", choice == param->choices ? "" : ", ", *choice);
+    char range[64];
+    kr_range_describe(kr_param_range(param), range);
+    fprintf(p->stream, "%s%s%s | ", param->choices ? "" : param->type->name, range[0] ? ", " : "",
+            range);
+    if (param->fallback)
+        fprintf(p->stream, "`%s`", param->fallback);
+    fprintf(p->stream, "%s | %s | %s |\n", param->required ? "required" : "",
+            param->unit ? param->unit : "", param->help);
+    note_part(p, param->type->part);
+    if (p->is_past_root)
+        note_part(p, param->table);
+}
+
+static void write_table(page *p, const kr_table *table, const char *noun) {
+    if (noun)
+        fprintf(p->stream, "\n### %s `%s`", noun, table->name);
+    else
+        fprintf(p->stream, "\n## %s", table->name);
+    if (table->alias)
+        fprintf(p->stream, " or `%s`", table->alias);
+    fprintf(p->stream, "\n\n%s\n\n| Key | Value | Default | Unit | Meaning |\n", table->help);
+    fprintf(p->stream, "|---|---|---|---|---|\n");
+    const kr_table *keys = table;
+    for (; keys && (keys == table || !keys->name); keys = keys->base)
+        for (const kr_param *param = keys->params; param && param->name; param++)
+            write_row(p, param);
+    if (keys)
+        fprintf(p->stream, "\nIt also has the keys under **%s**.\n", keys->name);
+    note_part(p, keys);
+}
+
+static void write_family(page *p, const kr_param *param) {
+    const kr_family *family = param->family;
+    fprintf(p->stream, "\n## %s\n\n`type` chooses among these", param->name);
+    fprintf(p->stream, "%s.\n", family->first_is_default ? ", and defaults to the first" : "");
+    const kr_table *table;
+    for (size_t i = 0; (table = family->member(i)); i++)
+        write_table(p, table, family->noun);
+}
+
+void kr_table_write_reference(const kr_table *root, FILE *stream) {
+    page p = {.stream = stream};
+    write_table(&p, root, NULL);
+    p.is_past_root = true;
+    const kr_param *param;
+    for (size_t i = 0; (param = kr_table_param(root, i)); i++) {
+        if (param->table)
+            write_table(&p, param->table, NULL);
+        if (param->family)
+            write_family(&p, param);
+    }
+    for (size_t i = 0; i < p.part_count; i++)
+        write_table(&p, p.parts[i], NULL);
+}

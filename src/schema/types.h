@@ -1,0 +1,32 @@
+/* The plain types of a parameter table, with the C types of their fields. */
+#pragma once
+
+#include "math/transform.h"
+#include "schema/param.h"
+
+extern const kr_type kr_type_boolean;   /* bool */
+extern const kr_type kr_type_integer;   /* int64_t */
+extern const kr_type kr_type_number;    /* double */
+extern const kr_type kr_type_pair;      /* double[2]; one number stands for both */
+extern const kr_type kr_type_vector;    /* kr_dvec3 */
+extern const kr_type kr_type_direction; /* kr_dvec3, normalised */
+extern const kr_type kr_type_color;     /* kr_rgb; one number stands for a grey */
+extern const kr_type kr_type_choice;    /* int: the index in `choices`, matched in any case */
+extern const kr_type kr_type_choices;   /* unsigned: a bit for each in a list, or for one alone */
+extern const kr_type kr_type_string;    /* const char * */
+extern const kr_type kr_type_file;      /* const char *: resolved, and known to be readable */
+
+/* For types defined elsewhere: a list of exactly `count` numbers in the parameter's range. With
+ * `may_repeat`, one number stands for them all. */
+kr_status kr_read_numbers(const kr_reader *reader, const kr_param *param, const cJSON *node,
+                          int count, bool may_repeat, double *numbers);
+
+/* Pieces of JSON Schema. */
+#define KR_SCHEMA_NUMBER "{\"type\": \"number\"}"
+#define KR_SCHEMA_STRING "{\"type\": \"string\"}"
+#define KR_SCHEMA_LIST(items, min, max)                                                            \
+    "{\"type\": \"array\", \"items\": " items ", \"minItems\": " #min ", \"maxItems\": " #max "}"
+#define KR_SCHEMA_NUMBERS(count) KR_SCHEMA_LIST(KR_SCHEMA_NUMBER, count, count)
+#define KR_SCHEMA_EITHER(a, b) "{\"anyOf\": [" a ", " b "]}"
+#define KR_SCHEMA_TABLE(name) "{\"$ref\": \"#/definitions/" name "\"}"
+#define KR_SCHEMA_COLOR KR_SCHEMA_EITHER(KR_SCHEMA_NUMBER, KR_SCHEMA_NUMBERS(3))
