@@ -1,0 +1,46 @@
+pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
+
+set(KERATIN_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
+    "Public grooms and meshes to test on; those tests are skipped without them")
+
+file(GLOB sources CONFIGURE_DEPENDS support/*.c unit/*.c system/*.c)
+set(example_shader ${PROJECT_SOURCE_DIR}/docs/examples/shader.c)
+add_library(example_shader MODULE ${example_shader})
+target_include_directories(example_shader PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(example_shader PRIVATE m)
+
+add_executable(example_render ${PROJECT_SOURCE_DIR}/docs/examples/render.c)
+target_link_libraries(example_render PRIVATE keratin)
+
+add_library(blurring_denoiser MODULE doubles/blurring_denoiser.c)
+
+add_executable(keratin_tests ${sources} ${example_shader})
+target_include_directories(keratin_tests PRIVATE .)
+target_link_libraries(keratin_tests PRIVATE keratin keratin_core PkgConfig::CRITERION PkgConfig::XML
+                      PkgConfig::ZLIB)
+# An Embree outside the system brings a newer libstdc++ and TBB, which must come before OpenImageIO's.
+target_link_options(keratin_tests PRIVATE -L$<TARGET_FILE_DIR:embree> LINKER:--no-as-needed)
+target_compile_definitions(keratin_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                           DATA_DIR="${KERATIN_DATA}" PROGRAM="$<TARGET_FILE:keratin_cli>"
+                           PLUGIN="$<TARGET_FILE:example_shader>"
+                           DENOISER="$<TARGET_FILE:blurring_denoiser>")
+add_dependencies(keratin_tests keratin_cli example_shader blurring_denoiser)
+
+add_test(NAME tests COMMAND keratin_tests --color=never)
+# Without these, Criterion lets a sanitizer's finding pass.
+set_tests_properties(tests PROPERTIES TIMEOUT 2400 ENVIRONMENT
+                     "ASAN_OPTIONS=abort_on_error=1;UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1")
+
+add_test(NAME goldens COMMAND keratin_cli test ${CMAKE_CURRENT_SOURCE_DIR}/goldens
+         --plugin $<TARGET_FILE:example_shader> --report ${PROJECT_BINARY_DIR}/golden-failures)
+add_test(NAME layers COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh ${PROJECT_SOURCE_DIR}/src)
+if(NOT KERATIN_SANITIZE)
+  add_test(NAME install COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${PROJECT_BINARY_DIR})
+endif()
+
+add_executable(curve_types EXCLUDE_FROM_ALL bench/curve_types.c)
+target_include_directories(curve_types SYSTEM PRIVATE ${EMBREE_INCLUDE_DIRS})
+target_compile_definitions(curve_types PRIVATE KR_EMBREE_MAJOR=${embree_VERSION_MAJOR})
+target_link_libraries(curve_types PRIVATE keratin_core embree)
+
+add_subdirectory(fuzz)

@@ -1,0 +1,104 @@
+/* The libFuzzer targets. KERATIN_FUZZ names an extension, and so a parser; run.sh runs them all.
+ * Each input is written to a file in the current folder, and read as a user's file would be. */
+#include "geometry/formats/contents.h"
+#include "geometry/segments.h"
+#include "scene/mtl_material.h"
+#include "scene/world.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Larger jobs are valid, but would leave no time for fuzzing. */
+enum { MOST_POINTS = 2000 };
+
+int LLVMFuzzerTestOneInput(const char *data, size_t size);
+
+static kr_status read_geometry(const char *path, kr_arena *arena, kr_error *error) {
+    kr_request request = {path, KR_WANT_STRANDS | KR_WANT_MESH, KR_WHOLE_FILE, .arena = arena,
+                          .error = error};
+    if (kr_path_has_extension(path, ".abc"))
+        request.selection.frame = 4;
+    kr_contents contents;
+    KR_TRY(kr_contents_read(&request, &contents));
+    for (size_t i = 0; i < contents.obj.mesh.triangle_count; i++)
+        kr_mesh_point_at(&contents.obj.mesh, i, (kr_uv){0.3F, 0.3F});
+    kr_survey survey = kr_strands_survey(&contents.strands);
+    if (contents.strands.point_count > MOST_POINTS)
+        return KR_OK;
+    double width = kr_box_radius(&survey.bounds) / 100;
+    const kr_tessellation settings = {.transform = KR_IDENTITY,
+                                      .basis = contents.strands.basis,
+                                      .width = {width, width},
+                                      .tolerance = 1};
+    kr_strands flat;
+    return kr_strands_flatten(&contents.strands, &settings, arena, &flat, error);
+}
+
+static kr_status read_materials(const char *path, kr_arena *arena, kr_error *error) {
+    const kr_obj obj = {.libraries = {&path, 1, 1}};
+    kr_mtl_library library = {0};
+    KR_TRY(kr_mtl_read("input.obj", &obj, NULL, arena, &library, error));
+    for (size_t i = 0; i < library.materials.count; i++)
+        cJSON_Delete(kr_mtl_to_openpbr(&library.materials.items[i], "input.obj", NULL));
+    return KR_OK;
+}
+
+static bool is_small(const kr_description *description) {
+    for (size_t i = 0; i < description->objects.count; i++) {
+        const kr_object_keys *keys = description->objects.items[i].values;
+        if (keys->groom.strands * llabs(keys->groom.points) > MOST_POINTS ||
+            (keys->groom.strands > 0 && keys->groom.clumps > MOST_POINTS))
+            return false;
+    }
+    return description->render.integrator != KR_INTEGRATOR_DUAL_SCATTERING;
+}
+
+static kr_status read_scene(const char *path, kr_arena *arena, kr_error *error) {
+    static const char materialx[] =
+        "{\"materials\": {\"m\": {\"type\": \"openpbr\", \"file\": \"input.mtlx\"}}}";
+    const kr_options options = {.threads = 1};
+    kr_document document;
+    const kr_reader reader = {&document, arena, error, &options};
+    kr_description description;
+    kr_world world = {0};
+    kr_status status = kr_path_has_extension(path, ".mtlx")
+                           ? kr_document_parse(&document, "input.json", materialx, error)
+                           : kr_document_load(&document, path, error);
+    if (status == KR_OK)
+        status = kr_description_read(&reader, &description);
+    if (status == KR_OK && is_small(&description))
+        status = kr_world_build(&reader, &description, &options, NULL, &world);
+    kr_world_release(&world);
+    kr_document_free(&document);
+    return status;
+}
+
+/* Whether an input that can name files might name one outside the current folder, or a plugin. */
+static bool may_stray(const char *data, size_t size) {
+    static const char *const signs[] = {"..", "\"/", "'/", " /", "\t/", "\\", "&#", "plugin"};
+    for (size_t i = 0; i < KR_COUNT(signs); i++)
+        if (memmem(data, size, signs[i], strlen(signs[i])))
+            return true;
+    return false;
+}
+
+int LLVMFuzzerTestOneInput(const char *data, size_t size) {
+    char path[32];
+    snprintf(path, sizeof path, "input.%s", getenv("KERATIN_FUZZ"));
+    if (!kr_is_geometry_file(path) && may_stray(data, size))
+        return 0;
+    remove(path); /* truncating it would wait for the disk */
+    FILE *file = fopen(path, "wb");
+    if (!file || fwrite(data, 1, size, file) != size || fclose(file) != 0)
+        abort();
+    kr_arena arena = {0};
+    kr_error error = {0};
+    kr_status status = kr_is_geometry_file(path)             ? read_geometry(path, &arena, &error)
+                       : kr_path_has_extension(path, ".mtl") ? read_materials(path, &arena, &error)
+                                                             : read_scene(path, &arena, &error);
+    kr_arena_free(&arena);
+    if (status != KR_OK && (status != KR_ERROR_INPUT || !error.cause[0]))
+        abort();
+    return 0;
+}

@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Checks the architecture of the source folder $1: a folder includes only from those before it, the
+# program only the public API, and each outside library is used in one place.
+set -euo pipefail
+cd "$1"
+
+layers=(base math schema image geometry bsdf scene accel light film integrator render lab api)
+failed=0
+
+# forbid WHY GREP_ARGUMENT...
+forbid() {
+    if grep -rnE "${@:2}"; then
+        echo "^ $1"
+        failed=1
+    fi
+}
+
+for folder in */; do
+    [[ " ${layers[*]} cli " == *" ${folder%/} "* ]] || { echo "$folder has no layer" && failed=1; }
+done
+for i in "${!layers[@]}"; do
+    later=$(printf '%s|' "${layers[@]:i+1}")cli
+    [[ ! -d ${layers[i]} ]] || forbid "includes a later layer" "#include [\"<]($later)/" "${layers[i]}"
+done
+forbid "the program may use only the public API" "#include [\"<]($(printf '%s|' "${layers[@]}")\.\.)/" cli
+forbid "includes by a relative path" '#include "\.\./' .
+forbid "Embree belongs in accel" '#include <embree|accel/embree\.h' . --exclude-dir=accel
+forbid "OpenImageIO belongs in its shim" '#include <OpenImageIO' . --exclude=oiio.cpp
+forbid "tinyobjloader belongs in its shim" '#include <tiny_obj' . --exclude=tinyobj.cpp
+forbid "the library never prints or exits" '\b(printf|puts|perror|exit|abort)\(|\bstd(err|out)\b' . \
+    --exclude-dir=cli --exclude='generate*'
+exit $failed

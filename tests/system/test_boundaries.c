@@ -1,0 +1,142 @@
+/* Which medium a path is in, where solids touch, overlap or hold the camera. */
+#include "support/rendering.h"
+
+#include <string.h>
+
+SUITE(boundaries);
+
+/* It does not refract, and passes this much over a length of 1. */
+#define INK(color)                                                                                 \
+    "{'type': 'openpbr', 'transmission_weight': 1, 'specular_roughness': 0, 'specular_ior': 1, "   \
+    "'transmission_depth': 1, 'transmission_color': " #color "}"
+
+/* As OBJ: `size` wide and tall, from `back` to `front` along Z. Its top has the material "top". */
+static char *box(double size, double back, double front) {
+    char *obj = text("usemtl side\n");
+    for (int i = 0; i < 8; i++)
+        obj = text("%sv %g %g %.9g\n", obj, (i % 2 - 0.5) * size, (i % 4 < 2 ? -0.5 : 0.5) * size,
+                   i < 4 ? back : front);
+    return text("%sf -8 -6 -5 -7\nf -4 -3 -1 -2\nf -8 -4 -2 -6\nf -7 -5 -1 -3\nf -8 -7 -3 -4\n"
+                "usemtl top\nf -6 -2 -1 -5\n",
+                obj);
+}
+
+/* A look along -Z through "a.obj", at a white sky. */
+static char *inked(int samples) {
+    return text("{%s, 'materials': {'m': " INK(0.5) ", 'n': " INK(
+                    0.25) "}, 'objects': {'a': "
+                          "{'type': 'mesh', 'file': 'a.obj', 'material': 'm'}}, " FURNACE "}",
+                spot_meter("[0, 0, 5]", samples));
+}
+
+#define WITH_B "objects.b={'type': 'mesh', 'file': 'b.obj', 'material': 'n'}; "
+
+Test(boundaries, shells_of_one_mesh_make_one_solid) {
+    const double fronts[] = {0.3, -1, -0.99999994, -1.0000001, -1.000003, -0.999997};
+    for (size_t i = 0; i < KR_COUNT(fronts); i++) {
+        write_text("a.obj", text("%s%s", box(1, -1, 1), box(0.8, -2, fronts[i])));
+        expect_near(render(inked(64), "").mean[0], 0.125, 1e-3, "to %.9g", fronts[i]);
+    }
+    write_text("a.obj", text("%s%s", box(1, -1, 1), box(0.8, -1, 0)));
+    expect_near(render(inked(64), "").mean[0], 0.25, 1e-3, "flush at the back");
+    write_text("a.obj", text("%sf 5 6 8 7\n", box(1, -1, 1)));
+    expect_near(render(inked(64), "").mean[0], 0.25, 1e-3, "with its front twice");
+}
+
+Test(boundaries, objects_of_one_material_merge) {
+    write_text("a.obj", box(1, -1, 1));
+    write_text("b.obj", box(0.8, -0.8, 0.95));
+    const char *wax = "materials.m={'type': 'openpbr', 'subsurface_weight': 1, 'subsurface_color': "
+                      "0.5, 'subsurface_radius': 0.2}; ";
+    expect_near(render(inked(8192), text("%s" WITH_B "objects.b.material=m", wax)).mean[0],
+                render(inked(8192), wax).mean[0], 0.015, "with a core, and without");
+}
+
+Test(boundaries, solids_that_touch_both_absorb) {
+    write_text("a.obj", box(1, 0, 1));
+    write_text("b.obj", box(1, -1, 0));
+    for (int priority = 0; priority < 4; priority++)
+        expect_near(render(inked(64), text(WITH_B "materials.%s.priority=1; camera.position.2=%d",
+                                           priority % 2 ? "m" : "n", priority < 2 ? 5 : -5))
+                        .mean[0],
+                    0.125, 1e-3, "case %d", priority);
+}
+
+/* For faces that reflect R, 1 / T = 1 + the sum of R / (1 - R). */
+Test(boundaries, two_glasses_meet_once_whether_they_touch_or_overlap) {
+    write_text("a.obj", box(1, 0, 1));
+    for (int overlap = 0; overlap < 2; overlap++) {
+        write_text("b.obj", box(1, -1, 0.5 * overlap));
+        picture p = render(inked(32768), WITH_B
+                           "materials.m.transmission_color=1; materials.m.specular_ior=1.25; "
+                           "materials.n.transmission_color=1; materials.n.specular_ior=2.5; "
+                           "lights.sky={'type': 'distant', 'to_light': [0, 0, -1], "
+                           "'angular_diameter': 180, 'irradiance': 3.14159265}");
+        expect_near(p.mean[0], 1 / (1 + 1 / 80.0 + 1 / 8.0 + 9 / 40.0), 0.008, "overlap %d",
+                    overlap);
+    }
+}
+
+Test(boundaries, no_light_passes_the_floor_that_a_solid_stands_on) {
+    const char *floor = "objects.b={'type': 'quad', 'size': 20, 'material': 'n', 'transform': "
+                        "{'rotate_x': 90}}; materials.n=" LAMBERT(0) "; camera.fov=5; ";
+    write_text("a.obj", box(1, 0, 1));
+    const char *views[] = {"[0, 0, 5]", "[0.7, 0.4, 3]", "[0.3, 0.2, 0.5]"};
+    for (size_t i = 0; i < KR_COUNT(views); i++)
+        cr_expect_eq(render(inked(1024), text("%scamera.position=%s", floor, views[i])).mean[0], 0,
+                     "from %s", views[i]);
+    const char *tilt = "{'rotate_x': 20}, {'rotate_y': 13}]";
+    const char *tilted = text("%sobjects.b.size=100; objects.a.transform=[%s; "
+                              "objects.b.transform=[{'rotate_x': 90}, %s",
+                              floor, tilt, tilt);
+    cr_expect_eq(render(inked(1024), tilted).mean[0], 0, "on a wide slope");
+}
+
+#define INSIDE "camera.position=[0, 0, 1]; "
+
+Test(boundaries, a_camera_knows_the_solid_that_it_is_in) {
+    write_text("a.obj", box(2, -2, 2));
+    const char *cases[] = {
+        "objects.b={'type': 'quad', 'size': 20, 'transform': {'translate': [0, -1, 0]}}",
+        "objects.a={'type': 'mesh', 'file': 'a.obj', 'materials': {'side': 'm', 'top': 'n'}}; "
+        "materials.n=" INK(0.5)};
+    for (size_t i = 0; i < KR_COUNT(cases); i++)
+        expect_near(render(inked(64), text(INSIDE "%s", cases[i])).mean[0], 0.125, 1e-3, "%s",
+                    cases[i]);
+    picture p = render(inked(64), "camera={'type': 'orthographic', 'position': [0, 1, 1], "
+                                  "'target': [0, 1, 0], 'height': 1}; film.filter=box");
+    expect_near(pixel(p, 0, 0)[0], 1, 1e-3, "the film's half that is above the top");
+    expect_near(pixel(p, 0, 1)[0], 0.125, 1e-3, "the half below");
+}
+
+/* An ear: 4 mm of skin, lit from behind. */
+static char *ear(void) {
+    write_text("a.obj", box(0.1, -0.002, 0.002));
+    return text("{%s, 'materials': {'m': {'type': 'openpbr', 'subsurface_weight': 1, "
+                "'subsurface_color': [0.8, 0.5, 0.3], 'subsurface_radius': 0.001}}, 'objects': "
+                "{'a': {'type': 'mesh', 'file': 'a.obj', 'material': 'm'}}, " SUN("[0, 0, -1]") "}",
+                spot_meter("[0, 0, 0.5]", 8192));
+}
+
+Test(boundaries, a_subsurface_keeps_its_colour_in_a_large_scene) {
+    const char *scene = ear();
+    kr_rgb alone = render(scene, "").mean;
+    kr_rgb beside = render(scene, "objects.b={'type': 'sphere', 'radius': 0.01, 'transform': "
+                                  "{'translate': [50, 0, 0]}}")
+                        .mean;
+    write_text("a.obj",
+               text("%sv -25 -1 -25\nv 25 -1 -25\nv 25 -1 25\nv -25 -1 25\nf -1 -2 -3 -4\n",
+                    box(0.1, -0.002, 0.002)));
+    kr_rgb on_floor = render(scene, "render.max_bounces=2").mean;
+    expect_near(kr_max3(kr_abs4(beside - alone)), 0, 0.01, "beside a far speck");
+    expect_near(on_floor[2], alone[2], 0.01, "in one mesh with a floor");
+}
+
+Test(boundaries, one_too_far_from_the_hair_is_warned_of) {
+    const char *hair = "objects.b={'type': 'strands', 'points': [[[0, 0, 0], [0, 0.1, 0]]], "
+                       "'transform': {'translate': [%d, 0, 0]}}";
+    for (int meters = 1; meters <= 50; meters += 49) {
+        cr_assert_eq(check_scene(ear(), text(hair, meters)), KR_OK);
+        cr_expect_eq(strstr(warnings, "too translucent") != NULL, meters == 50, "%s", warnings);
+    }
+}

@@ -1,0 +1,238 @@
+/* Properties of the geometric algorithms, on random input. */
+#include "geometry/groom/groom.h"
+#include "geometry/polygon.h"
+#include "geometry/segments.h"
+#include "support/support.h"
+
+SUITE(geometry);
+
+Test(geometry, triangles_cover_a_concave_polygon_exactly) {
+    kr_random random = kr_random_stream(1, 0);
+    for (int trial = 0; trial < 500; trial++) {
+        kr_polygon_corner corners[40];
+        kr_triangle triangles[38];
+        uint32_t count = 4 + (uint32_t)trial % 37;
+        kr_frame plane = kr_frame_about(random_direction(&random));
+        float radii[40], step = 2 * KR_PI / (float)count, expected = 0, covered = 0;
+        for (uint32_t i = 0; i < count; i++) {
+            radii[i] = uniform(&random, 0.05F, 1);
+            kr_vec3 flat = kr_vec(cosf(step * (float)i), sinf(step * (float)i), 0) * radii[i];
+            corners[i].position = kr_from_frame(&plane, flat);
+        }
+        for (uint32_t i = 0; i < count; i++)
+            expected += radii[i] * radii[(i + 1) % count] * sinf(step);
+        kr_polygon_triangulate(corners, count, triangles);
+        for (uint32_t i = 0; i < count - 2; i++) {
+            const uint32_t *c = triangles[i].corner;
+            kr_vec3 a = corners[c[0]].position;
+            covered += kr_length(kr_cross(corners[c[1]].position - a, corners[c[2]].position - a));
+        }
+        expect_near(covered, expected, 1e-4, "%u corners", count);
+    }
+}
+
+enum { POINTS = 7 };
+
+/* The splines in their textbook form, with mirrored end points. */
+static kr_vec3 true_curve(const kr_float4 *p, kr_basis basis, int span, float t) {
+    kr_vec3 a = span ? p[span - 1] : 2 * p[0] - p[1], b = p[span], c = p[span + 1];
+    kr_vec3 d = span + 2 < POINTS ? p[span + 2] : 2 * c - b;
+    float s = 1 - t;
+    if (basis == KR_BASIS_LINEAR)
+        return b * s + c * t;
+    if (basis == KR_BASIS_BSPLINE)
+        return (a * s * s * s + b * (3 * t * t * t - 6 * t * t + 4) +
+                c * (3 * s * s * s - 6 * s * s + 4) + d * t * t * t) /
+               6;
+    return (-a * t * s * s + b * (2 - 5 * t * t + 3 * t * t * t) +
+            c * (2 - 5 * s * s + 3 * s * s * s) - d * t * t * s) /
+           2;
+}
+
+static float distance_to_segments(const kr_segments *segments, kr_vec3 point) {
+    float nearest = INFINITY;
+    for (size_t i = 0; i < segments->count; i++) {
+        kr_vec3 a = segments->vertices[i], along = segments->vertices[i + 1] - a;
+        float t = kr_clamp(kr_dot(point - a, along) / kr_dot(along, along), 0, 1);
+        nearest = kr_min(nearest, kr_length(a + along * t - point));
+    }
+    return nearest;
+}
+
+Test(geometry, segments_follow_each_basis_within_the_tolerance) {
+    kr_random random = kr_random_stream(2, 0);
+    for (int trial = 0; trial < 90; trial++) {
+        kr_strands strand;
+        assert_ok(kr_strands_alloc_even(&strand, 1, POINTS, NULL, &arena, &error));
+        for (int i = 0; i < POINTS; i++)
+            strand.points[i] = kr_vec(0, (float)i, 0) + random_direction(&random) * 0.4F;
+        double width = pow(10, uniform(&random, -2.5F, -1)), tolerance = uniform(&random, 0.1F, 2);
+        kr_tessellation settings = {
+            KR_IDENTITY, (kr_basis)(trial % 3), false, {width, width}, .tolerance = tolerance};
+        kr_segments segments;
+        assert_ok(kr_segments_build(&strand, &settings, &arena, &segments, &error));
+        float worst = 0;
+        for (int i = 0; i < 50 * (POINTS - 1); i++) {
+            kr_vec3 exact = true_curve(strand.points, settings.basis, i / 50, (float)(i % 50) / 49);
+            worst = kr_max(worst, distance_to_segments(&segments, exact));
+        }
+        expect_near(worst, 0, 1.02 * width * tolerance, "basis %d", trial % 3);
+        cr_assert_eq(kr_length(segments.vertices[0] - strand.points[0]), 0);
+        cr_assert_eq(kr_length(segments.vertices[segments.count] - strand.points[POINTS - 1]), 0);
+    }
+}
+
+Test(geometry, shading_tangents_are_the_true_curves) {
+    kr_strands arc;
+    assert_ok(kr_strands_alloc_even(&arc, 1, 17, NULL, &arena, &error));
+    for (int i = 0; i < 17; i++)
+        arc.points[i] = kr_vec(cosf(0.1F * (float)i), sinf(0.1F * (float)i), 0);
+    kr_tessellation settings = {KR_IDENTITY, KR_BASIS_BSPLINE, true, {0.01, 0.01}, .tolerance = 1};
+    kr_segments segments;
+    assert_ok(kr_segments_build(&arc, &settings, &arena, &segments, &error));
+    for (uint32_t i = 4; i + 4 < segments.count; i++) {
+        kr_vec3 at = kr_lerp4(segments.vertices[i], segments.vertices[i + 1], 0.1F);
+        kr_shape_hit hit = {{at + kr_vec(0, 0, 1), {0, 0, -1}}, 1, i, 0.1F, 0, {0}};
+        kr_vec3 tangent = kr_segments_point(&segments, &hit).tangent;
+        expect_near(kr_dot(tangent, at), 0, 2e-4, "lean toward the centre");
+        expect_near(kr_length(tangent), 1, 1e-6, "length");
+    }
+}
+
+Test(geometry, absurdly_slender_strands_cost_no_more_than_others) {
+    kr_strands strands;
+    assert_ok(kr_strands_alloc_even(&strands, 100, 2, NULL, &arena, &error));
+    for (int i = 0; i < 200; i++)
+        strands.points[i] = kr_vec((float)i, (float)(i % 2), 0);
+    kr_tessellation settings = {KR_IDENTITY, KR_BASIS_LINEAR, false, {1e-9, 1e-9}, .tolerance = 1};
+    kr_segments segments;
+    assert_ok(kr_segments_build(&strands, &settings, &arena, &segments, &error));
+    cr_expect(segments.too_slender && segments.count <= 200);
+    strands.count = 1, strands.point_count = 2;
+    assert_ok(kr_segments_build(&strands, &settings, &arena, &segments, &error));
+    cr_expect(segments.too_slender && segments.count <= 2, "even one alone");
+}
+
+static kr_groom_style plain_style(void) {
+    return (kr_groom_style){.strands = 2000,
+                            .points = 16,
+                            .hairline_point = {.x = NAN},
+                            .hairline_normal = {.x = NAN},
+                            .length = 2,
+                            .wave_length = NAN,
+                            .clumps = 20};
+}
+
+static kr_strands grow_on_sphere(kr_groom_style style) {
+    kr_mesh sphere;
+    kr_strands strands;
+    assert_ok(kr_mesh_sphere(&sphere, &arena, &error));
+    assert_ok(kr_groom_grow(
+        &style, &(kr_groom_ground){.meshes = &sphere, .mesh_count = 1, .has_scalp = true}, 2,
+        &arena, &strands, &error));
+    return strands;
+}
+
+Test(geometry, plain_hair_stands_evenly_at_its_length) {
+    kr_strands hair = grow_on_sphere(plain_style());
+    kr_vec3 mean = {0}, spread = {0};
+    for (size_t i = 0; i < hair.count; i++) {
+        kr_vec3 root = hair.points[16 * i], tip = hair.points[16 * i + 15];
+        expect_near(kr_length(root), 1, 1e-3, "root");
+        expect_near(kr_length(tip), 3, 0.01, "tip");
+        mean += root / 2000;
+        spread += root * root / 2000;
+    }
+    expect_near(kr_length(mean), 0, 0.05, "the roots' centre");
+    expect_near(spread[1], 1 / 3.0, 0.03, "their spread");
+}
+
+Test(geometry, long_hair_hangs_outside_the_head_from_above_the_hairline) {
+    kr_groom_style style = plain_style();
+    style.length = 4, style.gravity = 20, style.volume = 0.1, style.wave_amplitude = 0.1;
+    style.clumping = 0.7, style.frizz = 0.02, style.comb = (kr_dvec3){2, 0, 0};
+    style.hairline_normal = (kr_dvec3){0, 1, 0}, style.hairline_point = (kr_dvec3){0, 0.3, 0};
+    kr_strands hair = grow_on_sphere(style), again = grow_on_sphere(style);
+    float lowest_root = 1, highest_tip = -9, nearest = 9, change = 0;
+    for (size_t i = 0; i < hair.point_count; i++) {
+        lowest_root = i % 16 == 0 ? kr_min(lowest_root, hair.points[i][1]) : lowest_root;
+        highest_tip = i % 16 == 15 ? kr_max(highest_tip, hair.points[i][1]) : highest_tip;
+        nearest = i % 16 ? kr_min(nearest, kr_length(hair.points[i])) : nearest;
+        change += kr_length(hair.points[i] - again.points[i]);
+    }
+    expect_near(lowest_root, 0.305, 0.005, "the hairline");
+    cr_expect_lt(highest_tip, -1);
+    cr_expect_gt(nearest, 0.998F);
+    cr_expect_eq(change, 0);
+}
+
+static float tips_spacing(kr_strands hair) {
+    float sum = 0;
+    for (size_t i = 0; i < 200; i++) {
+        float nearest = INFINITY;
+        for (size_t k = 200; k < hair.count; k++)
+            nearest =
+                kr_min(nearest, kr_length(hair.points[16 * i + 15] - hair.points[16 * k + 15]));
+        sum += nearest;
+    }
+    return sum;
+}
+
+Test(geometry, clumps_gather_and_waves_have_their_amplitude) {
+    kr_groom_style clumped = plain_style(), wavy = plain_style();
+    clumped.clumping = 0.9;
+    wavy.wave_amplitude = 0.1;
+    kr_strands plain = grow_on_sphere(plain_style()), waves = grow_on_sphere(wavy);
+    cr_expect_lt(tips_spacing(grow_on_sphere(clumped)), 0.6F * tips_spacing(plain));
+    float furthest = 0;
+    for (size_t i = 0; i < plain.point_count; i++)
+        furthest = kr_max(furthest, kr_length(waves.points[i] - plain.points[i]));
+    expect_near(furthest, 0.1, 0.003, "amplitude");
+}
+
+/* Strands of no length leave gaps in the parts that threads fill. */
+Test(geometry, many_strands_are_cut_as_each_alone_would_be) {
+    enum { STRANDS = 15000, EACH = 3 };
+    kr_strands strands;
+    kr_random random = kr_random_stream(8, 0);
+    assert_ok(kr_strands_alloc(&strands, STRANDS, (size_t)STRANDS * EACH, NULL, &arena, &error));
+    for (uint32_t i = 0; i < STRANDS * EACH; i++) {
+        strands.first[i / EACH + 1] = i + 1;
+        strands.points[i] = i / EACH % 7 ? kr_random_next4(&random) : kr_splat(1);
+    }
+    kr_tessellation settings = {KR_IDENTITY, KR_BASIS_BSPLINE, .width = {0.1, 0.1}, .tolerance = 16,
+                                .threads = 3};
+    kr_segments all, one;
+    assert_ok(kr_segments_build(&strands, &settings, &arena, &all, &error));
+    cr_assert(all.dropped == (STRANDS + 6) / 7 && all.vertex_count == all.count + all.strand_count);
+    for (uint32_t i = 0; i < all.count; i += 997) {
+        uint32_t kept = kr_segments_strand(&all, i), first = i;
+        while (first > 0 && kr_segments_strand(&all, first - 1) == kept)
+            first--;
+        kr_strands alone = {.count = 1,
+                            .point_count = EACH,
+                            .first = strands.first,
+                            .points = &strands.points[(size_t)EACH * all.strand_ids[kept]]};
+        assert_ok(kr_segments_build(&alone, &settings, &arena, &one, &error));
+        cr_expect(one.count <= all.longest);
+        cr_expect_arr_eq(one.vertices, &all.vertices[all.starts[first]],
+                         one.vertex_count * sizeof(kr_float4));
+    }
+}
+
+Test(geometry, a_knot_keeps_any_tangent_and_the_axes_exactly) {
+    kr_random random = {7};
+    float worst = 0;
+    for (int i = 0; i < 100000; i++) {
+        kr_vec3 tangent = random_direction(&random);
+        kr_knot knot = kr_knot_make(tangent * uniform(&random, 0.001F, 1000));
+        worst = kr_max(worst, kr_length(kr_knot_tangent(knot) - tangent));
+    }
+    cr_expect_lt(worst, 0.004 * KR_PI / 180, "%g radians", worst);
+    for (int axis = 0; axis < 3; axis++)
+        for (int sense = -1; sense <= 1; sense++) {
+            kr_vec3 tangent = {0};
+            tangent[axis] = (float)sense;
+            cr_expect(kr_equal3(kr_knot_tangent(kr_knot_make(tangent)), tangent));
+        }
+}
