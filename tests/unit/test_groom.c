@@ -230,3 +230,72 @@ Test(groom, fuzz_far_shorter_than_the_head_keeps_its_length) {
     for (size_t i = 0; i < hair.point_count; i++)
         expect_near(kr_length(hair.points[i]), 1.0007, 0.0014, "outside the facets");
 }
+
+static kr_groom_style sphere_style(void) {
+    kr_groom_style style = plain_style();
+    style.strands = 2000, style.points = 16, style.length = 2;
+    return style;
+}
+
+static kr_strands grow_on_sphere(kr_groom_style style) {
+    kr_mesh sphere;
+    assert_ok(kr_mesh_sphere(&sphere, &arena, &error));
+    return grow(style, (kr_groom_ground){.meshes = &sphere, .mesh_count = 1, .has_scalp = true}, 2);
+}
+
+Test(groom, plain_hair_stands_evenly_at_its_length) {
+    kr_strands hair = grow_on_sphere(sphere_style());
+    kr_vec3 mean = {0}, spread = {0};
+    for (size_t i = 0; i < hair.count; i++) {
+        kr_vec3 root = hair.points[16 * i], tip = hair.points[16 * i + 15];
+        expect_near(kr_length(root), 1, 1e-3, "root");
+        expect_near(kr_length(tip), 3, 0.01, "tip");
+        mean += root / 2000;
+        spread += root * root / 2000;
+    }
+    expect_near(kr_length(mean), 0, 0.05, "the roots' centre");
+    expect_near(spread[1], 1 / 3.0, 0.03, "their spread");
+}
+
+Test(groom, long_hair_hangs_outside_the_head_from_above_the_hairline) {
+    kr_groom_style style = sphere_style();
+    style.length = 4, style.gravity = 20, style.volume = 0.1, style.wave_amplitude = 0.1;
+    style.clumping = 0.7, style.frizz = 0.02, style.comb = (kr_dvec3){2, 0, 0};
+    style.hairline_normal = (kr_dvec3){0, 1, 0}, style.hairline_point = (kr_dvec3){0, 0.3, 0};
+    kr_strands hair = grow_on_sphere(style), again = grow_on_sphere(style);
+    float lowest_root = 1, highest_tip = -9, nearest = 9, change = 0;
+    for (size_t i = 0; i < hair.point_count; i++) {
+        lowest_root = i % 16 == 0 ? kr_min(lowest_root, hair.points[i][1]) : lowest_root;
+        highest_tip = i % 16 == 15 ? kr_max(highest_tip, hair.points[i][1]) : highest_tip;
+        nearest = i % 16 ? kr_min(nearest, kr_length(hair.points[i])) : nearest;
+        change += kr_length(hair.points[i] - again.points[i]);
+    }
+    expect_near(lowest_root, 0.305, 0.005, "the hairline");
+    cr_expect_lt(highest_tip, -1);
+    cr_expect_gt(nearest, 0.998F);
+    cr_expect_eq(change, 0);
+}
+
+static float tips_spacing(kr_strands hair) {
+    float sum = 0;
+    for (size_t i = 0; i < 200; i++) {
+        float nearest = INFINITY;
+        for (size_t k = 200; k < hair.count; k++)
+            nearest =
+                kr_min(nearest, kr_length(hair.points[16 * i + 15] - hair.points[16 * k + 15]));
+        sum += nearest;
+    }
+    return sum;
+}
+
+Test(groom, clumps_gather_and_waves_have_their_amplitude) {
+    kr_groom_style clumped = sphere_style(), wavy = sphere_style();
+    clumped.clumping = 0.9;
+    wavy.wave_amplitude = 0.1;
+    kr_strands plain = grow_on_sphere(sphere_style()), waves = grow_on_sphere(wavy);
+    cr_expect_lt(tips_spacing(grow_on_sphere(clumped)), 0.6F * tips_spacing(plain));
+    float furthest = 0;
+    for (size_t i = 0; i < plain.point_count; i++)
+        furthest = kr_max(furthest, kr_length(waves.points[i] - plain.points[i]));
+    expect_near(furthest, 0.1, 0.003, "amplitude");
+}
