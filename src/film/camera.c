@@ -1,6 +1,7 @@
 #include "film/camera.h"
 
 #include "math/warp.h"
+#include "scene/up_axis.h"
 
 /* The frame's size over that of the objects' box in it. */
 #define MARGIN 1.05
@@ -82,7 +83,7 @@ kr_camera kr_camera_make(const kr_description *description, const kr_world *worl
     kr_dvec3 position = kr_transform_point(&world->to_render, keys->position);
     double distance = kr_dlength(kr_dsub(target, position)); /* NaN with no position */
     kr_dvec3 forward = distance > 0 ? kr_dsub(target, position) : kr_dscale(keys->from, -1);
-    camera.frame = kr_transform_facing(target, forward, keys->up);
+    camera.frame = kr_up_axis_facing((kr_up_axis)description->up_axis, target, forward, keys->up);
 
     double slope = camera.is_orthographic ? 1 : tan(kr_radians(keys->fov / 2));
     fit f = fit_box(&world->object_bounds, &camera.frame, width / height, slope);

@@ -2,6 +2,7 @@
 
 #include "bsdf/bsdf.h"
 #include "scene/animation.h"
+#include "scene/up_axis.h"
 
 #include <string.h>
 
@@ -30,6 +31,8 @@ static const kr_table fog_table = {
     .size = sizeof(kr_fog_keys),
     .params = fog_params};
 
+static const char *const UP_AXES[] = {"y", "z", NULL};
+
 static const kr_param scene_params[] = {
     {KEY(version, integer, "1", "The version of this format."),
      .range = {0, KR_SCENE_VERSION, true}},
@@ -41,6 +44,11 @@ static const kr_param scene_params[] = {
          "The size of a scene unit: 0.01 for centimetres. It matters to candela, lumens and the "
          "default width of hair."),
      .range = {1e-9, 1e9, false}, .unit = "m"},
+    {KEY(up_axis, choice, "\"y\"",
+         "The axis that points at the sky. With `z`, the sky, gravity and the default directions "
+         "of "
+         "the camera and the lights are turned to match. Shapes and files are not turned."),
+     .choices = UP_AXES},
     {KEY(camera, variant, "{}", "The view."), .family = &kr_camera_family},
     {KEY(film, section, "{}", "The picture."), .table = &kr_film_table},
     {KEY(render, section, "{}", "How light is traced."), .table = &kr_render_table},
@@ -75,6 +83,7 @@ kr_status kr_description_read(const kr_reader *reader, kr_description *descripti
                               version->valuedouble, KR_SCENE_VERSION);
     *description = (kr_description){0};
     KR_TRY(kr_table_read(reader, &kr_scene_table, reader->document->root, description));
+    kr_up_axis_apply(description);
     return kr_animation_settle(reader, description);
 }
 

@@ -9,6 +9,9 @@
 
 enum { KR_SCENE_VERSION = 1 };
 
+/* The axis that points at the sky. */
+typedef enum kr_up_axis { KR_UP_AXIS_Y, KR_UP_AXIS_Z } kr_up_axis;
+
 typedef enum kr_camera_kind {
     KR_CAMERA_PERSPECTIVE,
     KR_CAMERA_ORTHOGRAPHIC,
@@ -146,6 +149,7 @@ typedef struct kr_light_keys {
     bool visible, mirror;
     kr_dvec3 to_light, position, target, up;
     double angular_diameter, angle, blend, size[2], radius, rotation;
+    kr_up_axis up_axis; /* the scene's */
 } kr_light_keys;
 
 typedef struct kr_fog_keys {
@@ -158,6 +162,7 @@ typedef struct kr_description {
     const char *schema;
     int64_t version;
     double meters_per_unit;
+    int up_axis; /* kr_up_axis */
     kr_entry camera;
     kr_film_keys film;
     kr_render_keys render;

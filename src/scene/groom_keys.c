@@ -127,8 +127,9 @@ const kr_param kr_groom_params[] = {
            "Of the longest strands, before waves; by default a quarter of the diagonal of the "
            "surface's bounds, along its own axes."),
      .range = KR_POSITIVE, .unit = "units"},
-    {GROOM(gravity, number, "1",
-           "How fast a level strand turns toward -Y: 1 for fur, 15 for long hair."),
+    {GROOM(
+         gravity, number, "1",
+         "How fast a level strand turns downward, against `up_axis`: 1 for fur, 15 for long hair."),
      .range = {0, 40, false}, .unit = "radians per length"},
     {GROOM(bend, vector, "[0, 0, 0]", "Likewise, toward any direction: up, for lashes."),
      .range = {-40, 40, false}, .unit = "radians per length"},

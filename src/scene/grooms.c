@@ -1,16 +1,27 @@
-/* Gathering what an object's hair grows from, in the scene's coordinates, and growing it. */
+/* Gathering what an object's hair grows from, and growing it. Hair always grows with +Y up, so in a
+ * Z-up scene its ground and style are turned first, and the strands are turned back. */
 #include "geometry/segments.h"
 #include "scene/assets.h"
+#include "scene/up_axis.h"
 
 enum { DEFAULT_POINTS = 16, POINTS_PER_CURL = 8 };
 
-/* From a surface's own space to the scene's, measured from `origin`. */
-static kr_transform place_surface(const kr_asset *asset, kr_dvec3 origin) {
+/* From the scene's coordinates to those with +Y up. */
+static kr_transform to_y_up(const kr_loader *l) {
+    return kr_to_y_up((kr_up_axis)l->description->up_axis);
+}
+
+/* From the scene's coordinates to the ground's: with +Y up, and measured from `origin`. */
+static kr_transform to_ground(const kr_loader *l, kr_dvec3 origin) {
+    return kr_transform_then(to_y_up(l), kr_translation(kr_dscale(origin, -1)));
+}
+
+/* From a surface's own space to the ground's. */
+static kr_transform place_surface(const kr_loader *l, const kr_asset *asset, kr_dvec3 origin) {
     const kr_asset *source = asset->source;
     kr_transform own = source->entry->kind == KR_OBJECT_SPHERE ? kr_sphere_transform(source->keys)
                                                                : source->transform;
-    return kr_transform_then(kr_transform_then(own, asset->after),
-                             kr_translation(kr_dscale(origin, -1)));
+    return kr_transform_then(kr_transform_then(own, asset->after), to_ground(l, origin));
 }
 
 /* `asset` is a sphere, a quad or a mesh. */
@@ -29,7 +40,7 @@ static kr_status copy_surface(const kr_loader *l, const cJSON *name, kr_dvec3 or
     if (asset->source->entry->kind != KR_OBJECT_SPHERE && !asset->source->obj)
         return kr_reader_fail(l->reader, name, "\"%s\" is not a sphere, a quad or a mesh",
                               name->valuestring);
-    return copy_placed(asset, place_surface(asset, origin), arena, mesh, l->reader->error);
+    return copy_placed(asset, place_surface(l, asset, origin), arena, mesh, l->reader->error);
 }
 
 /* The rotation that ends a transform, by Gram-Schmidt. Exactly none if it only scales and moves. */
@@ -40,9 +51,10 @@ static kr_transform turn_of(const kr_transform *t) {
     return (kr_transform){.x = x, .y = kr_dcross(z, x), .z = z};
 }
 
-static kr_status unturn_scalp(const kr_asset *scalp, kr_arena *arena, kr_groom_ground *ground,
-                              kr_error *error) {
-    kr_transform placed = place_surface(scalp, ground->origin);
+static kr_status unturn_scalp(const kr_loader *l, const kr_asset *scalp, kr_arena *arena,
+                              kr_groom_ground *ground) {
+    kr_error *error = l->reader->error;
+    kr_transform placed = place_surface(l, scalp, ground->origin);
     ground->turn = turn_of(&placed);
     if (kr_transform_equal(&ground->turn, &KR_IDENTITY))
         return KR_OK;
@@ -93,7 +105,7 @@ static kr_status gather_guides(const kr_loader *l, const kr_asset *guides, kr_ar
     double any = KR_HAIR_WIDTH_METERS / l->description->meters_per_unit;
     kr_tessellation settings = {
         .transform = kr_transform_then(kr_transform_then(keys->transform, guides->after),
-                                       kr_translation(kr_dscale(ground->origin, -1))),
+                                       to_ground(l, ground->origin)),
         .basis = keys->basis < 0 ? source->given->basis : (kr_basis)keys->basis,
         .width = {has_widths ? keys->width[0] : any, has_widths ? keys->width[1] : any},
         .tolerance = 1};
@@ -146,6 +158,21 @@ static kr_status find_guides(const kr_loader *l, kr_asset *asset, kr_asset **gui
     return KR_OK;
 }
 
+/* Turns the style's points, directions and regions by the rotation `turn`. */
+static kr_status turn_style(kr_groom_style *style, kr_transform turn, kr_arena *arena,
+                            kr_error *error) {
+    kr_dvec3 *vectors[] = {&style->hairline_point, &style->hairline_normal, &style->comb,
+                           &style->parting, &style->bend};
+    for (size_t i = 0; i < KR_COUNT(vectors); i++)
+        *vectors[i] = kr_transform_vector(&turn, *vectors[i]);
+    const kr_region *given = style->regions.items;
+    KR_TRY(KR_ALLOC(arena, style->regions.items, style->regions.count, error));
+    for (size_t i = 0; i < style->regions.count; i++)
+        style->regions.items[i] = (kr_region){
+            kr_transform_then(kr_transform_inverse(&turn), given[i].to_ball), given[i].bald};
+    return KR_OK;
+}
+
 static kr_status grow(kr_loader *l, kr_asset *asset, kr_arena *arena) {
     const cJSON *node = asset->entry->node;
     kr_error *error = l->reader->error;
@@ -153,10 +180,11 @@ static kr_status grow(kr_loader *l, kr_asset *asset, kr_arena *arena) {
     kr_asset *base = asset, *guides = NULL;
     if (ground.has_scalp)
         KR_TRY(kr_loader_find(l, kr_json_get(node, "surface"), &base));
-    ground.origin = kr_transform_point(&base->after, kr_box_center(&base->source->bounds));
+    kr_transform turn = to_y_up(l), placed = kr_transform_then(base->after, turn);
+    ground.origin = kr_transform_point(&placed, kr_box_center(&base->source->bounds));
     KR_TRY(gather_surfaces(l, asset, arena, &ground));
     if (ground.has_scalp)
-        KR_TRY(unturn_scalp(base, arena, &ground, error));
+        KR_TRY(unturn_scalp(l, base, arena, &ground));
     KR_TRY(choose_faces(l, kr_json_get(node, "faces"), base->source->obj, arena, &ground));
     KR_TRY(find_guides(l, asset, &guides));
     if (guides)
@@ -166,10 +194,12 @@ static kr_status grow(kr_loader *l, kr_asset *asset, kr_arena *arena) {
                           asset->entry->values, error));
 
     kr_groom_style style = asset->keys->groom;
+    KR_TRY(turn_style(&style, turn, arena, error));
     if (style.points < 0)
         style.points = default_points(&style, guides ? guides->source->given : NULL, ground.guides);
     if (!ground.has_scalp) /* the guides have been placed already */
         asset->transform = KR_IDENTITY;
+    asset->transform = kr_transform_then(kr_transform_inverse(&turn), asset->transform);
     KR_TRY(KR_ALLOC(&l->scratch, asset->strands, 1, error));
     return kr_groom_grow(&style, &ground, l->options->threads, &l->scratch, asset->strands, error);
 }

@@ -46,7 +46,8 @@ static kr_status check_aim(const kr_reader *reader, const cJSON *node, void *val
 }
 
 static const kr_param distant_params[] = {
-    {KEY(to_light, direction, "[0, 1, 0]", "From the scene toward the light.")},
+    {KEY(to_light, direction, "[0, 1, 0]",
+         "From the scene toward the light. With `up_axis` `z`, the default is +Z.")},
     {KEY(irradiance, color, "1", "On a surface that faces it."), .range = KR_NOT_NEGATIVE,
      .unit = "lux"},
     {KEY(angular_diameter, number, "0", "The sun's is 0.53. Under 0.01 counts as 0."),
@@ -65,7 +66,9 @@ static const kr_param spot_params[] = {
 static const kr_param rect_params[] = {
     {KEY(size, pair, "1", "Width and height."), .range = KR_POSITIVE, .unit = "units"},
     TARGET,
-    {KEY(up, direction, "[0, 1, 0]", "Along its height. Facing along +Y or -Y, -Z is used.")},
+    {KEY(up, direction, "[0, 1, 0]",
+         "Along its height. Facing along +Y or -Y, -Z is used. With `up_axis` `z`, the default is "
+         "+Z, and +Y is used when facing along Z.")},
     {0}};
 
 #define RADIUS                                                                                     \
@@ -80,10 +83,12 @@ static const kr_param environment_params[] = {
      .type = &kr_type_color_input,
      .fallback = "1",
      .help = "A map is latitude and longitude: +Y along the top, -Z in the centre, and +X three "
-             "quarters across. Negative texels count as 0.",
+             "quarters across. With `up_axis` `z`, +Z is along the top and +Y in the centre. "
+             "Negative texels count as 0.",
      .range = KR_NOT_NEGATIVE,
      .unit = "nits"},
-    {KEY(rotation, number, "0", "Turns the map about +Y, as `rotate_y` turns an object."),
+    {KEY(rotation, number, "0",
+         "Turns the map about the up axis, as `rotate_y` or `rotate_z` turns an object."),
      .unit = "degrees"},
     {KEY(mirror, boolean, "false",
          "Swaps the map's +X and -X before that, for a left-handed engine.")},

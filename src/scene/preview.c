@@ -74,7 +74,7 @@ static kr_status furnish(kr_document *document, kr_arena *scratch, kr_error *err
         KR_TRY(put_hair(document, &json, &contents.strands, error));
     if (!contents.obj.mesh.triangle_count && !contents.strands.count)
         return kr_fail(error, document->path, "the file holds no strands or faces");
-    kr_json_forget_positions(document->root);
+    kr_json_mark_built_in(document->root);
     document->text = NULL;
     return json.failed ? kr_fail_memory(error) : KR_OK;
 }

@@ -10,8 +10,12 @@ static const kr_param view_params[] = {
     {CAMERA(position, vector, NULL,
             "Without it, the camera backs away from `target` until all objects fit.")},
     {CAMERA(target, vector, NULL, "The point looked at; by default the objects' centre.")},
-    {CAMERA(up, direction, "[0, 1, 0]", "Up in the picture. Looking along +Y or -Y, -Z is used.")},
-    {CAMERA(from, direction, "[0, 0, 1]", "The side to look from, if there is no `position`.")},
+    {CAMERA(up, direction, "[0, 1, 0]",
+            "Up in the picture. Looking along +Y or -Y, -Z is used. With `up_axis` `z`, the "
+            "default is +Z, and +Y is used when looking along Z.")},
+    {CAMERA(from, direction, "[0, 0, 1]",
+            "The side to look from, if there is no `position`. With `up_axis` `z`, the default is "
+            "-Y.")},
     {CAMERA(orbit, number, NULL,
             "Carries the camera around `target`, anticlockwise about `up`. If it is given, "
             "automatic framing leaves room for the whole circle."),

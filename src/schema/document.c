@@ -10,7 +10,7 @@
 
 /* cJSON keeps no positions. We never read its `valueint`, so that holds the node's offset,
  * or one of these. */
-enum { NO_POSITION = -1, KEYED = -2, BLENDED = -3 };
+enum { NO_POSITION = -1, KEYED = -2, BLENDED = -3, BUILT_IN = -4 };
 
 static const char SPACE[] = " \t\r\n";
 
@@ -149,6 +149,14 @@ static void mark(cJSON *node, int origin) {
 
 void kr_json_forget_positions(cJSON *node) {
     mark(node, NO_POSITION);
+}
+
+void kr_json_mark_built_in(cJSON *node) {
+    mark(node, BUILT_IN);
+}
+
+bool kr_json_is_built_in(const cJSON *node) {
+    return node->valueint == BUILT_IN;
 }
 
 void kr_json_mark_keyframed(cJSON *node, bool is_blended) {

@@ -47,6 +47,12 @@ void kr_document_blame(const kr_document *document, const cJSON *node, kr_error 
 /* Marks a tree as not from the document's text, so that messages give it no line. */
 void kr_json_forget_positions(cJSON *node);
 
+/* Marks a tree as written by keratin and not by the user, in a document that has no text. */
+void kr_json_mark_built_in(cJSON *node);
+
+/* Whether a value is so marked. One that the user has replaced since is not. */
+bool kr_json_is_built_in(const cJSON *node);
+
 /* Marks a tree as a track's value. Between two keys it is blended, and may be rounded to fit. */
 void kr_json_mark_keyframed(cJSON *node, bool is_blended);
 bool kr_json_is_blended(const cJSON *node);
