@@ -161,9 +161,10 @@ void kr_encoding_describe(const kr_encoding *encoding, char text[KR_DISPLAY_TEXT
 }
 
 bool kr_png_keeps(const char *name) {
-    static const char *const kept[] = {"keratin:fingerprint",   "keratin:assets",  "keratin:seed",
-                                       "keratin:samples_asked", "keratin:denoise", "keratin:bias",
-                                       "keratin:state",         "keratin:part"};
+    static const char *const kept[] = {
+        "keratin:fingerprint",   "keratin:assets",  "keratin:seed",
+        "keratin:samples_asked", "keratin:denoise", "keratin:bias",
+        "keratin:state",         "keratin:part",    "keratin:version"};
     for (size_t i = 0; i < KR_COUNT(kept); i++)
         if (strcmp(name, kept[i]) == 0)
             return true;
