@@ -12,6 +12,7 @@ typedef struct environment {
     const kr_map *map;
     float rotation; /* in turns */
     float sense;    /* -1 if mirrored, else 1 */
+    bool is_z_up;   /* the scene has +Z up, while the map's directions are worked out with +Y up */
     kr_distribution rows, *columns;
 } environment;
 
@@ -51,7 +52,8 @@ static bool sample_map(const kr_light *light, kr_vec3 from, kr_float4 u, kr_ligh
     float down = ((float)row + y) / (float)e->rows.count;
     kr_angle theta = kr_angle_of(KR_PI * down);
     kr_angle phi = kr_angle_of(2 * KR_PI * ((across - 0.5F) * e->sense - e->rotation));
-    *out = (kr_light_sample){kr_vec(theta.sin * phi.sin, theta.cos, -theta.sin * phi.cos), INFINITY,
+    kr_vec3 d = kr_vec(theta.sin * phi.sin, theta.cos, -theta.sin * phi.cos);
+    *out = (kr_light_sample){e->is_z_up ? kr_vec(d[0], -d[2], d[1]) : d, INFINITY,
                              look_up(e, across, down), texel_pdf(e, row, column, theta.sin)};
     return true;
 }
@@ -62,6 +64,7 @@ static size_t index_at(float share, size_t count) {
 
 static kr_rgb radiance_map(const kr_light *light, kr_vec3 d, float *pdf) {
     const environment *e = (const environment *)light;
+    d = e->is_z_up ? kr_vec(d[0], d[2], -d[1]) : d;
     float sin_theta = sqrtf(d[0] * d[0] + d[2] * d[2]);
     kr_float4 angles = kr_atan2_4((kr_float4){d[0], sin_theta}, (kr_float4){-d[2], d[1]});
     float across = (angles[0] / (2 * KR_PI) + e->rotation) * e->sense + 0.5F,
@@ -130,6 +133,7 @@ kr_status kr_environment_light(const kr_light_maker *maker, const kr_light_keys 
     e->color = e->map ? keys->color : keys->color * keys->sky.value;
     e->rotation = (float)(keys->rotation / 360 - floor(keys->rotation / 360));
     e->sense = keys->mirror ? -1 : 1;
+    e->is_z_up = keys->up_axis == KR_UP_AXIS_Z;
     e->light = (kr_light){.sample = e->map ? sample_map : sample_constant,
                           .radiance = e->map ? radiance_map : radiance_constant,
                           .strength = kr_mean3(e->color),

@@ -59,6 +59,22 @@ Test(up_axis, default_directions_of_lights_match_the_twins) {
                  text(rect, "[5, 2, 1]", "[1, 0, 0]", ", 'up': [1, 0, 0]"), 0);
 }
 
+Test(up_axis, an_environment_map_is_seen_and_sampled_as_in_the_twin) {
+    write_sheets();
+    float sky[4 * 3 * 3];
+    for (size_t i = 0; i < KR_COUNT(sky); i++)
+        sky[i] = (float)(i * i % 17);
+    write_exr("sky.exr", 4, 3, sky);
+    const char *const changes[] = {"", "lights.sky.rotation=50", "lights.sky.mirror=true"};
+    for (size_t i = 0; i < KR_COUNT(changes); i++) {
+        const char *map = text("lights.sky.radiance={'file': 'sky.exr'}; %s; ", changes[i]);
+        const char *seen = text("%s film.transparent=false; objects={}; camera.fov=120", map);
+        const char *sampled = text("%s render.strategy=light; render.max_bounces=1", map);
+        expect_twins(seen, seen, 0);
+        expect_twins(sampled, sampled, 0);
+    }
+}
+
 Test(up_axis, grown_hair_matches_the_twins_strand_for_strand) {
     write_sheets();
     const char *groom =
