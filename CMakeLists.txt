@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.16)
-project(keratin VERSION 0.1.0 LANGUAGES C CXX
+project(keratin VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "A physically based path tracer for hair and surfaces")
 
 option(KERATIN_TESTS "Build the tests, which need Criterion" ON)
