@@ -140,6 +140,20 @@ Test(strand_files, text_formats_are_read_as_people_save_them) {
     expect_refusal(load_text("a.txt", "0 0 0 1\n0 1e20 0 1\n"), "past the limit");
 }
 
+Test(strand_files, tressfx_root_uvs_count_v_from_the_top) {
+    assert_ok(load_text("a.tfx", "version 2.0\nnumStrands 1\nstrand 0 numVerts 2 texcoord 0.125 "
+                                 "0.25\n0 0 0\n0 1 0\n"));
+    cr_expect(strands.root_uvs[0].u == 0.125F && strands.root_uvs[0].v == 0.75F, "as text");
+    const struct {
+        float version;
+        uint32_t strands, points_each, offsets[37];
+        float points[8], uv[2];
+    } file = {4, 1, 2, {160, 192}, {0, 0, 0, 1, 0, 1, 0, 1}, {0.125F, 0.25F}};
+    write_bytes("b.tfx", &file, sizeof file);
+    assert_ok(load("b.tfx"));
+    cr_expect(strands.root_uvs[0].u == 0.125F && strands.root_uvs[0].v == 0.75F, "in version 4");
+}
+
 Test(strand_files, random_strands_come_back_from_each_format_bit_for_bit) {
     kr_random random = kr_random_stream(3, 0);
     kr_strand_list list = {.arena = &arena};

@@ -27,6 +27,11 @@ typedef kr_status kr_strand_parser(const char *path, kr_bytes file, kr_arena *ar
                                    kr_strands *strands, kr_error *error);
 kr_strand_parser kr_hair_parse, kr_tfx_parse, kr_tfx_parse_text, kr_usc_parse, kr_mitsuba_parse;
 
+/* TressFX follows Direct3D, where v = 0 is the top of an image. Here it is the bottom. */
+static inline kr_uv kr_tfx_uv(float u, float v) {
+    return (kr_uv){u, 1 - v};
+}
+
 /* Writes polylines as .hair, .obj or Mitsuba's .txt, with a warning for what that cannot hold. */
 kr_status kr_strand_file_write(const char *path, const kr_strands *strands,
                                const kr_options *options, kr_error *error);

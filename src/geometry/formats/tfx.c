@@ -68,7 +68,7 @@ static kr_status read_root_uvs(const parser *p, kr_strands *strands) {
         return KR_OK;
     KR_TRY(KR_ALLOC(p->arena, strands->root_uvs, strands->count, p->error));
     for (size_t i = 0; i < strands->count; i++, at += stride)
-        strands->root_uvs[i] = (kr_uv){kr_bytes_f32(p->file, at), kr_bytes_f32(p->file, at + 4)};
+        strands->root_uvs[i] = kr_tfx_uv(kr_bytes_f32(p->file, at), kr_bytes_f32(p->file, at + 4));
     return KR_OK;
 }
 

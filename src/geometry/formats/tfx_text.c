@@ -47,7 +47,7 @@ static kr_status begin_strand(parser *p) {
         return kr_fail_line(p->error, p->text.path, p->text.line, "a strand needs \"numVerts\"");
     KR_TRY(read_numbers(p, words, blank_word(words, "texcoord") ? 4 : 2, v));
     p->points_due = v[1];
-    KR_TRY(KR_PUSH(p->list.arena, p->uvs, ((kr_uv){v[2], v[3]}), p->error));
+    KR_TRY(KR_PUSH(p->list.arena, p->uvs, kr_tfx_uv(v[2], v[3]), p->error));
     return kr_strand_list_begin(&p->list, p->error);
 }
 
