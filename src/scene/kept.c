@@ -25,6 +25,7 @@ static uint64_t digest_files(kr_loader *l, uint64_t digest, const cJSON *node) {
 static uint64_t digest_object(kr_loader *l, const kr_asset *source) {
     const double *unit = &l->description->meters_per_unit;
     uint64_t digest = kr_digest_bytes(source->keys->follows_frame, unit, sizeof *unit);
+    digest = kr_digest_bytes(digest, &l->description->up_axis, sizeof l->description->up_axis);
     digest = kr_digest_bytes(digest, &source->keys->transform, sizeof(kr_transform));
     for (const cJSON *key = source->entry->node->child; key; key = key->next)
         if (strcmp(key->string, "transform") != 0 && strcmp(key->string, "material") != 0 &&
