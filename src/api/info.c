@@ -82,6 +82,10 @@ static void put_archive(inquiry *q, const kr_contents *contents) {
     cJSON *paths = put(q, "objects", cJSON_CreateArray());
     for (size_t i = 0; i < contents->objects.count; i++)
         kr_put_string(&q->json, paths, NULL, contents->objects.items[i]);
+    cJSON *reasons = put(q, "left_out", cJSON_CreateObject());
+    for (size_t i = 0; i < contents->left_out.count; i++)
+        kr_put_string(&q->json, reasons, contents->left_out.items[i].path,
+                      kr_omission_name(contents->left_out.items[i].reason));
     if (isnan(contents->frames[0]))
         return;
     kr_put_floats(&q->json, q->json.root, "frames",
@@ -92,12 +96,14 @@ static void put_archive(inquiry *q, const kr_contents *contents) {
 /* With both strands and faces, an OBJ file is a mesh and an Alembic file is a groom. */
 static kr_status describe_geometry(inquiry *q) {
     const kr_request request = {
-        q->path, KR_WANT_STRANDS | KR_WANT_MESH, KR_WHOLE_FILE, true, &q->options, &q->arena,
-        q->error};
+        q->path,  KR_WANT_STRANDS | KR_WANT_MESH, KR_WHOLE_FILE, true, &q->options, &q->arena,
+        q->error, .may_be_absent = true};
     kr_contents contents;
     KR_TRY(kr_contents_read(&request, &contents));
-    bool has_faces = contents.obj.mesh.triangle_count, is_archive = contents.objects.count;
-    bool is_mesh = has_faces && !(is_archive && contents.strands.count);
+    bool is_archive = contents.objects.count || contents.absent;
+    bool has_faces = contents.obj.mesh.triangle_count || contents.absent & KR_WANT_MESH;
+    bool has_curves = contents.strands.count || contents.absent & KR_WANT_STRANDS;
+    bool is_mesh = has_faces && !(is_archive && has_curves);
     put(q, "kind", cJSON_CreateString(is_mesh ? "mesh" : "groom"));
     if (!is_mesh || contents.strands.count)
         put_strands(q, &contents.strands, is_mesh ? "hair_bounds" : "bounds");

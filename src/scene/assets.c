@@ -62,7 +62,7 @@ static void measure_strands(const kr_loader *l, kr_asset *asset) {
     memcpy(asset->width, keys->width, sizeof asset->width);
     if (!kr_is_set(keys->width[0]) && !strands->has_widths) {
         asset->width[0] = asset->width[1] = KR_HAIR_WIDTH_METERS / l->description->meters_per_unit;
-        if (strands == asset->given && (keys->visible || asset->is_shared))
+        if (strands == asset->given && strands->count && (keys->visible || asset->is_shared))
             kr_warn(l->options, "%s: objects.%s has no width; using 80 micrometres, or %g units",
                     l->reader->document->path, asset->entry->name, asset->width[0]);
     }
@@ -82,12 +82,13 @@ static void measure_strands(const kr_loader *l, kr_asset *asset) {
 static kr_status read_file(const kr_loader *l, kr_asset *asset, unsigned wants, kr_arena *arena,
                            kr_contents *contents) {
     const kr_object_keys *keys = asset->keys;
-    kr_request request = {keys->file, wants, keys->selection, keys->basis >= 0,
-                          l->options, arena, l->reader->error};
+    kr_request request = {keys->file, wants, keys->selection,  keys->basis >= 0,
+                          l->options, arena, l->reader->error, .may_be_absent = true};
     if (wants == KR_WANT_MESH) /* which has no such key */
         request.selection.group = -1;
     KR_TRY(kr_contents_read(&request, contents));
-    asset->is_animated = keys->follows_frame && contents->frames[0] < contents->frames[1];
+    asset->is_animated = keys->follows_frame && contents->is_animated;
+    asset->is_incomplete = contents->is_animated && contents->absent;
     return KR_OK;
 }
 
@@ -100,7 +101,7 @@ static kr_status load_strands(kr_loader *l, kr_asset *asset) {
         asset->strands = &contents->strands;
     }
     const kr_uv_list *uvs = &asset->keys->root_uvs;
-    if (uvs->items && uvs->count != asset->strands->count)
+    if (uvs->items && asset->strands->count && uvs->count != asset->strands->count)
         return kr_reader_fail(l->reader, kr_json_get(asset->entry->node, "root_uvs"),
                               "%zu UVs for %zu strands", uvs->count, asset->strands->count);
     if (uvs->items)
@@ -171,5 +172,8 @@ kr_status kr_load_geometry(kr_loader *l) {
             KR_TRY(kr_grow_hair(l, &l->assets[i]));
             measure_strands(l, &l->assets[i]);
         }
+    for (size_t i = 0; i < objects->count; i++)
+        if (kr_asset_is_absent(&l->assets[i]))
+            ((kr_object_keys *)objects->items[i].values)->visible = false;
     return KR_OK;
 }

@@ -28,6 +28,7 @@ typedef struct kr_asset {
     uint64_t digest;       /* of all that its geometry depends on, but for the frame */
     bool is_animated;      /* its file changes with the scene's frame */
     bool is_reused;        /* from the earlier world, so there is nothing to load */
+    bool is_incomplete;    /* its file has parts that may be absent only at this frame */
 } kr_asset;
 
 typedef struct kr_loader {
@@ -40,6 +41,7 @@ typedef struct kr_loader {
     kr_texture_cache textures;
     kr_texture_cache bumps; /* normal maps made from heights */
     kr_material *materials; /* the description's */
+    bool *is_material_used; /* for each of those */
     kr_material *default_surface, *default_hair;
     kr_asset *assets; /* one for each object */
 } kr_loader;
@@ -52,6 +54,16 @@ kr_status kr_grow_hair(kr_loader *loader, kr_asset *asset);
 
 /* Once all geometry is loaded. */
 kr_status kr_assign_materials(kr_loader *loader, kr_asset *asset);
+
+/* Once every object has its materials. A material that nothing uses is often a misspelt name. */
+void kr_warn_of_unused_materials(const kr_loader *loader);
+
+/* Whether a loaded object has no strands or triangles at this frame. It is then not drawn. */
+static inline bool kr_asset_is_absent(const kr_asset *asset) {
+    const kr_asset *source = asset->source;
+    return source->strands ? source->strands->count == 0
+                           : source->obj && source->obj->mesh.triangle_count == 0;
+}
 
 /* A sphere's, from the unit sphere to the scene. */
 kr_transform kr_sphere_transform(const kr_object_keys *keys);

@@ -187,6 +187,10 @@ static kr_status grow(kr_loader *l, kr_asset *asset, kr_arena *arena) {
         KR_TRY(unturn_scalp(l, base, arena, &ground));
     KR_TRY(choose_faces(l, kr_json_get(node, "faces"), base->source->obj, arena, &ground));
     KR_TRY(find_guides(l, asset, &guides));
+    KR_TRY(KR_ALLOC(&l->scratch, asset->strands, 1, error));
+    if ((ground.has_scalp && kr_asset_is_absent(base)) || (guides && !guides->source->given->count))
+        return KR_OK;
+    ground.may_be_bare = base->source->is_incomplete || (guides && guides->source->is_incomplete);
     if (guides)
         KR_TRY(gather_guides(l, guides, arena, &ground));
     KR_TRY(check_uvs(l, asset, &ground));
@@ -200,7 +204,6 @@ static kr_status grow(kr_loader *l, kr_asset *asset, kr_arena *arena) {
     if (!ground.has_scalp) /* the guides have been placed already */
         asset->transform = KR_IDENTITY;
     asset->transform = kr_transform_then(kr_transform_inverse(&turn), asset->transform);
-    KR_TRY(KR_ALLOC(&l->scratch, asset->strands, 1, error));
     return kr_groom_grow(&style, &ground, l->options->threads, &l->scratch, asset->strands, error);
 }
 

@@ -1,4 +1,5 @@
 /* Preparing materials, and deciding which ones each object gets. */
+#include "base/name_summary.h"
 #include "bsdf/openpbr/openpbr_keys.h"
 #include "scene/assets.h"
 #include "scene/mtl_material.h"
@@ -37,6 +38,7 @@ kr_status kr_load_materials(kr_loader *l) {
     const kr_entries *entries = &l->description->materials;
     kr_error *error = l->reader->error;
     KR_TRY(KR_ALLOC(l->reader->arena, l->materials, entries->count + 2, error));
+    KR_TRY(KR_ALLOC(&l->scratch, l->is_material_used, entries->count, error));
     for (size_t i = 0; i < entries->count; i++) {
         KR_TRY(kr_material_create(&entries->items[i], &l->textures, &l->materials[i], error));
         warn_of_gain(l, &entries->items[i], &l->materials[i]);
@@ -47,27 +49,58 @@ kr_status kr_load_materials(kr_loader *l) {
     return create_from_json(l, cJSON_Parse("{\"type\": \"hair\"}"), NULL, l->default_hair);
 }
 
-static kr_status find_material(const kr_loader *l, const kr_asset *asset, const cJSON *name,
-                               kr_material **material) {
+/* Why the material cannot go on the object, as words that follow its name; NULL if it can. */
+static const char *misfit(const kr_asset *asset, const kr_material *material) {
+    const kr_strands *strands = asset->source->strands;
+    const kr_obj *obj = asset->source->obj;
+    if (kr_asset_is_absent(asset))
+        return NULL;
+    if (material->card && obj && !strands && !obj->mesh.uv_indices)
+        return "is hair, but this mesh has no UVs to give it a direction";
+    if (material->traits & KR_NEEDS_ROOT_UVS && strands && !strands->root_uvs)
+        return "has a texture, but these strands have no root UVs; give them \"root_uvs\"";
+    if (material->traits & KR_NEEDS_COLORS && !(strands && strands->has_colors))
+        return "has \"file_color\", but this object has no colours";
+    return NULL;
+}
+
+static kr_status find_material(const kr_loader *l, const cJSON *name, kr_material **material) {
     size_t index = 0;
     KR_TRY(kr_entries_find(l->reader, &l->description->materials, "material", name, &index));
+    l->is_material_used[index] = true;
     *material = &l->materials[index];
-    const kr_strands *strands = asset->source->strands;
-    unsigned traits = (*material)->traits;
-    if ((*material)->card && asset->source->obj && !strands && !asset->source->obj->mesh.uv_indices)
-        return kr_reader_fail(l->reader, name,
-                              "\"%s\" is hair, but this mesh has no UVs to give it a direction",
-                              name->valuestring);
-    if (traits & KR_NEEDS_ROOT_UVS && strands && !strands->root_uvs)
-        return kr_reader_fail(l->reader, name,
-                              "\"%s\" has a texture, but these strands have no root UVs; give "
-                              "them \"root_uvs\"",
-                              name->valuestring);
-    if (traits & KR_NEEDS_COLORS && !(strands && strands->has_colors))
-        return kr_reader_fail(l->reader, name,
-                              "\"%s\" has \"file_color\", but this object has no colours",
-                              name->valuestring);
     return KR_OK;
+}
+
+static kr_status check_fit(const kr_loader *l, const kr_asset *asset, const cJSON *name,
+                           const kr_material *material) {
+    const char *problem = misfit(asset, material);
+    return problem ? kr_reader_fail(l->reader, name, "\"%s\" %s", name->valuestring, problem)
+                   : KR_OK;
+}
+
+static bool is_slot_drawn(const kr_mesh *mesh, size_t slot) {
+    for (size_t t = 0; t < mesh->triangle_count; t++)
+        if (mesh->slots[t] == slot)
+            return true;
+    return false;
+}
+
+/* For a slot that neither the object's keys nor an MTL file have filled: the scene's material of
+ * the same name, or else the default. */
+static const kr_material *material_by_name(const kr_loader *l, const kr_asset *asset, size_t slot) {
+    const char *path = asset->keys->file, *name = asset->obj->slot_names.items[slot];
+    size_t index = kr_names_find(&l->description->materials.names, name);
+    if (index == KR_NOT_FOUND) {
+        if (name[0] && kr_path_has_extension(path, ".obj"))
+            kr_warn(l->options, "%s: no library has the material \"%s\"; using grey", path, name);
+        return l->default_surface;
+    }
+    l->is_material_used[index] = true;
+    const char *problem = misfit(asset, &l->materials[index]);
+    if (problem && is_slot_drawn(&asset->obj->mesh, slot))
+        kr_warn(l->options, "%s: the material \"%s\" %s; using grey", path, name, problem);
+    return problem ? l->default_surface : &l->materials[index];
 }
 
 static kr_status override_slots(const kr_loader *l, const kr_asset *asset, kr_material *slots) {
@@ -77,7 +110,9 @@ static kr_status override_slots(const kr_loader *l, const kr_asset *asset, kr_ma
         size_t slot = 0;
         KR_TRY(kr_loader_find_slot(l, obj, item, item->string, &slot));
         kr_material *material = NULL;
-        KR_TRY(find_material(l, asset, item, &material));
+        KR_TRY(find_material(l, item, &material));
+        if (misfit(asset, material) && is_slot_drawn(&obj->mesh, slot))
+            return check_fit(l, asset, item, material);
         slots[slot] = *material;
     }
     return KR_OK;
@@ -112,9 +147,7 @@ static kr_status fill_from_mtl(kr_loader *l, const kr_asset *asset, kr_material 
                                    create_from_json(l, json, mtl, &slots[slot])));
             continue;
         }
-        if (name[0] && kr_path_has_extension(path, ".obj"))
-            kr_warn(l->options, "%s: no library has the material \"%s\"; using grey", path, name);
-        slots[slot] = *l->default_surface;
+        slots[slot] = *material_by_name(l, asset, slot);
     }
     return KR_OK;
 }
@@ -191,8 +224,11 @@ kr_status kr_assign_materials(kr_loader *l, kr_asset *asset) {
     if (asset->materials)
         return KR_OK;
     kr_material *named = NULL;
-    if (asset->keys->material)
-        KR_TRY(find_material(l, asset, kr_json_get(asset->entry->node, "material"), &named));
+    if (asset->keys->material) {
+        const cJSON *name = kr_json_get(asset->entry->node, "material");
+        KR_TRY(find_material(l, name, &named));
+        KR_TRY(check_fit(l, asset, name, named));
+    }
     if (asset->entry->kind == KR_OBJECT_MESH) {
         KR_TRY(assign_slots(l, asset, named));
         check_slot_uvs(l, asset);
@@ -212,4 +248,28 @@ kr_status kr_assign_materials(kr_loader *l, kr_asset *asset) {
     kr_material *material = named ? named : asset->strands ? l->default_hair : l->default_surface;
     asset->materials = material;
     return kr_material_equip(material, &l->description->render, l->reader->arena, l->reader->error);
+}
+
+/* Marks the materials that are named anywhere in `node`. */
+static void note_named_materials(const kr_loader *l, const cJSON *node) {
+    size_t index = cJSON_IsString(node)
+                       ? kr_names_find(&l->description->materials.names, node->valuestring)
+                       : KR_NOT_FOUND;
+    if (index != KR_NOT_FOUND)
+        l->is_material_used[index] = true;
+    for (const cJSON *child = node->child; child; child = child->next)
+        note_named_materials(l, child);
+}
+
+void kr_warn_of_unused_materials(const kr_loader *l) {
+    const kr_entries *tracks = &l->description->animation, *materials = &l->description->materials;
+    for (size_t i = 0; i < tracks->count; i++) /* which may use one on another frame */
+        note_named_materials(l, kr_json_get(tracks->items[i].node, "keys"));
+    kr_name_summary unused = {0};
+    for (size_t i = 0; i < materials->count; i++)
+        if (!l->is_material_used[i] && !kr_json_is_built_in(materials->items[i].node))
+            kr_name_summary_add(&unused, materials->items[i].name);
+    if (unused.count)
+        kr_warn(l->options, "%s: no object uses the material%s %s", l->reader->document->path,
+                unused.count > 1 ? "s" : "", kr_name_summary_text(&unused));
 }

@@ -59,7 +59,8 @@ const kr_type kr_type_name_map = {
 static const kr_param common_params[] = {
     {KEY(material, string, NULL,
          "A name in `materials`. By default, `hair` for strands; for a surface, the MTL file's "
-         "materials or `openpbr`; for an instance, its source's.")},
+         "materials, else the scene's materials that have its faces' names, else `openpbr`; for an "
+         "instance, its source's.")},
     {KEY(transform, transform, "[]", "Places the object.")},
     {KEY(visible, boolean, "true", "False keeps it only for instances and grooms to use.")},
     {0}};

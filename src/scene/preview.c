@@ -63,17 +63,23 @@ static kr_status put_hair(kr_document *document, kr_builder *json, const kr_stra
 
 static kr_status furnish(kr_document *document, kr_arena *scratch, kr_error *error) {
     kr_contents contents;
-    const kr_request request = {document->path,   KR_WANT_STRANDS | KR_WANT_MESH,
-                                KR_WHOLE_FILE,    .as_written = true,
-                                .arena = scratch, .error = error};
+    const kr_request request = {document->path,       KR_WANT_STRANDS | KR_WANT_MESH,
+                                KR_WHOLE_FILE,        .as_written = true,
+                                .arena = scratch,     .error = error,
+                                .may_be_absent = true};
     KR_TRY(kr_contents_read(&request, &contents));
     kr_builder json = {.root = document->root};
-    if (contents.obj.mesh.triangle_count)
+    unsigned later = contents.is_animated ? contents.absent : 0; /* may show on another frame */
+    bool has_mesh = contents.obj.mesh.triangle_count || later & KR_WANT_MESH,
+         has_hair = contents.strands.count || later & KR_WANT_STRANDS;
+    if (has_mesh)
         put_object(&json, "mesh", "mesh", document->path);
-    if (contents.strands.count)
+    if (has_hair)
         KR_TRY(put_hair(document, &json, &contents.strands, error));
-    if (!contents.obj.mesh.triangle_count && !contents.strands.count)
-        return kr_fail(error, document->path, "the file holds no strands or faces");
+    if (!has_mesh && !has_hair)
+        return kr_fail(error, document->path, "%s",
+                       contents.absent ? "its curves and meshes are all hidden or empty"
+                                       : "the file holds no strands or faces");
     kr_json_mark_built_in(document->root);
     document->text = NULL;
     return json.failed ? kr_fail_memory(error) : KR_OK;

@@ -94,6 +94,8 @@ static group write_compound(FILE *file, const cJSON *node) {
 
 static const char *metadata_of(const cJSON *object) {
     const cJSON *geometry = cJSON_GetObjectItem(object, ".geom");
+    if (cJSON_HasObjectItem(geometry, ".pointIds:i1"))
+        return "schema=AbcGeom_Points_v1";
     if (geometry)
         return cJSON_HasObjectItem(geometry, "nVertices:i1") ? "schema=AbcGeom_Curve_v2"
                                                              : "schema=AbcGeom_PolyMesh_v1";
@@ -124,8 +126,11 @@ void write_abc(const char *path, const char *source) {
     FILE *file = fopen(path, "wb");
     cr_assert(file);
     fwrite("Ogawa\xff\0\1\0\0\0\0\0\0\0", 1, 16, file);
-    group root = {0}, holder = {0}, top = write_object(file, parse_json(json("%s", source)));
-    block version = {0}, clocks = {0};
+    const cJSON *tree = parse_json(json("%s", source));
+    const char *tags = cJSON_GetStringValue(cJSON_GetObjectItem(tree, "metadata"));
+    group root = {0}, holder = {0}, top = write_object(file, tree);
+    block version = {0}, clocks = {0}, metadata = {0};
+    put(&metadata, tags, tags ? strlen(tags) : 0);
     put_integer(&version, 10803, 4);
     for (int i = 0; i < 2; i++) {
         put_integer(&clocks, 3, 4);
@@ -136,7 +141,7 @@ void write_abc(const char *path, const char *source) {
     add_data(file, &root, &(block){(char[4]){0}, 4, 4});
     add_data(file, &root, &version);
     add_group(file, &root, &top);
-    add_data(file, &root, &(block){0});
+    add_data(file, &root, &metadata);
     add_data(file, &root, &clocks);
     add_data(file, &root, &(block){0});
     add_group(file, &holder, &root);

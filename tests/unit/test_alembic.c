@@ -16,9 +16,13 @@ static const kr_strands *const hair = &got.strands;
 
 static kr_status choose(const char *path, const char *object, double frame, int64_t group) {
     kr_options options = listening_options();
-    const kr_request request = {
-        path,  KR_WANT_STRANDS | KR_WANT_MESH, {object, frame, NAN, group}, false, &options, &arena,
-        &error};
+    const kr_request request = {path,
+                                KR_WANT_STRANDS | KR_WANT_MESH,
+                                {object, frame, NAN, group},
+                                false,
+                                &options,
+                                &arena,
+                                .error = &error};
     return kr_contents_read(&request, &got);
 }
 
@@ -145,6 +149,122 @@ Test(alembic, transforms_instances_and_visibility_follow_the_hierarchy) {
     assert_ok(choose("a.abc", NULL, 2, -1));
     expect_at(point(1), -2, 2, 6);
     expect_refusal(choose("a.abc", "hidden", NAN, -1), "all hidden");
+}
+
+#define FROM_BLENDER "'metadata': '_ai_Application=Blender', "
+#define PARTICLE_HAIR "'/hair': {'.geom': {" TWO_LINES "}}"
+
+Test(alembic, blenders_particle_hair_is_read_under_a_hidden_emitter) {
+    const struct {
+        const char *writer, *visibility, *child;
+        size_t strands;
+    } cases[] = {{FROM_BLENDER, "[0]", PARTICLE_HAIR, 2},
+                 {FROM_BLENDER, "[[0], [1]]", PARTICLE_HAIR, 0},
+                 {FROM_BLENDER, "[0]", "'/curves': {" ONE_LINE "}", 0},
+                 {"", "[0]", PARTICLE_HAIR, 0}};
+    for (size_t i = 0; i < KR_COUNT(cases); i++) {
+        assert_ok(load(text("{%s '/other': {" ONE_LINE "}, '/scalp': {'.xform': {}, 'visible:b1': "
+                            "%s, %s}}",
+                            cases[i].writer, cases[i].visibility, cases[i].child)));
+        cr_expect_eq(hair->count, 1 + cases[i].strands, "case %zu", i);
+        cr_expect_eq(strstr(warnings, "hidden at this frame: \"/scalp/") != NULL, !cases[i].strands,
+                     "case %zu: %s", i, warnings);
+    }
+}
+
+Test(alembic, blenders_samples_skip_the_frames_on_which_a_shape_is_hidden) {
+    write_abc("a.abc", "{" FROM_BLENDER
+                       "'/a': {'.xform': {}, 'visible:b1': [[0], [1], [0], [1], [1]], '/a': "
+                       "{'.geom': {'P:f3': [[2,0,0, 2,1,0], [4,0,0, 4,1,0], [5,0,0, 5,1,0]], "
+                       "'nVertices:i1': [2], 'width:f1': [[2], [4], [5]]}}}}");
+    const float frames[] = {2, 4, 5};
+    for (size_t i = 0; i < KR_COUNT(frames); i++) {
+        assert_ok(choose("a.abc", NULL, frames[i], -1));
+        cr_expect(point(0)[0] == frames[i] && point(0)[3] == frames[i], "frame %g", frames[i]);
+    }
+}
+
+Test(alembic, guides_do_not_stand_in_for_hair_that_is_keyed_off) {
+    expect_refusal(load("{'/hair': {'visible:b1': [[0], [1]], " ONE_LINE "}, '/guides': {'.geom': "
+                        "{" TWO_LINES ", 'groom_guide:b1': [1]}}}"),
+                   "all hidden or empty");
+}
+
+Test(alembic, what_is_left_out_is_named) {
+    assert_ok(load("{'/a': {" ONE_LINE "}, '/dust': {'.geom': {'P:f3': [0,0,0], '.pointIds:i1': "
+                   "[0]}}, '/bald': {'.geom': {'P:f3': [], 'nVertices:i1': []}}, '/shrunk': "
+                   "{'.xform': {'.ops:b1': [0], '.vals:d3': [0, 0, 0]}, '/b': {" ONE_LINE "}}}"));
+    cr_expect(hair->count == 1 && got.left_out.count == 3);
+    expect_contains(warnings, "point clouds, which cannot be drawn: \"/dust\"");
+    expect_contains(warnings, "empty at this frame: \"/bald\", \"/shrunk/b\"");
+    assert_ok(choose("a.abc", "a", NAN, -1));
+    cr_expect_str_empty(warnings, "what was not chosen is not missed");
+}
+
+Test(alembic, a_frame_outside_the_chosen_objects_animation_is_a_warning) {
+    write_abc("a.abc", "{'/still': {" ONE_LINE "}, '/moving': {'.xform': {'.ops:b1': [16], "
+                       "'.vals:d3': [[0,0,1], [0,0,2], [0,0,3]]}, '/line': {" ONE_LINE "}}}");
+    const struct {
+        const char *object;
+        double frame;
+        const char *warning;
+    } cases[] = {{"line", 0, "frame 0 is outside the file's frames, 1 to 3, so the first is used"},
+                 {NULL, 4, "so the last is used"},
+                 {"line", 1, ""},
+                 {"line", 3, ""},
+                 {"line", NAN, ""},
+                 {"still", 99, ""}};
+    for (size_t i = 0; i < KR_COUNT(cases); i++) {
+        assert_ok(choose("a.abc", cases[i].object, cases[i].frame, -1));
+        cr_expect(cases[i].warning[0] ? strstr(warnings, cases[i].warning) != NULL : !warnings[0],
+                  "case %zu: %s", i, warnings);
+    }
+}
+
+Test(alembic, a_meshs_scope_tags_decide_between_lengths_that_are_equal) {
+    /* Four points and four faces, or four points and four corners. Each attribute's item n has the
+     * value n, and `item` is the one that point 1 gets in the first face. */
+    const char *tetrahedron = "'.faceCounts:i1': [3,3,3,3], '.faceIndices:i1': [0,2,1, 0,1,3, "
+                              "1,2,3, 0,3,2]",
+               *quad = "'.faceCounts:i1': [4], '.faceIndices:i1': [2,3,0,1]";
+    const struct {
+        const char *faces, *scope;
+        float item;
+    } cases[] = {{quad, "fvr", 3},       {quad, "vtx", 1},        {quad, "var", 1},
+                 {quad, "", 3},          {tetrahedron, "uni", 0}, {tetrahedron, "vtx", 1},
+                 {tetrahedron, "fvr", 1}};
+    const char *layouts[] = {
+        "'uv:f2;geoScope=%1$s': [0,0, 1,0, 2,0, 3,0], 'N:f3;geoScope=%1$s': [0,0,1, 1,0,1, 2,0,1, "
+        "3,0,1]",
+        "'.arbGeomParams': {'st:;geoScope=%1$s': {'.vals:f2': [3,0, 2,0, 1,0, 0,0], '.indices:i1': "
+        "[3,2,1,0]}, 'N': {'.vals:f3;geoScope=%1$s': [3,0,1, 2,0,1, 1,0,1, 0,0,1], '.indices:i1': "
+        "[3,2,1,0]}}"};
+    const kr_mesh *mesh = &got.obj.mesh;
+    for (size_t i = 0; i < 2 * KR_COUNT(cases); i++) {
+        assert_ok(
+            load_geometry(text("'P:f3': [0,0,0, 1,0,0, 1,1,0, 0,1,1], %s, %s", cases[i / 2].faces,
+                               text(layouts[i % 2], cases[i / 2].scope))));
+        size_t t = 0, corner = 0;
+        while (mesh->triangles[t].corner[corner] != 1)
+            t += (corner = (corner + 1) % 3) == 0;
+        kr_packed3 normal = mesh->normals[mesh->normal_indices[t].corner[corner]];
+        expect_near(mesh->uvs[mesh->uv_indices[t].corner[corner]].u, cases[i / 2].item, 0,
+                    "the UV of case %zu", i);
+        expect_near(normal.x / normal.z, cases[i / 2].item, 1e-5, "the normal of case %zu", i);
+    }
+}
+
+Test(alembic, a_curves_scope_tags_decide_between_lengths_that_are_equal) {
+    /* Three curves with three points in all, and then two values for two ends of one span. */
+    const char *curves = "'P:f3': [0,0,0, 0,1,0, 0,2,0], 'nVertices:i1': [0, 0, 3]";
+    assert_ok(load_geometry(text("%s, 'width:f1;geoScope=uni': [1, 2, 3]", curves)));
+    cr_expect_eq(hair->points[0][3], 3);
+    assert_ok(load_geometry(text("%s, 'width:f1;geoScope=vtx': [1, 2, 3]", curves)));
+    cr_expect_eq(hair->points[0][3], 1);
+    assert_ok(
+        load_geometry("'P:f3': [0,0,0, 0,1,0, 0,2,0], 'nVertices:i1': [3], '.orders:b1': [3], "
+                      "'width:f1;geoScope=var': [4, 2], " FORM(2, 0, 2)));
+    expect_near(on_chain(0.5F)[3], 3, 1e-6, "halfway along a quadratic span");
 }
 
 /* Cox and de Boor's recursion for the basis functions, which the reader does not use. */

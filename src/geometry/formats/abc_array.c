@@ -1,5 +1,16 @@
 #include "geometry/formats/abc_array.h"
 
+bool kr_abc_settle_scope(kr_abc_array *array, const size_t counts[KR_ABC_SCOPES]) {
+    const kr_abc_scope preferred[] = {array->scope,   KR_ABC_FACE_VARYING, KR_ABC_VERTEX,
+                                      KR_ABC_UNIFORM, KR_ABC_CONSTANT,     KR_ABC_VARYING};
+    for (size_t i = 0; i < KR_COUNT(preferred); i++)
+        if (preferred[i] != KR_ABC_UNKNOWN_SCOPE && counts[preferred[i]] == array->count) {
+            array->scope = preferred[i];
+            return true;
+        }
+    return array->count == 0;
+}
+
 size_t kr_abc_type_size(unsigned type) {
     static const size_t sizes[KR_ABC_STRING] = {1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8};
     return type < KR_ABC_STRING ? sizes[type] : 0;

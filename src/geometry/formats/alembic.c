@@ -10,6 +10,8 @@ enum { MAX_DEPTH = 128, MAX_PATH_BYTES = 4096, BUDGET_PER_OBJECT = 1024, DEFAULT
 /* What an object takes from those above it. */
 typedef struct ancestry {
     kr_abc_shape shape;
+    kr_abc_node properties;   /* of the nearest transform */
+    kr_abc_interval animated; /* of the transforms and visibility so far */
     int depth;
     bool is_hidden, is_chosen;
 } ancestry;
@@ -17,64 +19,14 @@ typedef struct ancestry {
 typedef struct walker {
     kr_alembic *file;
     kr_archive *archive;
+    kr_contents *contents;
+    kr_abc_interval animated; /* of the transforms and visibility of the chosen shapes */
+    bool is_from_blender;
     kr_suggestion suggestion; /* for a choice that matches nothing */
-    size_t hidden_count, other_kind_count;
+    size_t other_kind_count;
     KR_ARRAY(kr_abc_object) sources; /* of the instances so far */
     kr_names source_paths;
 } walker;
-
-/* Rodrigues' formula. */
-static kr_transform rotation_about(kr_dvec3 axis, double degrees) {
-    if (!(kr_dlength(axis) > 0))
-        return KR_IDENTITY;
-    axis = kr_dnormalize(axis);
-    kr_transform t = KR_IDENTITY;
-    kr_dvec3 *columns[] = {&t.x, &t.y, &t.z};
-    for (int i = 0; i < 3; i++) {
-        kr_dvec3 across = kr_dcross(axis, *columns[i]);
-        *columns[i] = kr_dstep(kr_dstep(*columns[i], across, sin(kr_radians(degrees))),
-                               kr_dcross(axis, across), 1 - cos(kr_radians(degrees)));
-    }
-    return t;
-}
-
-enum { SCALE, TRANSLATE, ROTATE, MATRIX, ROTATE_X, OPERATIONS = ROTATE_X + 3 };
-
-static kr_transform operation(size_t kind, const double v[16]) {
-    kr_dvec3 first = {v[0], v[1], v[2]};
-    if (kind == MATRIX)
-        return (kr_transform){
-            first, {v[4], v[5], v[6]}, {v[8], v[9], v[10]}, {v[12], v[13], v[14]}};
-    if (kind >= ROTATE_X)
-        return kr_rotation((int)kind - ROTATE_X, v[0]);
-    return kind == SCALE       ? kr_scaling(first)
-           : kind == TRANSLATE ? kr_translation(first)
-                               : rotation_about(first, v[3]);
-}
-
-/* A list of operations, outermost first, and one list of all their numbers. */
-static kr_status apply_transform(kr_archive *a, kr_abc_node schema, kr_transform *t) {
-    static const size_t NUMBERS[OPERATIONS] = {3, 3, 4, 16, 1, 1, 1};
-    kr_abc_array inherits = kr_abc_read(a, schema, ".inherits", 1);
-    kr_abc_array kinds = kr_abc_read(a, schema, ".ops", 1),
-                 values = kr_abc_read(a, schema, ".vals", 1);
-    if (inherits.count && kr_abc_number(&inherits, 0, 0) == 0)
-        *t = KR_IDENTITY;
-    for (size_t i = 0, used = 0; kinds.count && i < kinds.extent; i++) {
-        double code = kr_abc_number(&kinds, 0, i), v[16] = {0};
-        size_t kind = code >= 0 && code < 256 ? (size_t)code >> 4 : OPERATIONS;
-        if (kind >= OPERATIONS || used + NUMBERS[kind] > values.count * values.extent)
-            return kr_abc_fail(a, "corrupt: the transform's operations do not match its numbers");
-        for (size_t k = 0; k < NUMBERS[kind]; k++, used++)
-            v[k] = kr_abc_number(&values, used / values.extent, used % values.extent);
-        *t = kr_transform_then(operation(kind, v), *t);
-    }
-    if (!(kr_dlength(t->x) + kr_dlength(t->y) + kr_dlength(t->z) + kr_dlength(t->origin) <=
-          KR_MAX_COORDINATE))
-        return kr_abc_fail(a, "the transform has a value past %g, or not a number",
-                           KR_MAX_COORDINATE);
-    return a->status;
-}
 
 static kr_status find_object(kr_archive *a, kr_bytes rest, kr_abc_object *object) {
     for (object->node = a->top; rest.size > 1;) {
@@ -124,20 +76,69 @@ static bool matches(const char *pattern, const char *path) {
     return false;
 }
 
-static kr_status note_shape(walker *w, const ancestry *line, bool is_curves) {
+static kr_status leave_out(walker *w, const char *path, kr_omission_reason reason) {
+    const kr_request *r = w->file->request;
+    kr_omission omission = {kr_arena_format(r->arena, "%s", path), reason};
+    return omission.path ? KR_PUSH(r->arena, w->contents->left_out, omission, r->error)
+                         : kr_fail_memory(r->error);
+}
+
+/* Animators also make an object vanish by scaling it to nothing. */
+static bool is_empty(kr_archive *a, const kr_abc_shape *shape, bool is_curves) {
+    const kr_transform *t = &shape->transform;
+    return kr_dlength(t->x) + kr_dlength(t->y) + kr_dlength(t->z) == 0 ||
+           !kr_abc_has_data(a, shape->geometry, "P") ||
+           !kr_abc_has_data(a, shape->geometry, is_curves ? "nVertices" : ".faceCounts");
+}
+
+static kr_status note_chosen_shape(walker *w, const ancestry *line, bool is_curves) {
     kr_alembic *file = w->file;
-    if (!(file->request->wants & (is_curves ? KR_WANT_STRANDS : KR_WANT_MESH))) {
-        w->other_kind_count += line->is_chosen;
-        return KR_OK;
-    }
-    if (!line->is_chosen) {
-        kr_suggestion_offer(&w->suggestion, line->shape.path);
-        return KR_OK;
-    }
-    w->hidden_count += line->is_hidden;
+    kr_archive *a = w->archive;
+    kr_abc_shape shape = line->shape;
+    bool is_hidden = line->is_hidden;
+    if (is_hidden && is_curves && w->is_from_blender)
+        is_hidden = !kr_abc_has_hidden_emitter(a, line->properties, shape.geometry);
+    const double now = a->time;
+    shape.time = w->is_from_blender && !is_hidden
+                     ? kr_abc_blender_time(a, line->properties, shape.geometry)
+                     : now;
+    a->time = shape.time;
+    bool is_absent = is_hidden || is_empty(a, &shape, is_curves);
+    a->time = now;
+    w->animated = kr_abc_interval_union(w->animated, a->animated);
+
     kr_abc_shapes *shapes = is_curves ? &file->curves : &file->meshes;
-    return line->is_hidden ? KR_OK
-                           : KR_PUSH(&file->scratch, *shapes, line->shape, w->archive->error);
+    if (is_absent) {
+        shapes = is_curves ? &file->absent_curves : &file->absent_meshes;
+        w->contents->absent |= is_curves ? KR_WANT_STRANDS : KR_WANT_MESH;
+        KR_TRY(leave_out(w, shape.path, line->is_hidden ? KR_OMITTED_HIDDEN : KR_OMITTED_EMPTY));
+    }
+    return KR_PUSH(&file->scratch, *shapes, shape, a->error);
+}
+
+static kr_status note_shape(walker *w, const ancestry *line, bool is_curves) {
+    if (!(w->file->request->wants & (is_curves ? KR_WANT_STRANDS : KR_WANT_MESH)))
+        w->other_kind_count += line->is_chosen;
+    else if (!line->is_chosen)
+        kr_suggestion_offer(&w->suggestion, line->shape.path);
+    else
+        return note_chosen_shape(w, line, is_curves);
+    return KR_OK;
+}
+
+/* Cameras, lights and materials are passed over, since they are not geometry. */
+static kr_status note_geometry(walker *w, ancestry *line, kr_bytes schema) {
+    bool is_curves = kr_abc_starts_with(schema, "AbcGeom_Curve_");
+    line->shape.is_subdivided = kr_abc_starts_with(schema, "AbcGeom_SubD_");
+    if (is_curves || line->shape.is_subdivided || kr_abc_starts_with(schema, "AbcGeom_PolyMesh_"))
+        return note_shape(w, line, is_curves);
+    if (!line->is_chosen || line->is_hidden)
+        return KR_OK;
+    if (kr_abc_starts_with(schema, "AbcGeom_Points_"))
+        return leave_out(w, line->shape.path, KR_OMITTED_POINTS);
+    if (kr_abc_starts_with(schema, "AbcGeom_NuPatch_"))
+        return leave_out(w, line->shape.path, KR_OMITTED_NURBS);
+    return KR_OK;
 }
 
 static kr_status enter(walker *w, kr_abc_object object, ancestry *line) {
@@ -166,13 +167,11 @@ static kr_status enter(walker *w, kr_abc_object object, ancestry *line) {
     kr_bytes schema = kr_abc_tag(object.metadata, "schema");
     if (kr_abc_starts_with(schema, "AbcGeom_Xform_")) {
         line->shape.holder = kr_abc_compound(a, properties, ".xform");
-        return apply_transform(a, line->shape.holder, &line->shape.transform);
+        line->properties = properties;
+        return kr_abc_apply_transform(a, line->shape.holder, &line->shape.transform);
     }
-    bool is_curves = kr_abc_starts_with(schema, "AbcGeom_Curve_");
-    line->shape.is_subdivided = kr_abc_starts_with(schema, "AbcGeom_SubD_");
     line->shape.geometry = kr_abc_compound(a, properties, ".geom");
-    if (is_curves || line->shape.is_subdivided || kr_abc_starts_with(schema, "AbcGeom_PolyMesh_"))
-        KR_TRY(note_shape(w, line, is_curves));
+    KR_TRY(note_geometry(w, line, schema));
     return a->status;
 }
 
@@ -180,7 +179,9 @@ static kr_status walk(walker *w, const ancestry *above) {
     kr_archive *a = w->archive;
     for (kr_abc_object o = kr_abc_children(a, above->shape.object); kr_abc_next(a, &o);) {
         ancestry line = *above;
+        a->animated = above->animated;
         KR_TRY(enter(w, o, &line));
+        line.animated = a->animated;
         KR_TRY(walk(w, &line));
     }
     return a->status;
@@ -210,8 +211,8 @@ static kr_status fail_empty(walker *w) {
     const char *wanted = r->wants == KR_WANT_STRANDS ? "curves"
                          : r->wants == KR_WANT_MESH  ? "meshes"
                                                      : "curves or meshes";
-    if (w->hidden_count)
-        return kr_fail(r->error, r->path, "its %s are all hidden at this frame", wanted);
+    if (w->contents->absent)
+        return kr_fail(r->error, r->path, "its %s are all hidden or empty at this frame", wanted);
     if (w->suggestion.offered[0])
         return kr_fail(r->error, r->path, "no %s match the object \"%s\"%s", wanted,
                        w->suggestion.typed, kr_suggestion_advice(&w->suggestion));
@@ -238,17 +239,46 @@ static kr_status read_archive(kr_alembic *file, kr_contents *contents) {
     KR_TRY(kr_abc_open(a, &file->scratch));
     choose_time(a, &r->selection, contents);
 
-    walker w = {.file = file, .archive = a, .suggestion = {.typed = r->selection.object}};
+    walker w = {.file = file,
+                .archive = a,
+                .contents = contents,
+                .animated = KR_ABC_NEVER,
+                .is_from_blender = kr_abc_is_from_blender(a),
+                .suggestion = {.typed = r->selection.object}};
     ancestry top = {.shape = {.path = "", .object = a->top, .transform = KR_IDENTITY},
+                    .animated = KR_ABC_NEVER,
                     .is_chosen = !r->selection.object};
     KR_TRY(walk(&w, &top));
-    if (!file->curves.count && !file->meshes.count)
+    a->animated = w.animated;
+    if (!file->curves.count && !file->meshes.count && !(contents->absent && r->may_be_absent)) {
+        kr_alembic_warn(file, contents);
         return fail_empty(&w);
+    }
     KR_TRY(list_paths(r, &file->curves, contents));
     KR_TRY(list_paths(r, &file->meshes, contents));
     if (file->curves.count)
         KR_TRY(kr_alembic_curves(file, contents));
-    return file->meshes.count ? kr_alembic_meshes(file, &contents->obj) : KR_OK;
+    if (file->meshes.count || file->absent_meshes.count)
+        KR_TRY(kr_alembic_meshes(file, &contents->obj));
+    contents->is_animated = a->animated.first < a->animated.last;
+    kr_alembic_warn(file, contents);
+    return KR_OK;
+}
+
+kr_abc_array kr_abc_find_attribute(kr_archive *a, const kr_abc_shape *shape,
+                                   const char *const *names, size_t extent, bool is_inherited) {
+    const kr_abc_node places[] = {
+        shape->geometry, kr_abc_compound(a, shape->geometry, ".arbGeomParams"),
+        kr_abc_compound(a, shape->geometry, ".userProperties"),
+        is_inherited ? kr_abc_compound(a, shape->holder, ".arbGeomParams") : 0,
+        is_inherited ? kr_abc_compound(a, shape->holder, ".userProperties") : 0};
+    for (; *names; names++)
+        for (size_t i = 0; i < KR_COUNT(places); i++) {
+            kr_abc_array found = kr_abc_read(a, places[i], *names, extent);
+            if (found.count)
+                return found;
+        }
+    return (kr_abc_array){0};
 }
 
 kr_status kr_alembic_read(const kr_request *request, kr_contents *contents) {

@@ -6,12 +6,15 @@
 
 kr_status kr_alembic_read(const kr_request *request, kr_contents *contents);
 
-/* For the files that implement it: an object that is visible and chosen. */
+/* The rest is for the files that implement it. */
+
+/* An object of curves or polygons that the request has chosen. */
 typedef struct kr_abc_shape {
     const char *path;
     kr_abc_node object, geometry;
     kr_abc_node holder; /* the schema of the nearest transform, where Maya puts attributes */
     kr_transform transform;
+    double time; /* at which to read its geometry, in seconds */
     bool is_subdivided;
 } kr_abc_shape;
 
@@ -22,7 +25,36 @@ typedef struct kr_alembic {
     const kr_request *request;
     kr_arena scratch;
     kr_abc_shapes curves, meshes;
+    kr_abc_shapes absent_curves, absent_meshes; /* hidden or empty at this frame */
 } kr_alembic;
 
+/* Gathers the file's `curves`, of which there must be some, into the contents' strands. */
 kr_status kr_alembic_curves(kr_alembic *file, kr_contents *contents);
+
+/* Gathers the file's `meshes` into one. Its `absent_meshes` add only their material slots. */
 kr_status kr_alembic_meshes(kr_alembic *file, kr_obj *obj);
+
+/* Puts a transform's `schema` before `transform`, which is that of the objects above it. */
+kr_status kr_abc_apply_transform(kr_archive *archive, kr_abc_node schema, kr_transform *transform);
+
+/* A list of attributes' names, in order of preference. */
+#define KR_ABC_NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* The first of `names` that the shape has, or that its transform has if `is_inherited`. Its items
+ * have at least `extent` numbers. Empty if there is none. */
+kr_abc_array kr_abc_find_attribute(kr_archive *archive, const kr_abc_shape *shape,
+                                   const char *const *names, size_t extent, bool is_inherited);
+
+/* Whether Blender wrote the file. */
+bool kr_abc_is_from_blender(const kr_archive *archive);
+
+/* Whether these curves, in a file from Blender, are particle hair whose emitter alone is hidden.
+ * `parent` is the compound of the properties of the transform above them. */
+bool kr_abc_has_hidden_emitter(kr_archive *archive, kr_abc_node parent, kr_abc_node geometry);
+
+/* The time at which a file from Blender keeps a visible shape's geometry for the archive's time.
+ * `parent` is the compound of the properties of the transform above it. */
+double kr_abc_blender_time(kr_archive *archive, kr_abc_node parent, kr_abc_node geometry);
+
+/* Warns of the objects that were left out, and of a frame outside the file's animation. */
+void kr_alembic_warn(const kr_alembic *file, const kr_contents *contents);

@@ -9,9 +9,7 @@ enum { BEZIER = 1, BSPLINE, CATMULL_ROM };
 
 #define UNSET_WIDTH (-1.F)
 
-/* One object's arrays. An attribute's length gives its scope, since exporters leave that tag out or
- * get it wrong: one value, one for each curve, one for each point, or one for each end of a span.
- */
+/* One object's arrays. */
 typedef struct curve_set {
     const kr_abc_shape *shape;
     kr_abc_array positions, sizes, orders, knots, weights;
@@ -33,45 +31,28 @@ typedef struct reader {
     kr_strands *out;
     size_t count, point_count, guide_count;
     bool is_storing, keeps_guides, has_uvs;
+    bool has_changing_curves;   /* their number may differ on other frames */
     kr_float4 *control, *chain; /* of the current curve */
     float *knots, *weights;
 } reader;
 
-/* The first of the names that the shape has, or that its transform has if `is_inherited`. */
-static kr_abc_array find_attribute(kr_archive *a, const kr_abc_shape *shape,
-                                   const char *const *names, size_t extent, bool is_inherited) {
-    const kr_abc_node places[] = {
-        shape->geometry, kr_abc_compound(a, shape->geometry, ".arbGeomParams"),
-        kr_abc_compound(a, shape->geometry, ".userProperties"),
-        is_inherited ? kr_abc_compound(a, shape->holder, ".arbGeomParams") : 0,
-        is_inherited ? kr_abc_compound(a, shape->holder, ".userProperties") : 0};
-    for (; *names; names++)
-        for (size_t i = 0; i < KR_COUNT(places); i++) {
-            kr_abc_array found = kr_abc_read(a, places[i], *names, extent);
-            if (found.count)
-                return found;
-        }
-    return (kr_abc_array){0};
-}
-
-#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 static void find_arrays(kr_archive *a, const kr_abc_shape *shape, curve_set *set) {
     *set = (curve_set){.shape = shape};
+    a->time = shape->time;
     set->positions = kr_abc_read(a, shape->geometry, "P", 3);
     set->sizes = kr_abc_read(a, shape->geometry, "nVertices", 1);
     set->orders = kr_abc_read(a, shape->geometry, ".orders", 1);
     set->knots = kr_abc_read(a, shape->geometry, ".knots", 1);
     set->weights = kr_abc_read(a, shape->geometry, "w", 1);
-    set->widths = find_attribute(a, shape, NAMES("groom_width", "width"), 1, false);
-    set->uvs = find_attribute(a, shape, NAMES("groom_root_uv", "uv", "st", "surface_uv_coordinate"),
-                              2, false);
-    set->colors = find_attribute(a, shape, NAMES("groom_color", "Cd"), 3, false);
+    set->widths = kr_abc_find_attribute(a, shape, KR_ABC_NAMES("groom_width", "width"), 1, false);
+    set->uvs = kr_abc_find_attribute(
+        a, shape, KR_ABC_NAMES("groom_root_uv", "uv", "st", "surface_uv_coordinate"), 2, false);
+    set->colors = kr_abc_find_attribute(a, shape, KR_ABC_NAMES("groom_color", "Cd"), 3, false);
     if (!set->colors.count)
         set->colors =
             kr_abc_read(a, kr_abc_compound(a, shape->geometry, ".arbGeomParams"), NULL, 3);
-    set->guides = find_attribute(a, shape, NAMES("groom_guide"), 1, true);
-    set->groups = find_attribute(a, shape, NAMES("groom_group_id"), 1, true);
+    set->guides = kr_abc_find_attribute(a, shape, KR_ABC_NAMES("groom_guide"), 1, true);
+    set->groups = kr_abc_find_attribute(a, shape, KR_ABC_NAMES("groom_group_id"), 1, true);
 }
 
 /* Blender calls its Catmull-Rom curves linear; others give linear curves a basis that is unused. */
@@ -100,11 +81,14 @@ static size_t order_of(const curve_set *set, size_t index) {
     return set->orders.count ? kr_abc_index(&set->orders, set->orders.count > 1 ? index : 0) : 4;
 }
 
-static size_t span_ends_of(const curve_set *set, size_t size) {
+/* How many values curve `index` has of an attribute whose scope is varying. */
+static size_t span_ends_of(const curve_set *set, size_t index) {
+    size_t size = kr_abc_index(&set->sizes, index), order = order_of(set, index);
     if (set->form.basis == KR_BASIS_BEZIER)
         return (size + 2) / 3;
-    return set->form.is_periodic || set->form.basis == KR_BASIS_LINEAR || size < 3 ? size
-                                                                                   : size - 2;
+    if (set->form.is_periodic || set->form.basis == KR_BASIS_LINEAR || size + 1 < order)
+        return size;
+    return size + 2 - order;
 }
 
 static void drop_if_misfit(const reader *r, const curve_set *set, const char *name, bool fits,
@@ -119,10 +103,11 @@ static void drop_if_misfit(const reader *r, const curve_set *set, const char *na
 
 static void check_scope(const reader *r, const curve_set *set, const char *name,
                         kr_abc_array *array) {
-    size_t n = array->count;
-    drop_if_misfit(
-        r, set, name,
-        n == 1 || n == set->sizes.count || n == set->positions.count || n == set->span_ends, array);
+    const size_t counts[KR_ABC_SCOPES] = {[KR_ABC_CONSTANT] = 1,
+                                          [KR_ABC_UNIFORM] = set->sizes.count,
+                                          [KR_ABC_VARYING] = set->span_ends,
+                                          [KR_ABC_VERTEX] = set->positions.count};
+    drop_if_misfit(r, set, name, kr_abc_settle_scope(array, counts), array);
 }
 
 static kr_status check_set(const reader *r, curve_set *set) {
@@ -140,7 +125,7 @@ static kr_status check_set(const reader *r, curve_set *set) {
                                KR_MAX_SPLINE_ORDER);
         points += size;
         knots += size + order;
-        set->span_ends += span_ends_of(set, size);
+        set->span_ends += span_ends_of(set, i);
         set->most_points = size > set->most_points ? size : set->most_points;
     }
     if (points != set->positions.count)
@@ -162,11 +147,11 @@ static kr_vec3 attribute_at(const curve_set *set, const kr_abc_array *array, con
                             size_t i) {
     if (!array->count || !c->size)
         return kr_splat(0);
-    if (array->count == set->positions.count)
+    if (array->scope == KR_ABC_VERTEX)
         return kr_abc_vector(array, c->point + i);
-    if (array->count == 1 || array->count == set->sizes.count)
-        return kr_abc_vector(array, array->count == 1 ? 0 : c->index);
-    size_t ends = span_ends_of(set, c->size), open = !set->form.is_periodic;
+    if (array->scope != KR_ABC_VARYING)
+        return kr_abc_vector(array, array->scope == KR_ABC_UNIFORM ? c->index : 0);
+    size_t ends = span_ends_of(set, c->index), open = !set->form.is_periodic;
     double place = i ? (double)(i * (ends - open)) / (double)(c->size - open) : 0;
     size_t before = (size_t)place;
     return kr_lerp4(kr_abc_vector(array, c->span_end + before),
@@ -276,7 +261,7 @@ static kr_status read_curves(reader *r) {
             KR_TRY(read_curve(r, set, &c));
             c.point += c.size;
             c.knot += c.size + order_of(set, c.index) - set->knots_left_out;
-            c.span_end += span_ends_of(set, c.size);
+            c.span_end += span_ends_of(set, c.index);
         }
     }
     r->archive->place = NULL;
@@ -306,6 +291,8 @@ static kr_status prepare(reader *r) {
         out->basis = i == 0 || out->basis == plain_basis(set) ? plain_basis(set) : KR_BASIS_BEZIER;
         out->has_colors |= set->colors.count > 0;
         r->has_uvs |= set->uvs.count > 0;
+        r->has_changing_curves |=
+            kr_abc_timing_of(r->archive, set->shape->geometry, "nVertices").clock != NULL;
     }
     if (file->request->as_written)
         out->basis = KR_BASIS_LINEAR;
@@ -320,13 +307,17 @@ static kr_status prepare(reader *r) {
 static kr_status count_curves(reader *r) {
     const kr_request *request = r->file->request;
     KR_TRY(read_curves(r));
+    bool is_animated = r->archive->animated.first < r->archive->animated.last;
+    if (is_animated &&
+        r->file->absent_curves.count) /* the hair, or the group, may be among those */
+        return KR_OK;
     if (r->count == 0 && r->guide_count > 0) {
         kr_warn(request->options, "%s: its curves are all simulation guides, so they are kept",
                 request->path);
         r->keeps_guides = true;
         KR_TRY(read_curves(r));
     }
-    if (r->count == 0 && request->selection.group >= 0)
+    if (r->count == 0 && request->selection.group >= 0 && !r->has_changing_curves)
         return kr_abc_fail(r->archive, "no curve has a groom_group_id of %d",
                            (int)request->selection.group);
     return KR_OK;
@@ -357,6 +348,8 @@ kr_status kr_alembic_curves(kr_alembic *file, kr_contents *contents) {
     reader r = {.file = file, .archive = &file->archive, .out = &plan};
     KR_TRY(prepare(&r));
     KR_TRY(count_curves(&r));
+    if (r.count == 0 && !request->may_be_absent)
+        return kr_abc_fail(r.archive, "the chosen curves are all hidden or empty at this frame");
     KR_TRY(kr_strands_alloc(out, r.count, r.point_count, request->path, request->arena,
                             request->error));
     out->origin = plan.origin;

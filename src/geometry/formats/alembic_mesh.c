@@ -8,12 +8,17 @@ typedef struct part {
     const kr_abc_shape *shape;
     kr_abc_array sizes, corners, values[KR_CORNER_KINDS];
     size_t first[KR_CORNER_KINDS], first_face;
+    bool has_changing_faces; /* its faces or face sets differ on other frames */
 } part;
 
-/* As with curves, the length of an attribute gives its scope. */
 static void check_scope(const kr_alembic *file, part *p, int kind) {
-    size_t n = p->values[kind].count;
-    if (n <= 1 || n == p->corners.count || n == p->values[KR_POSITION].count || n == p->sizes.count)
+    size_t n = p->values[kind].count, points = p->values[KR_POSITION].count;
+    const size_t counts[KR_ABC_SCOPES] = {[KR_ABC_CONSTANT] = 1,
+                                          [KR_ABC_UNIFORM] = p->sizes.count,
+                                          [KR_ABC_VARYING] = points,
+                                          [KR_ABC_VERTEX] = points,
+                                          [KR_ABC_FACE_VARYING] = p->corners.count};
+    if (kr_abc_settle_scope(&p->values[kind], counts))
         return;
     kr_warn(file->request->options, "%s: %s: left out %zu %s, which do not fit its faces",
             file->archive.path, p->shape->path, n, kind == KR_UV ? "UVs" : "normals");
@@ -47,12 +52,13 @@ static kr_status add_corner(kr_alembic *file, const part *p, size_t face, size_t
                            points);
     kr_corner corner;
     for (int kind = 0; kind < KR_CORNER_KINDS; kind++) {
-        size_t n = p->values[kind].count;
-        size_t item = kind != KR_POSITION && n == p->corners.count ? at
-                      : n == points                                ? point
-                      : n == 1                                     ? 0
-                                                                   : face;
-        corner.index[kind] = n ? (uint32_t)(p->first[kind] + item) : KR_NO_INDEX;
+        kr_abc_scope scope = p->values[kind].scope;
+        size_t item = scope == KR_ABC_FACE_VARYING ? at
+                      : scope == KR_ABC_UNIFORM    ? face
+                      : scope == KR_ABC_CONSTANT   ? 0
+                                                   : point;
+        corner.index[kind] =
+            p->values[kind].count ? (uint32_t)(p->first[kind] + item) : KR_NO_INDEX;
     }
     return KR_PUSH(&faces->scratch, faces->corners, corner, faces->error);
 }
@@ -82,29 +88,55 @@ static kr_status add_faces(kr_alembic *file, const part *p, kr_faces *faces) {
     return KR_OK;
 }
 
-static kr_status apply_face_set(kr_alembic *file, const part *p, const kr_abc_object *set,
+static kr_abc_node face_set_schema(kr_archive *a, const kr_abc_object *set) {
+    return set->name.size ? kr_abc_compound(a, kr_abc_properties(a, set->node), ".faceset") : 0;
+}
+
+static kr_status find_set_slot(kr_alembic *file, const kr_abc_object *set, kr_faces *faces,
+                               uint32_t *slot) {
+    const char *name = kr_arena_format(&file->scratch, "%.*s", (int)set->name.size, set->name.data);
+    return name ? kr_faces_find_slot(faces, name, slot) : kr_fail_memory(faces->error);
+}
+
+static kr_status find_own_slot(const kr_abc_shape *shape, kr_faces *faces, uint32_t *slot) {
+    return kr_faces_find_slot(faces, strrchr(shape->path, '/') + 1, slot);
+}
+
+/* Gives a slot to each name that the mesh may use on another frame, so that a scene that names one
+ * is valid on every frame. */
+static kr_status reserve_slots(kr_alembic *file, const kr_abc_shape *shape, kr_faces *faces) {
+    kr_archive *a = &file->archive;
+    uint32_t slot = 0;
+    for (kr_abc_object set = kr_abc_children(a, shape->object); kr_abc_next(a, &set);)
+        if (face_set_schema(a, &set))
+            KR_TRY(find_set_slot(file, &set, faces, &slot));
+    KR_TRY(a->status);
+    return find_own_slot(shape, faces, &slot);
+}
+
+/* Blender writes a face set only once, even for a mesh that later loses faces. */
+static kr_status apply_face_set(kr_alembic *file, part *p, const kr_abc_object *set,
                                 kr_faces *faces) {
     kr_archive *a = &file->archive;
-    kr_abc_array members = kr_abc_read(
-        a, kr_abc_compound(a, kr_abc_properties(a, set->node), ".faceset"), ".faces", 1);
-    if (!members.count || !set->name.size)
+    kr_abc_node schema = face_set_schema(a, set);
+    kr_abc_array members = kr_abc_read(a, schema, ".faces", 1);
+    p->has_changing_faces |= kr_abc_timing_of(a, schema, ".faces").clock != NULL;
+    if (!members.count)
         return a->status;
     uint32_t slot = 0;
-    const char *name = kr_arena_format(&file->scratch, "%.*s", (int)set->name.size, set->name.data);
-    if (!name)
-        return kr_fail_memory(a->error);
-    KR_TRY(kr_faces_find_slot(faces, name, &slot));
+    KR_TRY(find_set_slot(file, set, faces, &slot));
     for (size_t i = 0; i < members.count; i++) {
         size_t face = kr_abc_index(&members, i);
-        if (face >= p->sizes.count)
-            return kr_abc_fail(a, "the set \"%.60s\" has a face that is not among its %zu", name,
-                               p->sizes.count);
-        faces->faces.items[p->first_face + face].slot = slot;
+        if (face < p->sizes.count)
+            faces->faces.items[p->first_face + face].slot = slot;
+        else if (!p->has_changing_faces)
+            return kr_abc_fail(a, "the set \"%.60s\" has a face that is not among its %zu",
+                               faces->obj->slot_names.items[slot], p->sizes.count);
     }
     return KR_OK;
 }
 
-static kr_status assign_slots(kr_alembic *file, const part *p, kr_faces *faces) {
+static kr_status assign_slots(kr_alembic *file, part *p, kr_faces *faces) {
     kr_archive *a = &file->archive;
     for (kr_abc_object set = kr_abc_children(a, p->shape->object); kr_abc_next(a, &set);)
         KR_TRY(apply_face_set(file, p, &set, faces));
@@ -113,21 +145,24 @@ static kr_status assign_slots(kr_alembic *file, const part *p, kr_faces *faces) 
         if (faces->faces.items[i].slot != KR_NO_INDEX)
             continue;
         if (own == KR_NO_INDEX)
-            KR_TRY(kr_faces_find_slot(faces, strrchr(p->shape->path, '/') + 1, &own));
+            KR_TRY(find_own_slot(p->shape, faces, &own));
         faces->faces.items[i].slot = own;
     }
-    return a->status;
+    return p->has_changing_faces ? reserve_slots(file, p->shape, faces) : a->status;
 }
 
 static kr_status add_mesh(kr_alembic *file, const kr_abc_shape *shape, kr_faces *faces) {
     kr_archive *a = &file->archive;
     a->place = shape->path;
+    a->time = shape->time;
     part p = {.shape = shape, .first_face = faces->faces.count};
     p.sizes = kr_abc_read(a, shape->geometry, ".faceCounts", 1);
     p.corners = kr_abc_read(a, shape->geometry, ".faceIndices", 1);
     p.values[KR_POSITION] = kr_abc_read(a, shape->geometry, "P", 3);
-    p.values[KR_UV] = kr_abc_read(a, shape->geometry, "uv", 2);
-    p.values[KR_NORMAL] = kr_abc_read(a, shape->geometry, "N", 3);
+    p.values[KR_UV] = kr_abc_find_attribute(a, shape, KR_ABC_NAMES("uv", "st"), 2, false);
+    p.values[KR_NORMAL] = kr_abc_find_attribute(a, shape, KR_ABC_NAMES("N"), 3, false);
+    p.values[KR_POSITION].scope = KR_ABC_VERTEX;
+    p.has_changing_faces = kr_abc_timing_of(a, shape->geometry, ".faceCounts").clock != NULL;
     KR_TRY(a->status);
     for (int kind = 0; kind < KR_CORNER_KINDS; kind++) {
         check_scope(file, &p, kind);
@@ -149,10 +184,14 @@ static kr_status gather(kr_alembic *file, kr_faces *faces) {
         KR_TRY(add_mesh(file, &file->meshes.items[i], faces));
         has_subdivided |= file->meshes.items[i].is_subdivided;
     }
+    for (size_t i = 0; i < file->absent_meshes.count; i++) {
+        file->archive.place = file->absent_meshes.items[i].path;
+        KR_TRY(reserve_slots(file, &file->absent_meshes.items[i], faces));
+    }
     if (has_subdivided)
         kr_warn(r->options, "%s: subdivision surfaces are drawn as their control meshes", r->path);
     KR_TRY(kr_faces_finish(faces));
-    if (!faces->obj->mesh.triangle_count && !file->curves.count)
+    if (!faces->obj->mesh.triangle_count && !file->curves.count && !r->may_be_absent)
         return kr_fail(r->error, r->path, "its meshes have no faces");
     return KR_OK;
 }

@@ -24,7 +24,26 @@ typedef struct kr_request {
     const kr_options *options;
     kr_arena *arena;
     kr_error *error;
+    bool may_be_absent; /* it is no error if all that is wanted is hidden or empty at this frame */
 } kr_request;
+
+/* Why an object of an Alembic file was not read. */
+typedef enum kr_omission_reason {
+    KR_OMITTED_HIDDEN,
+    KR_OMITTED_EMPTY,
+    KR_OMITTED_POINTS,
+    KR_OMITTED_NURBS,
+    KR_OMISSION_REASONS
+} kr_omission_reason;
+
+/* The reason in a word or two. */
+const char *kr_omission_name(kr_omission_reason reason);
+
+/* An object that the request chose, but that was not read. */
+typedef struct kr_omission {
+    const char *path;
+    kr_omission_reason reason;
+} kr_omission;
 
 typedef struct kr_contents {
     kr_strands strands;
@@ -34,6 +53,9 @@ typedef struct kr_contents {
     size_t guide_count;             /* simulation guides, which are left out */
     KR_ARRAY(const char *) objects; /* the paths of those read */
     double frames[2], fps;          /* the first and last frames; NaN if it has no time */
+    KR_ARRAY(kr_omission) left_out;
+    unsigned absent;  /* the KR_WANT bits of the kinds that have a hidden or empty object */
+    bool is_animated; /* what was chosen changes from frame to frame */
 } kr_contents;
 
 #define KR_GEOMETRY_EXTENSIONS ".abc, .obj, .hair, .tfx, .data or .txt"

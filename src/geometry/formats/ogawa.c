@@ -123,6 +123,7 @@ kr_status kr_abc_open(kr_archive *a, kr_arena *arena) {
         return kr_abc_fail(a, "not an Alembic file: no 16-byte header that starts with Ogawa");
     if (kr_bytes_u8(a->file, 5) != 0xff)
         return kr_abc_fail(a, "the export that wrote this file did not finish");
+    a->animated = KR_ABC_NEVER;
     a->budget = BUDGET_BASE + BUDGET_PER_BYTE * a->file.size;
     kr_abc_node root = kr_bytes_u64(a->file, 8);
     kr_bytes rest = child_data(a, root, ROOT_VERSION);
@@ -231,14 +232,31 @@ double kr_abc_clock_time(const kr_abc_clock *clock, size_t sample) {
     return kr_bytes_f64(clock->times, 8 * (sample % clock->count)) + clock->period * (double)cycle;
 }
 
-static size_t nearest_sample(kr_archive *a, const property *p) {
-    if (isnan(a->time) || p->samples == 1)
-        return 0;
+/* NULL if the property never changes. */
+static const kr_abc_clock *clock_of(kr_archive *a, const property *p) {
+    if (p->samples < 2 || p->last_change == 0)
+        return NULL;
     if (p->clock >= a->clocks.count) {
         kr_abc_blame(a, "corrupt: there is no time sampling %zu", p->clock);
-        return 0;
+        return NULL;
     }
-    const kr_abc_clock *clock = &a->clocks.items[p->clock];
+    return &a->clocks.items[p->clock];
+}
+
+kr_abc_timing kr_abc_timing_of(kr_archive *a, kr_abc_node compound, const char *name) {
+    property p = find_property(a, compound, name);
+    return (kr_abc_timing){p.samples, clock_of(a, &p)};
+}
+
+static size_t nearest_sample(kr_archive *a, const property *p) {
+    const kr_abc_clock *clock = clock_of(a, p);
+    if (!clock)
+        return 0;
+    kr_abc_interval sampled = {kr_abc_clock_time(clock, 0),
+                               kr_abc_clock_time(clock, p->samples - 1)};
+    a->animated = kr_abc_interval_union(a->animated, sampled);
+    if (isnan(a->time))
+        return 0;
     size_t low = 0, high = p->samples - 1;
     while (low < high) {
         size_t i = low + (high - low) / 2;
@@ -260,6 +278,13 @@ static kr_bytes read_sample(kr_archive *a, const property *p) {
     kr_bytes data = child_data(a, p->node, p->kind == SCALAR ? stored : 2 * stored);
     take(a, &data, data.size ? SAMPLE_HASH_SIZE : 0);
     return data;
+}
+
+bool kr_abc_has_data(kr_archive *a, kr_abc_node compound, const char *name) {
+    property p = find_property(a, compound, name);
+    size_t size = read_sample(a, &p).size;
+    a->budget += size; /* since none of it is visited */
+    return size > 0;
 }
 
 kr_bytes kr_abc_read_text(kr_archive *a, kr_abc_node compound, const char *name) {
@@ -297,14 +322,26 @@ static void add_indices(kr_archive *a, const property *p, const char *name, kr_a
     array->count = indices.count ? indices.count : array->count;
 }
 
+static kr_abc_scope scope_of(const property *p) {
+    static const char *const TAGS[KR_ABC_SCOPES] = {"", "con", "uni", "var", "vtx", "fvr"};
+    kr_bytes tag = kr_abc_tag(p->metadata, "geoScope");
+    for (int scope = KR_ABC_CONSTANT; scope < KR_ABC_SCOPES; scope++)
+        if (kr_abc_starts_with(tag, TAGS[scope]))
+            return (kr_abc_scope)scope;
+    return KR_ABC_UNKNOWN_SCOPE;
+}
+
+/* An indexed attribute is a compound of its values and their indices. */
 kr_abc_array kr_abc_read(kr_archive *a, kr_abc_node compound, const char *name, size_t extent) {
     property p = find_property(a, compound, name), indices = {0};
     name = name ? name : "colour";
+    kr_abc_scope scope = scope_of(&p);
     if (p.kind == COMPOUND) {
         indices = find_property(a, p.node, ".indices");
         p = find_property(a, p.node, ".vals");
     }
     kr_abc_array array = read_numbers(a, &p, name, extent);
+    array.scope = scope != KR_ABC_UNKNOWN_SCOPE ? scope : scope_of(&p);
     add_indices(a, &indices, name, &array);
     return a->status == KR_OK ? array : (kr_abc_array){0};
 }

@@ -16,6 +16,19 @@ typedef struct kr_abc_clock {
     kr_bytes times;
 } kr_abc_clock;
 
+/* A range of times, in seconds. */
+typedef struct kr_abc_interval {
+    double first, last;
+} kr_abc_interval;
+
+/* The interval that holds no time. */
+#define KR_ABC_NEVER ((kr_abc_interval){HUGE_VAL, -HUGE_VAL})
+
+/* The smallest interval that holds both. */
+static inline kr_abc_interval kr_abc_interval_union(kr_abc_interval a, kr_abc_interval b) {
+    return (kr_abc_interval){fmin(a.first, b.first), fmax(a.last, b.last)};
+}
+
 typedef struct kr_archive {
     const char *path, *place; /* for messages; `place` is the object being read */
     kr_bytes file;
@@ -25,7 +38,8 @@ typedef struct kr_archive {
     kr_abc_node top;
     kr_bytes metadata, shared_metadata[255];
     KR_ARRAY(kr_abc_clock) clocks;
-    double time; /* samples nearest to it are read; NaN reads the first */
+    double time;              /* samples nearest to it are read; NaN reads the first */
+    kr_abc_interval animated; /* grows to hold the samples of each changing property that is read */
 } kr_archive;
 
 /* Set the path, the file and the error first. */
@@ -68,3 +82,15 @@ kr_abc_node kr_abc_compound(kr_archive *archive, kr_abc_node compound, const cha
 kr_abc_array kr_abc_read(kr_archive *archive, kr_abc_node compound, const char *name,
                          size_t extent);
 kr_bytes kr_abc_read_text(kr_archive *archive, kr_abc_node compound, const char *name);
+
+/* Whether a property of one array has any bytes at the archive's time. */
+bool kr_abc_has_data(kr_archive *archive, kr_abc_node compound, const char *name);
+
+/* When a property was sampled. */
+typedef struct kr_abc_timing {
+    size_t samples;            /* 0 if the property is absent */
+    const kr_abc_clock *clock; /* NULL if all its samples are the same */
+} kr_abc_timing;
+
+/* The timing of a property of one array, or of one value. */
+kr_abc_timing kr_abc_timing_of(kr_archive *archive, kr_abc_node compound, const char *name);

@@ -176,6 +176,11 @@ static void grow_strands(void *context, size_t item, const atomic_bool *stop) {
         grow_strand(g, i, path);
 }
 
+/* Whether the prepared scalp has no place for hair. */
+static bool is_bare(const grower *g) {
+    return g->ground->has_scalp && g->scalp.patches.count == 0;
+}
+
 static kr_status prepare_ground(grower *g, kr_error *error) {
     const kr_groom_style *style = g->style;
     const kr_groom_ground *ground = g->ground;
@@ -193,6 +198,8 @@ static kr_status prepare_ground(grower *g, kr_error *error) {
     }
     if (ground->has_scalp) {
         KR_TRY(kr_scalp_prepare(&g->scalp, &g->scratch, error));
+        if (is_bare(g))
+            return KR_OK;
         g->draper.roots = g->scalp.bounds;
     }
     if (!ground->guides) {
@@ -239,6 +246,10 @@ static kr_status make_room(const grower *g, kr_arena *arena, kr_error *error) {
 static kr_status grow(grower *g, int threads, kr_arena *arena, kr_error *error) {
     KR_TRY(make_room(g, arena, error));
     KR_TRY(prepare_ground(g, error));
+    if (is_bare(g)) {
+        *g->out = (kr_strands){0};
+        return KR_OK;
+    }
     KR_TRY(grow_locks(g, threads, error));
     size_t items = (g->out->count + STRANDS_PER_ITEM - 1) / STRANDS_PER_ITEM;
     KR_TRY(kr_job_run(&(kr_job){.item_count = items, .context = g, .work = grow_strands}, threads,

@@ -50,6 +50,7 @@ typedef struct kr_groom_ground {
     bool has_scalp;           /* it grows on the first; if not, among the guides' roots */
     const bool *hairy_slots;  /* which of that mesh's materials have hair; NULL for all */
     const kr_strands *guides; /* polylines; NULL if there are none */
+    bool may_be_bare;         /* a scalp with no place for hair gives no strands, and no error */
 
     /* The scalp before `turn` gave it its orientation; NULL if it is not turned. It is measured and
      * cut up in this form, so that turning it changes neither roots nor lengths. */

@@ -193,6 +193,8 @@ kr_status kr_scalp_prepare(kr_scalp *s, kr_arena *arena, kr_error *error) {
     }
     s->bounds = KR_EMPTY_BOX;
     KR_TRY(cut_mesh(s, arena, error));
+    if (s->patches.count == 0 && s->ground->may_be_bare)
+        return KR_OK;
     if (s->patches.count == 0)
         return kr_fail(error, NULL, "no part of the surface has any area%s%s%s%s",
                        isnan(style->hairline_normal.x) ? "" : ", above the hairline",

@@ -16,7 +16,8 @@ typedef struct kr_scalp {
     kr_box bounds;           /* of the part that has hair */
 } kr_scalp;
 
-/* Set the first four fields first. Refuses a scalp on which nothing would grow. */
+/* Set the first four fields first. Refuses a scalp on which nothing would grow, unless the ground
+ * may be bare; it then has no patches. */
 kr_status kr_scalp_prepare(kr_scalp *scalp, kr_arena *arena, kr_error *error);
 
 kr_shape_point kr_scalp_root(const kr_scalp *scalp, kr_random *random);
