@@ -36,7 +36,8 @@ target_include_directories(keratin_core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(keratin_core SYSTEM PRIVATE ${EMBREE_INCLUDE_DIRS})
 target_compile_definitions(keratin_core PRIVATE KR_EMBREE_MAJOR=${embree_VERSION_MAJOR})
 target_link_libraries(keratin_core PUBLIC PkgConfig::CJSON Threads::Threads m
-                      PRIVATE embree PkgConfig::OIIO PkgConfig::TINYOBJ PkgConfig::XML
+                      PRIVATE embree PkgConfig::OIIO PkgConfig::OCIO PkgConfig::LCMS PkgConfig::PNG
+                      PkgConfig::WEBP PkgConfig::TINYOBJ PkgConfig::XML
                       PkgConfig::MINPACK PkgConfig::ZLIB resolv ${CMAKE_DL_LIBS})
 
 add_library(keratin SHARED ${api_sources})

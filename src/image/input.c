@@ -1,8 +1,5 @@
 #include "image/input.h"
 
-#include "image/color.h"
-
-static const char *const COLOR_SPACES[] = {"auto", "srgb", "linear", "acescg", NULL};
 static const char *const WRAPS[] = {"repeat", "clamp", NULL};
 static const char *const CHANNELS[] = {"r", "g", "b", "a", NULL};
 
@@ -12,10 +9,12 @@ static const kr_param map_params[] = {
     {KR_KEY(kr_map, scale, color, "1",
             "Multiplies the values. On a normal map it multiplies x, y and z, so `[1, -1, 1]` "
             "reads a DirectX map.")},
-    {KR_KEY(kr_map, color_space, choice, "\"auto\"",
-            "`auto` is `srgb` for a colour from an 8- or 16-bit file, and otherwise `linear`. "
-            "`acescg` is linear, and is converted to Rec.709."),
-     .choices = COLOR_SPACES},
+    {KR_KEY(
+         kr_map, color_space, choice, "\"auto\"",
+         "What the file's numbers mean; see [Images](images.md). For a colour, `auto` follows the "
+         "file's tags, and without any is `srgb` for an 8- or 16-bit file and `linear` for floats. "
+         "For any other value, `auto` is `raw`, which takes the numbers as they are stored."),
+     .choices = kr_color_space_names},
     {KR_KEY(kr_map, channel, choice, NULL,
             "Use this channel alone. A scalar takes `r` by default."),
      .choices = CHANNELS},
@@ -42,7 +41,7 @@ static kr_status read_map(const kr_reader *reader, const kr_param *param, const 
     map->min = (float)kr_param_range(param).min;
     map->max = (float)kr_param_range(param).max;
     if (param->type != &kr_type_color_input && map->color_space == KR_COLOR_SPACE_AUTO)
-        map->color_space = KR_COLOR_SPACE_LINEAR;
+        map->color_space = KR_COLOR_SPACE_RAW;
     return KR_OK;
 }
 
@@ -135,8 +134,6 @@ static kr_float4 lookup(const kr_map *map, kr_uv uv) {
 }
 
 static kr_rgb adjust(const kr_map *map, kr_float4 texel) {
-    if (map->color_space == KR_COLOR_SPACE_ACESCG)
-        texel = kr_acescg_to_rec709(texel);
     kr_rgb value = (map->channel < 0 ? texel : kr_splat(texel[map->channel])) * map->scale;
     return kr_min4(kr_max4(value, kr_splat(map->min)), kr_splat(map->max));
 }
@@ -167,9 +164,6 @@ kr_rgb kr_input_mean(const kr_input *input) {
     return mean;
 }
 
-/* Whole numbers cannot hold one half: painters write 128 of 255 for "no tilt", so that is zero. */
 kr_vec3 kr_map_normal(const kr_map *map, kr_uv uv) {
-    float largest = (float)map->texture->largest_code;
-    float zero = largest > 0 ? (largest + 1) / 2 / largest : 0.5F;
-    return (lookup(map, uv) - zero) * map->scale;
+    return kr_texture_decode_normal(map->texture, lookup(map, uv)) * map->scale;
 }

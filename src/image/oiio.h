@@ -5,25 +5,22 @@
 extern "C" {
 #endif
 
-#include "image/picture.h"
+#include "image/raster.h"
 
-typedef enum kr_depth { KR_DEPTH_8, KR_DEPTH_16, KR_DEPTH_HALF, KR_DEPTH_FLOAT } kr_depth;
-
-/* Pixels as a file has them, with no colour conversion. Alpha is as the format defines it:
- * premultiplied in EXR, separate in PNG. */
-typedef struct kr_raster {
-    kr_picture shape; /* all but its pixels */
-    kr_depth depth;
-    void *samples; /* bytes for KR_DEPTH_8, else floats */
-} kr_raster;
+#define kr_oiio_read kr_raster_read
 
 /* Whether the extension is that of an image format. */
 bool kr_oiio_knows(const char *path);
 
-/* Reads at most `channel_limit` channels of each pixel; with 0, only the header. Of the metadata,
- * it keeps the attributes named "keratin:...". */
-kr_status kr_oiio_read(const char *path, int channel_limit, kr_arena *arena, kr_raster *raster,
-                       kr_error *error);
+/* Consecutive channels of a file. */
+typedef struct kr_channel_range {
+    int first, count;
+} kr_channel_range;
+
+/* Reads the header, and those channels in `range` that exist, as stored. The parts of an EXR are
+ * joined into one image, whose window holds all of theirs. */
+kr_status kr_oiio_decode(const char *path, kr_channel_range range, kr_arena *arena,
+                         kr_raster *raster, kr_error *error);
 
 /* Encodes in memory and then writes with kr_file_write, because OpenImageIO can miss a full disk.
  */

@@ -3,9 +3,9 @@
 #include "base/decimal.h"
 #include "base/file.h"
 #include "base/names.h"
+#include "image/channels.h"
 #include "image/color.h"
 #include "image/oiio.h"
-#include "image/texture.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,82 +20,9 @@ kr_status kr_picture_alloc(kr_picture *picture, kr_window window, int channel_co
     return KR_ALLOC(arena, picture->pixels, (size_t)channel_count * kr_window_area(&window), error);
 }
 
-static int find_channel(const kr_picture *shape, const char *layer, size_t length, char letter) {
-    for (int c = 0; c < shape->channel_count; c++) {
-        const char *name = shape->channel_names[c];
-        if (strncmp(name, layer, length) == 0 && name[length] == letter && !name[length + 1])
-            return c;
-    }
-    return -1;
-}
-
-/* Where R, G, B and A are, or -1: under those names, or in Blender's layer "Combined". */
-static bool find_rgba(const kr_picture *shape, int rgba[4]) {
-    const char *layer = "";
-    for (int c = shape->channel_count - 1; c >= 0 && find_channel(shape, "", 0, 'R') < 0; c--)
-        if (strstr(shape->channel_names[c], ".Combined.R"))
-            layer = shape->channel_names[c];
-    for (int i = 0; i < 4; i++)
-        rgba[i] = find_channel(shape, layer, *layer ? strlen(layer) - 1 : 0, "RGBA"[i]);
-    return rgba[0] >= 0 && rgba[1] >= 0 && rgba[2] >= 0;
-}
-
-static kr_status read_layers(const char *path, kr_arena *arena, kr_picture *picture,
-                             kr_error *error) {
-    kr_raster raster;
-    int sources[KR_MAX_IMAGE_CHANNELS + 1], count = 4;
-    KR_TRY(kr_oiio_read(path, KR_MAX_IMAGE_CHANNELS, arena, &raster, error));
-    const kr_picture *file = &raster.shape;
-    if (!find_rgba(file, sources))
-        return kr_fail(error, path, "it has layers, but no channels R, G and B to be the picture");
-    for (int c = 0; c < file->channel_count; c++)
-        if (c != sources[0] && c != sources[1] && c != sources[2] && c != sources[3])
-            sources[count++] = c;
-    KR_TRY(kr_picture_alloc(picture, file->window, count, arena, error));
-    picture->attributes = file->attributes;
-    picture->attribute_count = file->attribute_count;
-    for (int c = 4; c < count; c++)
-        picture->channel_names[c] = file->channel_names[sources[c]];
-    const float *in = raster.samples;
-    float *out = picture->pixels;
-    for (size_t i = 0; i < kr_window_area(&file->window); i++, in += file->channel_count)
-        for (int c = 0; c < count; c++)
-            *out++ = sources[c] < 0 ? 1 : in[sources[c]];
-    kr_arena_release(arena, raster.samples);
-    return KR_OK;
-}
-
-static bool has_layers(const kr_raster *header) {
-    const kr_picture *shape = &header->shape;
-    return header->depth >= KR_DEPTH_HALF &&
-           (shape->channel_count > 4 ||
-            (shape->channel_count == 4 && strchr(shape->channel_names[3], '.') &&
-             !strchr(shape->channel_names[0], '.')));
-}
-
-kr_status kr_picture_read(const char *path, kr_arena *arena, kr_picture *picture, kr_error *error) {
-    kr_raster raster;
-    KR_TRY(kr_oiio_read(path, 0, arena, &raster, error));
-    if (has_layers(&raster))
-        return read_layers(path, arena, picture, error);
-    kr_texture *texture = NULL;
-    KR_TRY(KR_ALLOC(arena, texture, 1, error));
-    KR_TRY(kr_texture_load(path, KR_COLOR_SPACE_AUTO, arena, texture, error));
-    KR_TRY(kr_picture_alloc(picture, texture->window, 4, arena, error));
-    picture->is_display = texture->largest_code > 0;
-    picture->attributes = raster.shape.attributes;
-    picture->attribute_count = raster.shape.attribute_count;
-    float *out = picture->pixels;
-    for (int y = 0; y < texture->window.height; y++)
-        for (int x = 0; x < texture->window.width; x++) {
-            kr_float4 texel = kr_texture_texel(texture, x, y);
-            for (int c = 0; c < 4; c++)
-                *out++ = c < 3 && texture->largest_code ? texel[c] * texel[3] : texel[c];
-        }
-    picture->straight = picture->is_display ? texture : NULL;
-    if (!picture->straight)
-        kr_arena_release(arena, texture->samples);
-    return KR_OK;
+/* A channel outside any layer, such as Z, is a layer of its own. */
+static size_t layer_name_length(const char *channel) {
+    return strchr(channel, '.') ? kr_layer_name_length(channel) : strlen(channel);
 }
 
 static kr_status fail_layer(const kr_picture *picture, const char *name, kr_arena *arena,
@@ -104,7 +31,8 @@ static kr_status fail_layer(const kr_picture *picture, const char *name, kr_aren
     const char *last = "";
     for (int c = 4; c < picture->channel_count; c++) {
         const char *channel = picture->channel_names[c];
-        const char *layer = kr_arena_format(arena, "%.*s", (int)strcspn(channel, "."), channel);
+        const char *layer =
+            kr_arena_format(arena, "%.*s", (int)layer_name_length(channel), channel);
         if (!layer)
             return kr_fail_memory(error);
         if (strcmp(layer, last) != 0)
@@ -116,10 +44,11 @@ static kr_status fail_layer(const kr_picture *picture, const char *name, kr_aren
 
 kr_status kr_picture_layer(const kr_picture *picture, const char *name, kr_arena *arena,
                            kr_picture *layer, kr_error *error) {
-    size_t length = strlen(name), found[3], count = 0;
+    size_t length = strlen(name), found[3] = {0, 1, 2};
+    size_t count = picture->main_layer && strcmp(name, picture->main_layer) == 0 ? 3 : 0;
     for (size_t c = 4; c < (size_t)picture->channel_count && count < 3; c++) {
         const char *channel = picture->channel_names[c];
-        if (strncmp(channel, name, length) == 0 && channel[length] == '.')
+        if (layer_name_length(channel) == length && strncmp(channel, name, length) == 0)
             found[count++] = c;
     }
     if (count == 0)

@@ -27,6 +27,7 @@ typedef struct kr_picture {
     const kr_attribute *attributes;
     size_t attribute_count;
     const struct kr_texture *straight; /* of such a display: its colours, not premultiplied */
+    const char *main_layer; /* the file's layer that R, G, B and A came from; NULL if none */
 } kr_picture;
 
 typedef enum kr_tone_map { KR_TONE_MAP_NONE, KR_TONE_MAP_FILMIC } kr_tone_map;
@@ -47,8 +48,13 @@ static inline size_t kr_window_area(const kr_window *window) {
 kr_status kr_picture_alloc(kr_picture *picture, kr_window window, int channel_count,
                            kr_arena *arena, kr_error *error);
 
-/* Reads the RGBA of any image, as linear, and an EXR's other channels after them. */
+/* Reads the RGBA of any image as docs/images.md describes, and the other channels of a file of
+ * floats after them. Only a crop that keratin rendered keeps its window (picture_file.c). */
 kr_status kr_picture_read(const char *path, kr_arena *arena, kr_picture *picture, kr_error *error);
+
+/* The same for an image of weights, whose values are taken as linear whatever the file says. */
+kr_status kr_picture_read_mask(const char *path, kr_arena *arena, kr_picture *picture,
+                               kr_error *error);
 
 /* The channels "NAME.x" as an opaque picture: one as a grey, or else the first three. */
 kr_status kr_picture_layer(const kr_picture *picture, const char *name, kr_arena *arena,

@@ -1,65 +1,14 @@
 #include "image/texture.h"
 
-#include "image/color.h"
-#include "image/oiio.h"
+/* A normal points out of its surface, so its blue is at least a half. Below this, blue is taken to
+ * be 0, give or take the noise of compression. */
+#define MAX_ABSENT_BLUE 0.125F
 
-#include <string.h>
-
-static kr_status make_byte_table(kr_texture *texture, bool is_srgb, kr_arena *arena,
-                                 kr_error *error) {
-    KR_TRY(KR_ALLOC(arena, texture->decoded, 256, error));
-    for (int code = 0; code < 256; code++) {
-        float value = (float)code / 255;
-        texture->decoded[code] = is_srgb ? kr_srgb_decode(value) : value;
-    }
-    return KR_OK;
-}
+/* How far the mean red and green of a two-channel normal map may be from a half. */
+#define MAX_MEAN_TILT 0.3F
 
 static bool has_alpha(const kr_texture *texture) {
     return texture->channels % 2 == 0;
-}
-
-static kr_status decode_floats(const char *path, kr_texture *texture, bool is_srgb,
-                               kr_error *error) {
-    float *sample = texture->samples;
-    int colors = texture->channels - has_alpha(texture);
-    for (int y = 0; y < texture->window.height; y++)
-        for (int x = 0; x < texture->window.width; x++)
-            for (int c = 0; c < texture->channels; c++, sample++) {
-                if (!isfinite(*sample))
-                    return kr_fail(error, path, "pixel (%d, %d) is infinite or not a number", x, y);
-                if (is_srgb && c < colors)
-                    *sample = kr_srgb_decode(*sample);
-            }
-    return KR_OK;
-}
-
-/* In an EXR, the channel after the colour may be depth or the start of another layer. */
-static kr_status count_channels(const char *path, kr_arena *arena, int *channels, kr_error *error) {
-    kr_raster header;
-    KR_TRY(kr_oiio_read(path, 0, arena, &header, error));
-    int count = header.shape.channel_count, colors = count < 3 ? 1 : 3;
-    *channels = colors + (count > colors && strcmp(header.shape.channel_names[colors], "A") == 0);
-    return KR_OK;
-}
-
-kr_status kr_texture_load(const char *path, kr_color_space space, kr_arena *arena,
-                          kr_texture *texture, kr_error *error) {
-    static const int largest_code[] = {
-        [KR_DEPTH_8] = 255, [KR_DEPTH_16] = 65535, [KR_DEPTH_HALF] = 0, [KR_DEPTH_FLOAT] = 0};
-    int channels = 0;
-    kr_raster raster;
-    KR_TRY(count_channels(path, arena, &channels, error));
-    KR_TRY(kr_oiio_read(path, channels, arena, &raster, error));
-    *texture = (kr_texture){.window = raster.shape.window,
-                            .channels = raster.shape.channel_count,
-                            .largest_code = largest_code[raster.depth],
-                            .samples = raster.samples};
-    bool is_srgb =
-        space == KR_COLOR_SPACE_SRGB || (space == KR_COLOR_SPACE_AUTO && texture->largest_code);
-    if (raster.depth == KR_DEPTH_8)
-        return make_byte_table(texture, is_srgb, arena, error);
-    return decode_floats(path, texture, is_srgb, error);
 }
 
 kr_float4 kr_texture_texel(const kr_texture *texture, int x, int y) {
@@ -67,15 +16,25 @@ kr_float4 kr_texture_texel(const kr_texture *texture, int x, int y) {
         ((size_t)y * (size_t)texture->window.width + (size_t)x) * (size_t)texture->channels;
     size_t step = texture->channels >= 3;
     int alpha = texture->channels - 1;
-    if (texture->decoded) {
+    if (texture->decoder) {
         const unsigned char *code = (const unsigned char *)texture->samples + first;
-        const float *decoded = texture->decoded;
-        return (kr_float4){decoded[code[0]], decoded[code[step]], decoded[code[2 * step]],
+        const kr_byte_decoder *decoder = texture->decoder;
+        kr_float4 texel = {decoder->linear[code[0]], decoder->linear[code[step]],
+                           decoder->linear[code[2 * step]],
                            has_alpha(texture) ? (float)code[alpha] / 255 : 1};
+        return decoder->has_matrix ? kr_color_matrix_apply(&decoder->matrix, texel) : texel;
     }
     const float *value = (const float *)texture->samples + first;
     return (kr_float4){value[0], value[step], value[2 * step],
                        has_alpha(texture) ? value[alpha] : 1};
+}
+
+kr_float4 kr_texture_premultiplied_texel(const kr_texture *texture, int x, int y) {
+    kr_float4 texel = kr_texture_texel(texture, x, y);
+    float alpha = texel[3];
+    if (!texture->is_data && (alpha >= KR_MIN_ALPHA || !texture->was_premultiplied))
+        texel *= (kr_float4){alpha, alpha, alpha, 1};
+    return texel;
 }
 
 typedef struct straddle {
@@ -100,14 +59,59 @@ static straddle find_straddle(float coordinate, int size, kr_wrap wrap) {
     return s;
 }
 
+/* Blends two texels. If the file was premultiplied, each colour is weighted by its alpha too, or
+ * the black of transparent texels would darken the edges of opaque ones. */
+static kr_float4 blend(const kr_texture *texture, kr_float4 a, kr_float4 b, float weight) {
+    kr_float4 even = kr_lerp4(a, b, weight);
+    if (!texture->was_premultiplied || !(even[3] > 0))
+        return even;
+    kr_float4 weighted = kr_lerp4(a, b, kr_clamp(weight * b[3] / even[3], 0, 1));
+    weighted[3] = even[3];
+    return weighted;
+}
+
 kr_float4 kr_texture_lookup(const kr_texture *texture, kr_uv uv, kr_wrap wrap_u, kr_wrap wrap_v) {
     straddle x = find_straddle(uv.u, texture->window.width, wrap_u);
     straddle y = find_straddle(1 - uv.v, texture->window.height, wrap_v);
-    kr_float4 upper = kr_lerp4(kr_texture_texel(texture, x.before, y.before),
-                               kr_texture_texel(texture, x.after, y.before), x.weight);
-    kr_float4 lower = kr_lerp4(kr_texture_texel(texture, x.before, y.after),
-                               kr_texture_texel(texture, x.after, y.after), x.weight);
-    return kr_lerp4(upper, lower, y.weight);
+    kr_float4 upper = blend(texture, kr_texture_texel(texture, x.before, y.before),
+                            kr_texture_texel(texture, x.after, y.before), x.weight);
+    kr_float4 lower = blend(texture, kr_texture_texel(texture, x.before, y.after),
+                            kr_texture_texel(texture, x.after, y.after), x.weight);
+    return blend(texture, upper, lower, y.weight);
+}
+
+static bool is_opaque(const kr_texture *texture) {
+    for (int y = 0; y < texture->window.height && has_alpha(texture); y++)
+        for (int x = 0; x < texture->window.width; x++)
+            if (kr_texture_texel(texture, x, y)[3] != 1)
+                return false;
+    return true;
+}
+
+kr_status kr_texture_over_black(const kr_texture *texture, kr_arena *arena,
+                                const kr_texture **result, kr_error *error) {
+    *result = texture;
+    if (texture->is_data || is_opaque(texture))
+        return KR_OK;
+    kr_texture *made = NULL;
+    kr_float4 *out = NULL;
+    KR_TRY(KR_ALLOC(arena, made, 1, error));
+    KR_TRY(KR_ALLOC(arena, out, kr_window_area(&texture->window), error));
+    *made = (kr_texture){.window = texture->window, .channels = 4, .samples = out, .is_data = true};
+    *result = made;
+    for (int y = 0; y < texture->window.height; y++)
+        for (int x = 0; x < texture->window.width; x++)
+            *out++ = kr_texture_premultiplied_texel(texture, x, y);
+    return KR_OK;
+}
+
+/* Whole numbers cannot hold one half: painters write 128 of 255 for "no tilt", so that is zero. */
+kr_vec3 kr_texture_decode_normal(const kr_texture *texture, kr_float4 texel) {
+    float largest = (float)texture->largest_code;
+    kr_vec3 half = texel - (largest > 0 ? (largest + 1) / 2 / largest : 0.5F);
+    if (fabsf(texel[2]) < MAX_ABSENT_BLUE)
+        half[2] = sqrtf(kr_max(0.25F - half[0] * half[0] - half[1] * half[1], 0));
+    return half;
 }
 
 bool kr_texture_is_normal_map(const kr_texture *texture) {
@@ -118,6 +122,9 @@ bool kr_texture_is_normal_map(const kr_texture *texture) {
             mean += kr_texture_texel(texture, x * texture->window.width / ACROSS,
                                      y * texture->window.height / ACROSS) /
                     (ACROSS * ACROSS);
+    bool is_level = fabsf(mean[0] - 0.5F) < MAX_MEAN_TILT && fabsf(mean[1] - 0.5F) < MAX_MEAN_TILT;
+    if (mean[2] < MAX_ABSENT_BLUE)
+        return is_level;
     return mean[2] > 0.7F && mean[2] > 0.1F + kr_min(mean[0], mean[1]);
 }
 
@@ -132,7 +139,7 @@ kr_status kr_texture_normals(const kr_texture *heights, float height, kr_arena *
     const kr_window *w = &heights->window;
     kr_packed3 *out = NULL;
     KR_TRY(KR_ALLOC(arena, out, kr_window_area(w), error));
-    *normals = (kr_texture){.window = *w, .channels = 3, .samples = out};
+    *normals = (kr_texture){.window = *w, .channels = 3, .samples = out, .is_data = true};
     float slope = height * (float)w->width / 2; /* of a difference across two texels */
     for (int y = 0; y < w->height; y++)
         for (int x = 0; x < w->width; x++) {

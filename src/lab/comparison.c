@@ -102,17 +102,14 @@ static kr_status read_plane(maker *m, const side *s, channels from, kr_plane *pl
 
 static kr_status read_mask_file(maker *m, kr_plane *mask) {
     kr_picture picture;
-    KR_TRY(kr_picture_read(m->keys->mask, &m->out->arena, &picture, m->error));
+    KR_TRY(kr_picture_read_mask(m->keys->mask, &m->out->arena, &picture, m->error));
     const kr_window *own = &picture.window, *w = &m->window;
     bool is_frame = own->width == w->frame_width && own->height == w->frame_height;
     if (!is_frame && (own->width != w->width || own->height != w->height))
         return kr_fail(m->error, m->keys->mask, "the mask is %d x %d pixels, not %d x %d",
                        own->width, own->height, w->width, w->height);
-    KR_TRY(read_plane(m, &(side){&picture, .x = is_frame ? w->x : 0, .y = is_frame ? w->y : 0},
-                      (channels){0, 3}, mask));
-    for (size_t i = 0; i < kr_plane_area(mask) && picture.is_display; i++) /* codes are weights */
-        mask->pixels[i] = kr_splat(kr_srgb_encode(kr_mean3(mask->pixels[i])));
-    return KR_OK;
+    return read_plane(m, &(side){&picture, .x = is_frame ? w->x : 0, .y = is_frame ? w->y : 0},
+                      (channels){0, 3}, mask);
 }
 
 static kr_status find_mask_layer(const maker *m, channels *layer) {

@@ -124,6 +124,16 @@ static kr_status weigh_map(const kr_light_maker *maker, environment *e) {
     return KR_OK;
 }
 
+/* A sky gives the light that its image shows in front of black. */
+static kr_status use_map(const kr_light_maker *maker, const kr_map *given, environment *e) {
+    kr_map *map = NULL;
+    KR_TRY(KR_ALLOC(maker->arena, map, 1, maker->error));
+    *map = *given;
+    e->map = map;
+    KR_TRY(kr_texture_over_black(given->texture, maker->arena, &map->texture, maker->error));
+    return weigh_map(maker, e);
+}
+
 kr_status kr_environment_light(const kr_light_maker *maker, const kr_light_keys *keys,
                                kr_light **light) {
     environment *e = NULL;
@@ -139,5 +149,5 @@ kr_status kr_environment_light(const kr_light_maker *maker, const kr_light_keys 
                           .strength = kr_mean3(e->color),
                           .is_uniform = !e->map,
                           .hidden_from_camera = !keys->visible};
-    return e->map ? weigh_map(maker, e) : KR_OK;
+    return e->map ? use_map(maker, e->map, e) : KR_OK;
 }

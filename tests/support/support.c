@@ -105,11 +105,11 @@ char *read_text(const char *path, size_t *size) {
 
 static void write_raster(const char *path, int width, int height, kr_depth depth, const void *rgb) {
     const char *names[] = {"R", "G", "B"};
-    kr_raster raster = {{.window = {0, 0, width, height, width, height},
-                         .channel_count = 3,
-                         .channel_names = names},
-                        depth,
-                        (void *)rgb};
+    kr_raster raster = {.shape = {.window = {0, 0, width, height, width, height},
+                                  .channel_count = 3,
+                                  .channel_names = names},
+                        .depth = depth,
+                        .samples = (void *)rgb};
     assert_ok(kr_oiio_write(path, &raster, &error));
 }
 

@@ -1,0 +1,52 @@
+/* Converting colours to linear Rec.709, in two steps: a transfer function, and then a matrix.
+ *
+ * OpenColorIO supplies the transfer functions. Little CMS reads ICC profiles and finds the matrix
+ * for a set of primaries, since OpenColorIO 2.1 reads no profile with a parametric curve, such as
+ * Display P3, and takes no chromaticities. White is adapted with the Bradford transform. */
+#pragma once
+
+#include "image/color_space.h"
+#include "math/vector.h"
+
+/* From linear values with other primaries to Rec.709. It holds what red, white and blue become,
+ * rather than red, green and blue, so that a grey stays exactly grey. */
+typedef struct kr_color_matrix {
+    kr_rgb red, white, blue;
+} kr_color_matrix;
+
+/* Converts the first three lanes, and keeps the last. */
+static inline kr_float4 kr_color_matrix_apply(const kr_color_matrix *matrix, kr_float4 color) {
+    kr_float4 result = matrix->white * color[1] + matrix->red * (color[0] - color[1]) +
+                       matrix->blue * (color[2] - color[1]);
+    result[3] = color[3];
+    return result;
+}
+
+/* Colours among the interleaved channels of an image. */
+typedef struct kr_color_span {
+    float *pixels;
+    size_t count;    /* of pixels */
+    size_t stride;   /* floats from one pixel to the next */
+    int channels[3]; /* where R, G and B are in a pixel; all the same for a grey */
+} kr_color_span;
+
+/* Converts colours to linear Rec.709, in place. `path` is for the message. */
+kr_status kr_color_convert(const char *path, const kr_color_encoding *encoding,
+                           const kr_color_span *colors, kr_error *error);
+
+/* Converts one colour to linear Rec.709, and keeps its last lane. `space` is not automatic. */
+kr_status kr_color_to_rec709(kr_color_space space, kr_float4 *color, kr_error *error);
+
+enum { KR_BYTE_CODES = 256 };
+
+/* The conversion of 8-bit colours, which lets a texture stay in bytes. */
+typedef struct kr_byte_decoder {
+    float linear[KR_BYTE_CODES]; /* the linear value of each code */
+    bool has_matrix;             /* false if the primaries are those of Rec.709 */
+    kr_color_matrix matrix;
+} kr_byte_decoder;
+
+/* Sets `*fits` to whether the encoding is one curve and a matrix, and if so fills the decoder. All
+ * are, but for some ICC profiles. `path` is for the message. */
+kr_status kr_byte_decoder_make(const char *path, const kr_color_encoding *encoding,
+                               kr_byte_decoder *decoder, bool *fits, kr_error *error);

@@ -1,0 +1,191 @@
+#include "image/raster.h"
+
+#include "base/file.h"
+#include "image/oiio.h"
+#include "image/png.h"
+#include "image/webp.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <string.h>
+
+kr_status kr_raster_check_size(const char *path, int64_t width, int64_t height, int64_t channels,
+                               kr_error *error) {
+    if (width < 1 || height < 1 || channels < 1)
+        return kr_fail(error, path, "the image is empty");
+    if (width > KR_MAX_IMAGE_SIDE || height > KR_MAX_IMAGE_SIDE ||
+        width * height > KR_MAX_IMAGE_PIXELS || channels > KR_MAX_IMAGE_CHANNELS)
+        return kr_fail(error, path,
+                       "%" PRId64 " x %" PRId64 " pixels of %" PRId64
+                       " channels is past the limit of %d a side, %d pixels and %d channels",
+                       width, height, channels, KR_MAX_IMAGE_SIDE, KR_MAX_IMAGE_PIXELS,
+                       KR_MAX_IMAGE_CHANNELS);
+    return KR_OK;
+}
+
+static size_t pixel_size(const kr_raster *raster) {
+    return (size_t)raster->shape.channel_count * kr_sample_size(raster->depth);
+}
+
+static void replace_samples(kr_raster *raster, void *samples, kr_arena *arena) {
+    kr_arena_release(arena, raster->samples);
+    raster->samples = samples;
+}
+
+/* A file is known by its first bytes, since many have the wrong extension. `range` is widened to
+ * the channels that were read. */
+static kr_status decode(const char *path, FILE *file, kr_channel_range *range, kr_arena *arena,
+                        kr_raster *raster, kr_error *error) {
+    static const char png_magic[] = "\x89PNG", xyze_format[] = "\nFORMAT=32-bit_rle_xyze";
+    char head[4096] = {0};
+    if (fread(head, 1, sizeof head - 1, file) == 0 || fseek(file, 0, SEEK_SET) != 0)
+        return kr_fail(error, path, "cannot read the image: the file is empty");
+    if (strncmp(head, "#?", 2) == 0 && strstr(head, xyze_format))
+        return kr_fail(error, path, "it is a Radiance file in XYZE, and keratin reads only RGBE");
+    bool is_png = memcmp(head, png_magic, strlen(png_magic)) == 0;
+    bool is_webp = memcmp(head, "RIFF", 4) == 0 && memcmp(head + 8, "WEBP", 4) == 0;
+    if (!is_png && !is_webp) {
+        KR_TRY(kr_oiio_decode(path, *range, arena, raster, error));
+        return kr_tags_read_header(file, arena, &raster->tags, error);
+    }
+    KR_TRY(is_png ? kr_png_decode(path, file, range->count > 0, arena, raster, error)
+                  : kr_webp_decode(path, range->count > 0, arena, raster, error));
+    *range = (kr_channel_range){0, raster->shape.channel_count};
+    return KR_OK;
+}
+
+/* A Radiance file has three channels of floats. */
+static void undo_exposure(kr_raster *raster, kr_channel_range range) {
+    float *sample = raster->samples;
+    for (size_t i = 0; i < kr_window_area(&raster->shape.window); i++)
+        for (int c = 0; c < range.count; c++)
+            *sample++ /= raster->tags.exposure[range.first + c];
+}
+
+/* Turns the window, and any samples, as Exif's orientation says: a transposition, then flips. */
+static kr_status turn_upright(kr_raster *raster, int channels, kr_arena *arena, kr_error *error) {
+    int orientation = raster->tags.orientation;
+    if (orientation < 2 || orientation > 8)
+        return KR_OK;
+    bool transposes = orientation >= 5;
+    bool flips_x = orientation % 4 == 2 || orientation % 4 == 3;
+    bool flips_y = orientation % 4 == 3 || orientation % 4 == 0;
+    const kr_window stored = raster->shape.window;
+    kr_window *w = &raster->shape.window;
+    if (transposes)
+        *w = (kr_window){
+            stored.y,          stored.x, stored.height, stored.width, stored.frame_height,
+            stored.frame_width};
+    w->x = flips_x ? w->frame_width - w->x - w->width : w->x;
+    w->y = flips_y ? w->frame_height - w->y - w->height : w->y;
+    if (!raster->samples)
+        return KR_OK;
+
+    size_t size = (size_t)channels * kr_sample_size(raster->depth);
+    char *turned = NULL;
+    KR_TRY(KR_ALLOC(arena, turned, kr_window_area(w) * size, error));
+    char *out = turned;
+    for (int y = 0; y < w->height; y++)
+        for (int x = 0; x < w->width; x++, out += size) {
+            size_t u = (size_t)(flips_x ? w->width - 1 - x : x),
+                   v = (size_t)(flips_y ? w->height - 1 - y : y);
+            size_t from = transposes ? u * (size_t)stored.width + v : v * (size_t)stored.width + u;
+            memcpy(out, (const char *)raster->samples + from * size, size);
+        }
+    replace_samples(raster, turned, arena);
+    return KR_OK;
+}
+
+/* Reads the header, and at least the channels in `range`, which is set to those that were read. */
+static kr_status read_range(const char *path, kr_channel_range *range, kr_arena *arena,
+                            kr_raster *raster, kr_error *error) {
+    FILE *file = NULL;
+    *raster = (kr_raster){0};
+    KR_TRY(kr_file_open(path, &file, error));
+    kr_status status = decode(path, file, range, arena, raster, error);
+    fclose(file);
+    KR_TRY(status);
+    if (range->count > raster->shape.channel_count - range->first)
+        range->count = raster->shape.channel_count - range->first;
+    if (raster->samples && raster->tags.exposure[0] > 0)
+        undo_exposure(raster, *range);
+    return turn_upright(raster, range->count, arena, error);
+}
+
+/* Keeps the channels that `sources` numbers, of samples that hold the channels in `range`. */
+static kr_status select_samples(kr_raster *raster, kr_channel_range range, const int *sources,
+                                int count, kr_arena *arena, kr_error *error) {
+    bool is_same = count == range.count;
+    for (int c = 0; c < count; c++)
+        is_same &= sources[c] == range.first + c;
+    if (is_same)
+        return KR_OK;
+    size_t size = kr_sample_size(raster->depth), area = kr_window_area(&raster->shape.window);
+    char *selected = NULL;
+    KR_TRY(KR_ALLOC(arena, selected, area * (size_t)count * size, error));
+    const char *in = raster->samples;
+    char *out = selected;
+    for (size_t i = 0; i < area; i++, in += (size_t)range.count * size)
+        for (int c = 0; c < count; c++, out += size)
+            if (sources[c] != KR_NO_CHANNEL)
+                memcpy(out, in + (size_t)(sources[c] - range.first) * size, size);
+    replace_samples(raster, selected, arena);
+    return KR_OK;
+}
+
+kr_status kr_raster_read(const char *path, int channel_limit, kr_arena *arena, kr_raster *raster,
+                         kr_error *error) {
+    kr_channel_range range = {0, channel_limit};
+    KR_TRY(read_range(path, &range, arena, raster, error));
+    if (channel_limit == 0 || channel_limit >= raster->shape.channel_count)
+        return KR_OK;
+    int sources[KR_MAX_IMAGE_CHANNELS];
+    for (int c = 0; c < channel_limit; c++)
+        sources[c] = c;
+    raster->shape.channel_count = channel_limit;
+    return select_samples(raster, range, sources, channel_limit, arena, error);
+}
+
+kr_status kr_raster_read_channels(const char *path, const int *sources, int count, kr_arena *arena,
+                                  kr_raster *raster, kr_error *error) {
+    int first = INT_MAX, last = 0;
+    for (int c = 0; c < count; c++) {
+        first = sources[c] != KR_NO_CHANNEL && sources[c] < first ? sources[c] : first;
+        last = sources[c] > last ? sources[c] : last;
+    }
+    kr_channel_range range = {first, last + 1 - first};
+    KR_TRY(read_range(path, &range, arena, raster, error));
+    if (last >= raster->shape.channel_count)
+        return kr_fail(error, path, "the image changed while it was being read");
+    const char **names = NULL;
+    KR_TRY(KR_ALLOC(arena, names, (size_t)count, error));
+    for (int c = 0; c < count; c++)
+        names[c] = sources[c] == KR_NO_CHANNEL ? "" : raster->shape.channel_names[sources[c]];
+    raster->shape.channel_names = names;
+    raster->shape.channel_count = count;
+    raster->shape.is_data = NULL;
+    return select_samples(raster, range, sources, count, arena, error);
+}
+
+kr_status kr_raster_fill_frame(const char *path, kr_raster *raster, kr_arena *arena,
+                               kr_error *error) {
+    const kr_window w = raster->shape.window;
+    const kr_window frame = {0, 0, w.frame_width, w.frame_height, w.frame_width, w.frame_height};
+    if (memcmp(&w, &frame, sizeof w) == 0)
+        return KR_OK;
+    KR_TRY(
+        kr_raster_check_size(path, frame.width, frame.height, raster->shape.channel_count, error));
+    size_t size = pixel_size(raster);
+    char *filled = NULL;
+    KR_TRY(KR_ALLOC(arena, filled, kr_window_area(&frame) * size, error));
+    int left = w.x > 0 ? w.x : 0, right = w.x + w.width < frame.width ? w.x + w.width : frame.width;
+    for (int y = w.y > 0 ? w.y : 0; y < w.y + w.height && y < frame.height && left < right; y++) {
+        size_t from = (size_t)(y - w.y) * (size_t)w.width + (size_t)(left - w.x);
+        size_t to = (size_t)y * (size_t)frame.width + (size_t)left;
+        memcpy(filled + to * size, (const char *)raster->samples + from * size,
+               (size_t)(right - left) * size);
+    }
+    raster->shape.window = frame;
+    replace_samples(raster, filled, arena);
+    return KR_OK;
+}

@@ -1,0 +1,43 @@
+/* The pixels of an image file: upright, but with no conversion of colour or alpha. */
+#pragma once
+
+#include "image/picture.h"
+#include "image/tags.h"
+
+#include <stdint.h>
+
+/* How a file stores a sample. KR_DEPTH_16 stands for every integer wider than a byte. */
+typedef enum kr_depth { KR_DEPTH_8, KR_DEPTH_16, KR_DEPTH_HALF, KR_DEPTH_FLOAT } kr_depth;
+
+typedef struct kr_raster {
+    kr_picture shape; /* all but its pixels; the channels of every part of an EXR */
+    kr_depth depth;
+    void *samples;      /* bytes for KR_DEPTH_8, else floats; rows from the top */
+    kr_image_tags tags; /* its orientation and exposure have been applied */
+} kr_raster;
+
+/* Reads at most `channel_limit` channels of each pixel; with 0, only the header. Of the metadata,
+ * it keeps the tags, and the attributes named "keratin:...". */
+kr_status kr_raster_read(const char *path, int channel_limit, kr_arena *arena, kr_raster *raster,
+                         kr_error *error);
+
+/* Stands for a channel that the file lacks, and is read as zeros. */
+enum { KR_NO_CHANNEL = -1 };
+
+/* Reads the `count` channels that `sources` numbers, in that order; one at least must exist. */
+kr_status kr_raster_read_channels(const char *path, const int *sources, int count, kr_arena *arena,
+                                  kr_raster *raster, kr_error *error);
+
+/* Makes the raster cover its frame, which is an EXR's display window: pixels outside the frame are
+ * dropped, and missing ones are zeros. `path` is for the message. */
+kr_status kr_raster_fill_frame(const char *path, kr_raster *raster, kr_arena *arena,
+                               kr_error *error);
+
+/* For the reader of each format: refuses a size past the limits, before memory is allocated. */
+kr_status kr_raster_check_size(const char *path, int64_t width, int64_t height, int64_t channels,
+                               kr_error *error);
+
+/* The bytes that one sample takes in memory. */
+static inline size_t kr_sample_size(kr_depth depth) {
+    return depth == KR_DEPTH_8 ? 1 : sizeof(float);
+}
