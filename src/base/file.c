@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
@@ -147,6 +148,11 @@ char *kr_path_find(kr_arena *arena, const char *referrer, const char *path) {
         kr_arena_release(arena, moved);
     }
     return resolved;
+}
+
+bool kr_path_is_absolute(const char *path) {
+    const char *root = isalpha((unsigned char)path[0]) && path[1] == ':' ? path + 2 : path;
+    return *root == '/' || *root == '\\';
 }
 
 bool kr_path_has_extension(const char *path, const char *extension) {

@@ -35,7 +35,9 @@ kr_status kr_file_checksum(const char *path, kr_checksum *sum, kr_error *error);
 /* Why `path` cannot be read as a file, or NULL if it can. */
 const char *kr_file_problem(const char *path);
 
-/* Replaces `path` in one step: a reader sees the old file or the whole new one. */
+/* Replaces the file at `path` in one step: a reader sees the old file or the whole new one. Follows
+ * symbolic links, keeps the old file's permissions, and refuses a read-only file. A pipe or a
+ * device is written into instead. */
 kr_status kr_file_write(const char *path, const void *data, size_t size, kr_error *error);
 
 typedef struct kr_chunk {
@@ -46,7 +48,7 @@ typedef struct kr_chunk {
 kr_status kr_file_write_chunks(const char *path, const kr_chunk *chunks, size_t count,
                                kr_error *error);
 
-/* Whether kr_file_write could create `path`, found without touching that file. */
+/* Whether kr_file_write could write `path`, found without touching that file. */
 kr_status kr_file_check_writable(const char *path, kr_error *error);
 
 /* `path` as written inside the file `referrer`: relative to its folder, and with backslashes for
@@ -56,6 +58,9 @@ char *kr_path_resolve(kr_arena *arena, const char *referrer, const char *path);
 /* The same for a path that another machine wrote. If no file is there, it is tried in any letter
  * case, and then without its leading folders, one by one. */
 char *kr_path_find(kr_arena *arena, const char *referrer, const char *path);
+
+/* Whether the path starts at a root: with a slash, a backslash or a Windows drive letter. */
+bool kr_path_is_absolute(const char *path);
 
 /* `extension` includes its dot. Ignores case. */
 bool kr_path_has_extension(const char *path, const char *extension);
