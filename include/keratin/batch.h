@@ -40,7 +40,9 @@ KR_API kr_status kr_scene_copy(const kr_scene *scene, kr_scene **copy, kr_error 
 /* Validates the scene's keys, and finds the files that they name, without loading those. */
 KR_API kr_status kr_scene_check_keys(const kr_scene *scene, kr_error *error);
 
-/* Counts a file among the scene's assets, such as the library that a shader came from. */
+/* Counts a file among the scene's assets, such as the library that a shader came from. Checkpoints
+ * and pictures know it by its contents, wherever it is. Without this, they cannot tell that a
+ * shader's code has changed. */
 KR_API kr_status kr_scene_add_asset(kr_scene *scene, const char *path, kr_error *error);
 
 /* Does what kr_scene_check does, and lists every file that the scene needs: as JSON, or as lines.
@@ -52,14 +54,14 @@ KR_API kr_status kr_scene_assets(const kr_scene *scene, bool as_json, const kr_o
 KR_API kr_status kr_scene_fingerprint(const kr_scene *scene, const kr_options *options,
                                       unsigned long long *fingerprint, kr_error *error);
 
-/* Whether the EXR or PNG at `path` is a finished render of this scene, with its assets as they are
- * now. One that a time limit ended counts if `options` has a limit, and no checkpoint to go on
- * from. */
+/* Whether the EXR or PNG at `path` is a finished render of this scene by this release, with its
+ * assets and plugins as they are now. One that a time limit ended counts if `options` has a limit,
+ * and no checkpoint to go on from. */
 KR_API bool kr_scene_is_rendered(const kr_scene *scene, const kr_render_options *options,
                                  const char *path);
 
 /* From EXRs. Joins all the parts of a render, or averages whole renders that differ in their seeds.
- * If they were to be denoised, so is the result. */
+ * If they were to be denoised, so is the result. Warns if different releases made them. */
 KR_API kr_status kr_image_merge(const char *const *paths, size_t count, const kr_options *options,
                                 kr_image **image, kr_error *error);
 

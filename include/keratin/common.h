@@ -30,6 +30,14 @@ typedef struct kr_error {
 /* Writes "file:line:column: place: cause", cut to `size` bytes, and returns `text`. */
 KR_API const char *kr_error_format(const kr_error *error, char *text, size_t size);
 
+/* kr_text_to_utf8 makes a text at most this many times as long. */
+#define KR_UTF8_GROWTH 3
+
+/* Copies a name or a message as valid UTF-8, cut between characters to fit `size` bytes, and
+ * returns the copy. A byte that is not UTF-8 is read as Latin-1, or else becomes U+FFFD, as do
+ * U+FFFE and U+FFFF. Control characters stay. */
+KR_API const char *kr_text_to_utf8(const char *text, char *utf8, size_t size);
+
 /* Start from `{.size = sizeof(kr_options)}`: zero is every field's default. Callbacks run on the
  * calling thread. */
 typedef struct kr_options {

@@ -1,8 +1,10 @@
 /* keratin: a physically based path tracer for hair and surfaces.
  *
  * A scene is JSON (docs/scenes.md). A renderer is a scene with its assets loaded, and gives images.
- * Calls that can fail return a status and fill `error`, which must not be NULL; `options` may be.
- * The library never prints or exits. Different threads may use different handles at once. */
+ * Calls that can fail return a status and fill `error`. `options` may be NULL. Any other argument
+ * that is NULL, unless its function allows that, gives KR_ERROR_INPUT; a function with no status
+ * gives 0, false or NULL instead. The library never prints or exits. Different threads may use
+ * different handles at once. */
 #ifndef KERATIN_KERATIN_H
 #define KERATIN_KERATIN_H
 
@@ -85,7 +87,9 @@ KR_API kr_status kr_image_layer(const kr_image *image, const char *name, kr_imag
  * for those keys of a scene's film, which a rendered image starts with. */
 KR_API kr_status kr_image_set(kr_image *image, const char *key, const char *value, kr_error *error);
 
-/* EXR or PNG, by the extension. The file is replaced in one step, or not at all. */
+/* EXR or PNG, by the extension. The file is replaced in one step, or not at all, and keeps its
+ * permissions. A symbolic link is followed, a read-only file is refused, and a pipe or a device is
+ * written into. keratin/guard.h keeps an output from replacing an input. */
 KR_API kr_status kr_image_write(const kr_image *image, const char *path, kr_error *error);
 
 /* Whether an image could be written there; ask before a long render. */
@@ -128,12 +132,14 @@ KR_API kr_status kr_file_info(const char *path, bool as_json, const kr_options *
 KR_API bool kr_file_is_geometry(const char *path);
 
 /* Writes a file's strands as .hair, .obj or Mitsuba's .txt. `object` and `frame` choose from an
- * Alembic file as a scene's keys do, and may be NULL. */
+ * Alembic file as a scene's keys do, and may be NULL. Refuses to replace the input. */
 KR_API kr_status kr_groom_convert(const char *input, const char *object, const double *frame,
                                   const char *output, const kr_options *options, kr_error *error);
 
-/* The same two promises as for images, for text such as the statistics. */
+/* Writes text, such as the statistics, in the way that kr_image_write writes an image. */
 KR_API kr_status kr_text_write(const char *text, const char *path, kr_error *error);
+
+/* Whether text could be written there; ask before a long render. */
 KR_API kr_status kr_text_check_output(const char *path, kr_error *error);
 
 #ifdef __cplusplus

@@ -69,7 +69,7 @@ KR_API kr_status kr_bsdf_fit(const kr_bsdf *reference, kr_scene *material, const
                              double errors[2], char **json, kr_error *error);
 
 /* Writes look-up textures of `size` texels a side (docs/baking.md), and gives their paths as lines.
- */
+ * Writes none if any would replace a file that the material was made from. */
 KR_API kr_status kr_bsdf_bake(const kr_bsdf *bsdf, int size, const char *folder, char **paths,
                               kr_error *error);
 

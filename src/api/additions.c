@@ -12,6 +12,7 @@ static bool is_sound(const kr_shader_parameter *p) {
 }
 
 kr_status kr_scene_add_shader(kr_scene *scene, const kr_shader *shader, kr_error *error) {
+    KR_REQUIRE(scene, shader);
     kr_document *d = &scene->document;
     if (shader->version < 1 || shader->version > KR_SHADER_VERSION)
         return kr_fail(error, NULL,
@@ -36,6 +37,7 @@ kr_status kr_scene_add_shader(kr_scene *scene, const kr_shader *shader, kr_error
 }
 
 kr_status kr_scene_add_aov(kr_scene *scene, const char *name, kr_error *error) {
+    KR_REQUIRE(scene, name);
     kr_document *d = &scene->document;
     const cJSON *given = kr_json_get(kr_json_get(d->root, "film"), "aovs");
     if (!given || cJSON_IsString(given)) {
@@ -51,5 +53,5 @@ kr_status kr_scene_add_aov(kr_scene *scene, const char *name, kr_error *error) {
 }
 
 bool kr_scene_is_material(const kr_scene *scene) {
-    return kr_json_get(scene->document.root, "type");
+    return scene && kr_json_get(scene->document.root, "type");
 }

@@ -1,6 +1,7 @@
 /* The files that a scene needs, and whether its picture is up to date. */
 #include "api/handles.h"
 #include "base/file.h"
+#include "film/asset_listing.h"
 #include "math/random.h"
 #include "render/metadata.h"
 #include "schema/digest.h"
@@ -13,12 +14,17 @@
 enum { ASSETS_FORMAT_VERSION = 1 };
 
 kr_status kr_scene_add_asset(kr_scene *scene, const char *path, kr_error *error) {
+    KR_REQUIRE(scene, path);
     kr_document *d = &scene->document;
     char absolute[PATH_MAX];
     if (!realpath(path, absolute))
         return kr_fail(error, path, "cannot read: %s", strerror(errno));
     const char *copy = kr_arena_format(&d->arena, "%s", absolute);
-    return copy ? KR_PUSH(&d->arena, d->other_assets, copy, error) : kr_fail_memory(error);
+    uint64_t digest = 0;
+    KR_TRY(copy ? kr_asset_digest(copy, &digest, error) : kr_fail_memory(error));
+    d->other_digests.count = d->other_assets.count; /* in step, even after a failure */
+    KR_TRY(KR_PUSH(&d->arena, d->other_digests, digest, error));
+    return KR_PUSH(&d->arena, d->other_assets, copy, error);
 }
 
 /* Negative if it is missing. */
@@ -64,6 +70,7 @@ static kr_status load(const kr_scene *scene, const kr_options *options, kr_stage
 }
 
 kr_status kr_scene_check(const kr_scene *scene, const kr_options *options, kr_error *error) {
+    KR_REQUIRE(scene);
     kr_stage stage = {0};
     kr_status status = load(scene, options, &stage, error);
     kr_stage_release(&stage);
@@ -72,8 +79,8 @@ kr_status kr_scene_check(const kr_scene *scene, const kr_options *options, kr_er
 
 kr_status kr_scene_assets(const kr_scene *scene, bool as_json, const kr_options *options,
                           char **text, kr_error *error) {
+    KR_REQUIRE_RESULT(text, scene);
     kr_stage stage = {0};
-    *text = NULL;
     kr_status status = load(scene, options, &stage, error);
     if (status == KR_OK)
         status = (as_json ? list_as_json : list_as_lines)(&stage.files, text, error);
@@ -83,6 +90,7 @@ kr_status kr_scene_assets(const kr_scene *scene, bool as_json, const kr_options 
 
 kr_status kr_scene_fingerprint(const kr_scene *scene, const kr_options *options,
                                unsigned long long *fingerprint, kr_error *error) {
+    KR_REQUIRE(scene, fingerprint);
     kr_stage stage = {0};
     kr_record record;
     kr_status status = load(scene, options, &stage, error);
@@ -99,7 +107,7 @@ bool kr_scene_is_rendered(const kr_scene *scene, const kr_render_options *option
                           const char *path) {
     kr_render_options own;
     kr_error ignored;
-    return kr_render_options_resolve(options, &own, &ignored) == KR_OK &&
+    return scene && path && kr_render_options_resolve(options, &own, &ignored) == KR_OK &&
            kr_metadata_is_current(&scene->document, (kr_part){own.part, own.part_count},
                                   own.time_limit > 0 && !own.checkpoint, path);
 }

@@ -4,6 +4,7 @@
 #include "lab/fit.h"
 #include "lab/plot.h"
 #include "lab/probe.h"
+#include "scene/inputs.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -13,14 +14,22 @@ _Static_assert(KR_BSDF_MAX_LOBES >= KR_MAX_LOBES, "callers size their arrays by 
 struct kr_bsdf {
     kr_arena arena;
     kr_material material;
+    kr_inputs inputs; /* the files that it was made from, which a bake must not replace */
 };
 
+static kr_status load(const kr_document *document, kr_bsdf *bsdf, kr_error *error) {
+    bsdf->inputs = kr_inputs_start(&bsdf->arena);
+    KR_TRY(kr_file_list_add(&bsdf->inputs.files, document->path, error));
+    KR_TRY(kr_inputs_add(&bsdf->inputs, document, error));
+    return kr_probe_load(document, &bsdf->arena, &bsdf->material, error);
+}
+
 kr_status kr_bsdf_create(const kr_scene *material, kr_bsdf **bsdf, kr_error *error) {
+    KR_REQUIRE_RESULT(bsdf, material);
     *bsdf = calloc(1, sizeof **bsdf);
     if (!*bsdf)
         return kr_fail_memory(error);
-    kr_status status =
-        kr_probe_load(&material->document, &(*bsdf)->arena, &(*bsdf)->material, error);
+    kr_status status = load(&material->document, *bsdf, error);
     if (status != KR_OK) {
         kr_bsdf_free(*bsdf);
         *bsdf = NULL;
@@ -29,6 +38,8 @@ kr_status kr_bsdf_create(const kr_scene *material, kr_bsdf **bsdf, kr_error *err
 }
 
 const char *kr_bsdf_lobe_name(const kr_bsdf *bsdf, int lobe) {
+    if (!bsdf)
+        return NULL;
     const char *const *names = bsdf->material.model->lobe_names;
     for (int i = 0; names[i]; i++)
         if (i == lobe)
@@ -51,6 +62,7 @@ static kr_status read_direction(const double v[3], kr_vec3 *direction, kr_error 
 
 kr_status kr_bsdf_eval(const kr_bsdf *bsdf, const double wo[3], const double wi[3], double h,
                        double lobes[][3], kr_error *error) {
+    KR_REQUIRE(bsdf, wo, wi, lobes);
     kr_vec3 to_viewer, to_light;
     KR_TRY(read_direction(wo, &to_viewer, error));
     KR_TRY(read_direction(wi, &to_light, error));
@@ -64,6 +76,8 @@ kr_status kr_bsdf_eval(const kr_bsdf *bsdf, const double wo[3], const double wi[
 
 void kr_bsdf_test_case(const kr_bsdf *bsdf, size_t seed, size_t index, double wo[3], double wi[3],
                        double *h) {
+    if (!bsdf || !wo || !wi || !h)
+        return;
     kr_probe_case c = kr_probe_case_at(&bsdf->material, seed, index);
     widen(c.wo, wo);
     widen(c.wi, wi);
@@ -72,6 +86,7 @@ void kr_bsdf_test_case(const kr_bsdf *bsdf, size_t seed, size_t index, double wo
 
 kr_status kr_bsdf_albedo(const kr_bsdf *bsdf, double cosine, double reflectance[3],
                          double transmittance[3], kr_error *error) {
+    KR_REQUIRE(bsdf, reflectance, transmittance);
     if (!(cosine > 0 && cosine <= 1))
         return kr_fail(error, NULL, "a cosine must be above 0, up to 1, not %g", cosine);
     kr_rgb above, below;
@@ -83,9 +98,12 @@ kr_status kr_bsdf_albedo(const kr_bsdf *bsdf, double cosine, double reflectance[
 
 kr_status kr_bsdf_plot(const kr_bsdf *const *bsdfs, const char *const *names, size_t count,
                        double view, char **svg, kr_error *error) {
+    KR_REQUIRE_RESULT(svg, bsdfs, names);
     kr_plotted materials[KR_MAX_PLOTTED];
-    for (size_t i = 0; i < count && i < KR_MAX_PLOTTED; i++)
+    for (size_t i = 0; i < count && i < KR_MAX_PLOTTED; i++) {
+        KR_REQUIRE(bsdfs[i], names[i]);
         materials[i] = (kr_plotted){names[i], &bsdfs[i]->material};
+    }
     kr_text text;
     KR_TRY(kr_text_start(&text, error));
     return kr_text_finish(&text, kr_plot(materials, count, view, text.stream, error), svg, error);
@@ -107,6 +125,7 @@ static kr_status anchor_textures(kr_document *document, kr_error *error) {
 
 kr_status kr_bsdf_fit(const kr_bsdf *reference, kr_scene *material, const char *const *fixed,
                       double errors[2], char **json, kr_error *error) {
+    KR_REQUIRE_RESULT(json, reference, material, errors);
     kr_fit_errors found;
     KR_TRY(kr_fit(&reference->material, &material->document, fixed, &found, error));
     KR_TRY(anchor_textures(&material->document, error));
@@ -117,10 +136,12 @@ kr_status kr_bsdf_fit(const kr_bsdf *reference, kr_scene *material, const char *
 
 kr_status kr_bsdf_bake(const kr_bsdf *bsdf, int size, const char *folder, char **paths,
                        kr_error *error) {
+    KR_REQUIRE_RESULT(paths, bsdf, folder);
     kr_text text;
     KR_TRY(kr_text_start(&text, error));
-    return kr_text_finish(&text, kr_bake(&bsdf->material, size, folder, text.stream, error), paths,
-                          error);
+    kr_status status =
+        kr_bake(&bsdf->material, &bsdf->inputs.files, size, folder, text.stream, error);
+    return kr_text_finish(&text, status, paths, error);
 }
 
 void kr_bsdf_free(kr_bsdf *bsdf) {

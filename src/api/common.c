@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/threads.h"
+#include "base/utf8.h"
 #include "film/tiling.h"
 
 #include <stdio.h>
@@ -50,8 +51,11 @@ kr_status kr_render_options_resolve(const kr_render_options *given, kr_render_op
 
 kr_status kr_json_to_text(cJSON *json, char **text, kr_error *error) {
     char *printed = cJSON_Print(json);
-    if (!printed || asprintf(text, "%s\n", printed) < 0)
+    kr_arena scratch = {0};
+    const char *utf8 = kr_utf8_copy(&scratch, printed);
+    if (!utf8 || asprintf(text, "%s\n", utf8) < 0)
         *text = NULL;
+    kr_arena_free(&scratch);
     cJSON_free(printed);
     cJSON_Delete(json);
     return *text ? KR_OK : kr_fail_memory(error);
@@ -62,10 +66,12 @@ void kr_text_free(char *text) {
 }
 
 kr_status kr_text_write(const char *text, const char *path, kr_error *error) {
+    KR_REQUIRE(text, path);
     return kr_file_write(path, text, strlen(text), error);
 }
 
 kr_status kr_text_check_output(const char *path, kr_error *error) {
+    KR_REQUIRE(path);
     return kr_file_check_writable(path, error);
 }
 
@@ -97,5 +103,6 @@ kr_status kr_text_finish(kr_text *text, kr_status status, char **result, kr_erro
 }
 
 kr_status kr_folder_create(const char *path, kr_error *error) {
+    KR_REQUIRE(path);
     return kr_folder_make(path, error);
 }

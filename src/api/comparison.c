@@ -22,6 +22,7 @@ static kr_status read_criteria(kr_criteria *criteria, kr_error *error) {
 }
 
 kr_status kr_criteria_create(kr_criteria **criteria, kr_error *error) {
+    KR_REQUIRE_RESULT(criteria);
     *criteria = calloc(1, sizeof **criteria);
     if (!*criteria)
         return kr_fail_memory(error);
@@ -37,6 +38,7 @@ kr_status kr_criteria_create(kr_criteria **criteria, kr_error *error) {
 
 kr_status kr_criteria_set(kr_criteria *criteria, const char *key, const char *value,
                           kr_error *error) {
+    KR_REQUIRE(criteria, key, value);
     KR_TRY(kr_document_set(&criteria->document, key, value, error));
     kr_status status = read_criteria(criteria, error);
     if (status != KR_OK)
@@ -46,6 +48,7 @@ kr_status kr_criteria_set(kr_criteria *criteria, const char *key, const char *va
 
 kr_status kr_criteria_check(const kr_criteria *criteria, const kr_renderer *renderer,
                             kr_error *error) {
+    KR_REQUIRE(criteria, renderer);
     kr_arena scratch = {0};
     kr_picture blank;
     kr_status status = kr_renderer_blank(renderer, &scratch, &blank, error);
@@ -79,6 +82,7 @@ static kr_status compare(const kr_image *reference, const kr_image *test,
 kr_status kr_compare(const kr_image *reference, const kr_image *test, const char *title,
                      const kr_criteria *criteria, const kr_options *options,
                      kr_comparison **comparison, kr_error *error) {
+    KR_REQUIRE_RESULT(comparison, reference, test);
     kr_comparison *c = calloc(1, sizeof *c);
     if (c)
         c->title = kr_arena_format(&c->arena, "%s", title ? title : "");
@@ -91,20 +95,21 @@ kr_status kr_compare(const kr_image *reference, const kr_image *test, const char
 }
 
 bool kr_comparison_passed(const kr_comparison *comparison) {
-    return comparison->failures.count == 0;
+    return comparison && comparison->failures.count == 0;
 }
 
-kr_status kr_comparison_text(const kr_comparison *comparison, bool as_json, char **result,
+kr_status kr_comparison_text(const kr_comparison *comparison, bool as_json, char **text,
                              kr_error *error) {
+    KR_REQUIRE_RESULT(text, comparison);
     if (as_json) {
         kr_builder b = kr_builder_start();
         kr_comparison_to_json(comparison, &b, b.root);
-        return kr_json_to_text(kr_builder_finish(&b), result, error);
+        return kr_json_to_text(kr_builder_finish(&b), text, error);
     }
-    kr_text text;
-    KR_TRY(kr_text_start(&text, error));
-    kr_comparison_print(comparison, text.stream);
-    return kr_text_finish(&text, KR_OK, result, error);
+    kr_text table;
+    KR_TRY(kr_text_start(&table, error));
+    kr_comparison_print(comparison, table.stream);
+    return kr_text_finish(&table, KR_OK, text, error);
 }
 
 void kr_comparison_free(kr_comparison *comparison) {
@@ -115,6 +120,11 @@ void kr_comparison_free(kr_comparison *comparison) {
 
 kr_status kr_report_write(const kr_comparison *const *comparisons, size_t count, const char *folder,
                           kr_error *error) {
+    KR_REQUIRE(folder);
+    if (count > 0)
+        KR_REQUIRE(comparisons);
+    for (size_t i = 0; i < count; i++)
+        KR_REQUIRE(comparisons[i]);
     kr_text text;
     char *page = NULL, path[PATH_MAX + 16];
     KR_TRY(kr_folder_make(folder, error));

@@ -1,5 +1,6 @@
 /* Converting grooms between formats. */
 #include "api/handles.h"
+#include "base/guard.h"
 #include "geometry/formats/contents.h"
 #include "geometry/formats/strand_file.h"
 #include "geometry/segments.h"
@@ -19,9 +20,19 @@ static kr_status flatten(const kr_request *r, kr_strands *strands) {
     return KR_OK;
 }
 
+static kr_status check_output(const char *input, const char *output, kr_error *error) {
+    KR_TRY(kr_strand_file_check_output(output, error));
+    kr_guard guard = {0};
+    kr_status status = kr_guard_add_input(&guard, input, KR_ROLE_INPUT, error);
+    if (status == KR_OK)
+        status = kr_guard_add_output(&guard, output, error);
+    kr_arena_free(&guard.arena);
+    return status;
+}
+
 static kr_status convert(const kr_request *r, const char *output) {
     kr_contents contents;
-    KR_TRY(kr_strand_file_check_output(output, r->error));
+    KR_TRY(check_output(r->path, output, r->error));
     KR_TRY(kr_contents_read(r, &contents));
     kr_strands *strands = &contents.strands;
     size_t given = strands->count;
@@ -34,11 +45,12 @@ static kr_status convert(const kr_request *r, const char *output) {
 }
 
 bool kr_file_is_geometry(const char *path) {
-    return kr_is_geometry_file(path);
+    return path && kr_is_geometry_file(path);
 }
 
 kr_status kr_groom_convert(const char *input, const char *object, const double *frame,
                            const char *output, const kr_options *options, kr_error *error) {
+    KR_REQUIRE(input, output);
     kr_options resolved;
     KR_TRY(kr_options_resolve(options, &resolved, error));
     kr_arena arena = {0};

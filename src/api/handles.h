@@ -1,6 +1,7 @@
 /* What the public handles hold, and helpers for the files that implement them. */
 #pragma once
 
+#include "api/arguments.h"
 #include "base/decimal.h"
 #include "image/picture.h"
 #include "schema/builder.h"
@@ -32,7 +33,8 @@ kr_status kr_options_resolve(const kr_options *given, kr_options *options, kr_er
 kr_status kr_render_options_resolve(const kr_render_options *given, kr_render_options *options,
                                     kr_error *error);
 
-/* Prints and deletes `json`, which is NULL if memory ran out while it was built. */
+/* Prints as valid UTF-8, and deletes, `json`, which is NULL if memory ran out while it was built.
+ */
 kr_status kr_json_to_text(cJSON *json, char **text, kr_error *error);
 
 /* A string that is written as a file. Until it is finished, the thread is in the C locale. */

@@ -3,6 +3,7 @@
 #include "image/attributes.h"
 #include "render/denoise.h"
 #include "render/merge.h"
+#include "render/scene_text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,10 +17,13 @@ static kr_status keep_image(kr_status status, kr_image **image) {
 }
 
 kr_status kr_image_read(const char *path, kr_image **image, kr_error *error) {
+    KR_REQUIRE_RESULT(image, path);
     *image = calloc(1, sizeof **image);
     if (!*image)
         return kr_fail_memory(error);
     kr_status status = kr_picture_read(path, &(*image)->arena, &(*image)->picture, error);
+    if (status == KR_OK)
+        status = kr_picture_hide_folders(&(*image)->picture, &(*image)->arena, error);
     if (status == KR_OK)
         (*image)->encoding = kr_picture_encoding(&(*image)->picture);
     return keep_image(status, image);
@@ -27,6 +31,7 @@ kr_status kr_image_read(const char *path, kr_image **image, kr_error *error) {
 
 kr_status kr_image_layer(const kr_image *image, const char *name, kr_image **layer,
                          kr_error *error) {
+    KR_REQUIRE_RESULT(layer, image, name);
     *layer = calloc(1, sizeof **layer);
     if (!*layer)
         return kr_fail_memory(error);
@@ -38,6 +43,7 @@ kr_status kr_image_layer(const kr_image *image, const char *name, kr_image **lay
 }
 
 kr_status kr_image_denoise(kr_image *image, const kr_options *options, kr_error *error) {
+    KR_REQUIRE(image);
     kr_options resolved;
     KR_TRY(kr_options_resolve(options, &resolved, error));
     return kr_denoise(&image->picture, resolved.threads, &image->arena, error);
@@ -59,34 +65,37 @@ static kr_status merge(const char *const *paths, size_t count, const kr_options 
 
 kr_status kr_image_merge(const char *const *paths, size_t count, const kr_options *options,
                          kr_image **image, kr_error *error) {
+    KR_REQUIRE_RESULT(image, paths);
+    for (size_t i = 0; i < count; i++)
+        KR_REQUIRE(paths[i]);
     *image = calloc(1, sizeof **image);
     return *image ? keep_image(merge(paths, count, options, *image, error), image)
                   : kr_fail_memory(error);
 }
 
 int kr_image_samples(const kr_image *image) {
-    return kr_attribute_number(&image->picture, "keratin:samples");
+    return image ? kr_attribute_number(&image->picture, "keratin:samples") : 0;
 }
 
 int kr_image_width(const kr_image *image) {
-    return image->picture.window.width;
+    return image ? image->picture.window.width : 0;
 }
 
 int kr_image_height(const kr_image *image) {
-    return image->picture.window.height;
+    return image ? image->picture.window.height : 0;
 }
 
 int kr_image_channel_count(const kr_image *image) {
-    return image->picture.channel_count;
+    return image ? image->picture.channel_count : 0;
 }
 
 const char *kr_image_channel_name(const kr_image *image, int channel) {
-    bool exists = channel >= 0 && channel < image->picture.channel_count;
+    bool exists = image && channel >= 0 && channel < image->picture.channel_count;
     return exists ? image->picture.channel_names[channel] : NULL;
 }
 
 const float *kr_image_pixels(const kr_image *image) {
-    return image->picture.pixels;
+    return image ? image->picture.pixels : NULL;
 }
 
 /* Reads one key through the film's own table. */
@@ -114,6 +123,7 @@ static kr_status update_record(kr_image *image, const char *name, const char *te
 }
 
 kr_status kr_image_set(kr_image *image, const char *key, const char *value, kr_error *error) {
+    KR_REQUIRE(image, key, value);
     kr_film_keys film = {0};
     KR_TRY(read_film_key(key, value, &film, error));
     kr_encoding *encoding = &image->encoding;
@@ -135,10 +145,12 @@ kr_status kr_image_set(kr_image *image, const char *key, const char *value, kr_e
 }
 
 kr_status kr_image_write(const kr_image *image, const char *path, kr_error *error) {
+    KR_REQUIRE(image, path);
     return kr_picture_write(&image->picture, path, &image->encoding, error);
 }
 
 kr_status kr_image_check_output(const char *path, kr_error *error) {
+    KR_REQUIRE(path);
     return kr_picture_check_output(path, error);
 }
 

@@ -1,4 +1,5 @@
 #include "api/handles.h"
+#include "film/asset_listing.h"
 #include "image/color.h"
 #include "render/shot.h"
 
@@ -33,18 +34,21 @@ static kr_status prepare(kr_renderer *r, const kr_document *document, kr_error *
                          : kr_fail_memory(error);
 }
 
-kr_status kr_renderer_set_scene(kr_renderer *r, const kr_scene *scene, kr_error *error) {
-    kr_stage *earlier = r->stage;
-    r->stage = calloc(1, sizeof *r->stage);
-    if (r->stage)
-        r->stage->earlier = earlier;
-    kr_status status = r->stage ? prepare(r, &scene->document, error) : kr_fail_memory(error);
+kr_status kr_renderer_set_scene(kr_renderer *renderer, const kr_scene *scene, kr_error *error) {
+    KR_REQUIRE(renderer, scene);
+    kr_stage *earlier = renderer->stage;
+    renderer->stage = calloc(1, sizeof *renderer->stage);
+    if (renderer->stage)
+        renderer->stage->earlier = earlier;
+    kr_status status =
+        renderer->stage ? prepare(renderer, &scene->document, error) : kr_fail_memory(error);
     free_stage(earlier);
     return status;
 }
 
 kr_status kr_renderer_create(const kr_scene *scene, const kr_options *options,
                              kr_renderer **renderer, kr_error *error) {
+    KR_REQUIRE_RESULT(renderer, scene);
     *renderer = calloc(1, sizeof **renderer);
     if (!*renderer)
         return kr_fail_memory(error);
@@ -58,19 +62,20 @@ kr_status kr_renderer_create(const kr_scene *scene, const kr_options *options,
     return status;
 }
 
-kr_status kr_renderer_set_material(kr_renderer *r, const char *name, const kr_scene *material,
-                                   kr_error *error) {
-    kr_stage *stage = r->stage;
+kr_status kr_renderer_set_material(kr_renderer *renderer, const char *name,
+                                   const kr_scene *material, kr_error *error) {
+    KR_REQUIRE(renderer, name);
+    kr_stage *stage = renderer->stage;
     kr_document document = material ? material->document : (kr_document){0};
     size_t known_files = stage->files.paths.count;
     document.files = &stage->files;
-    KR_TRY(
-        kr_stage_set_material(stage, name, material ? &document : NULL, r->options.threads, error));
+    KR_TRY(kr_stage_set_material(stage, name, material ? &document : NULL,
+                                 renderer->options.threads, error));
     if (stage->files.paths.count > known_files)
-        KR_TRY(kr_identity_of_files(r->scene_path, &stage->files, &stage->arena, &r->record.assets,
-                                    error));
-    return kr_record_replace_material(&r->own_record, name, document.root, stage, &r->record,
-                                      error);
+        KR_TRY(kr_assets_extend(renderer->scene_path, &stage->files, known_files, &stage->arena,
+                                &renderer->record.assets, error));
+    return kr_record_replace_material(&renderer->own_record, name, document.root, stage,
+                                      &renderer->record, error);
 }
 
 kr_status kr_renderer_blank(const kr_renderer *r, kr_arena *arena, kr_picture *picture,
@@ -116,6 +121,7 @@ static kr_status render(kr_renderer *r, const kr_render_options *options, kr_ima
 
 kr_status kr_renderer_render_with(kr_renderer *renderer, const kr_render_options *options,
                                   kr_image **image, kr_error *error) {
+    KR_REQUIRE_RESULT(image, renderer);
     *image = calloc(1, sizeof **image);
     if (!*image)
         return kr_fail_memory(error);
@@ -129,6 +135,7 @@ kr_status kr_renderer_render_with(kr_renderer *renderer, const kr_render_options
 }
 
 kr_status kr_renderer_render(kr_renderer *renderer, kr_image **image, kr_error *error) {
+    KR_REQUIRE_RESULT(image, renderer);
     kr_status status = kr_renderer_render_with(renderer, NULL, image, error);
     if (status != KR_OK) {
         kr_image_free(*image);
@@ -151,40 +158,41 @@ static double peak_memory_bytes(void) {
     return 1024 * kibibytes;
 }
 
-kr_status kr_renderer_stats(const kr_renderer *r, char **json, kr_error *error) {
-    const kr_description *description = &r->stage->description;
-    const kr_world *world = &r->stage->world;
+kr_status kr_renderer_stats(const kr_renderer *renderer, char **json, kr_error *error) {
+    KR_REQUIRE_RESULT(json, renderer);
+    const kr_description *description = &renderer->stage->description;
+    const kr_world *world = &renderer->stage->world;
     const struct {
         const char *key;
         double value;
     } figures[] = {{"version", STATS_FORMAT_VERSION},
                    {"width", (double)description->film.width},
                    {"height", (double)description->film.height},
-                   {"samples", (double)r->last.samples.least},
-                   {"samples_most", (double)r->last.samples.most},
-                   {"samples_mean", r->last.samples.mean},
-                   {"samples_resumed", r->last.resumed_samples},
+                   {"samples", (double)renderer->last.samples.least},
+                   {"samples_most", (double)renderer->last.samples.most},
+                   {"samples_mean", renderer->last.samples.mean},
+                   {"samples_resumed", renderer->last.resumed_samples},
                    {"seed", (double)description->render.seed},
-                   {"threads", r->options.threads},
+                   {"threads", renderer->options.threads},
                    {"strands", (double)world->strand_count},
                    {"segments", (double)world->segment_count},
                    {"triangles", (double)world->triangle_count},
                    {"reused_shapes", (double)world->reused_shapes},
-                   {"reused_bvhs", (double)kr_accel_reused_shapes(r->stage->accel)},
-                   {"rays", (double)r->last.report.counts.rays},
-                   {"shadow_rays", (double)r->last.report.counts.shadow_rays},
-                   {"non_finite_samples", (double)r->last.non_finite},
-                   {"load_seconds", r->stage->load_seconds},
-                   {"build_seconds", r->stage->build_seconds},
-                   {"pilot_cpu_seconds", r->stage->pilot_cpu_seconds},
-                   {"render_seconds", r->last.report.seconds},
-                   {"render_cpu_seconds", r->last.report.cpu_seconds},
+                   {"reused_bvhs", (double)kr_accel_reused_shapes(renderer->stage->accel)},
+                   {"rays", (double)renderer->last.report.counts.rays},
+                   {"shadow_rays", (double)renderer->last.report.counts.shadow_rays},
+                   {"non_finite_samples", (double)renderer->last.non_finite},
+                   {"load_seconds", renderer->stage->load_seconds},
+                   {"build_seconds", renderer->stage->build_seconds},
+                   {"pilot_cpu_seconds", renderer->stage->pilot_cpu_seconds},
+                   {"render_seconds", renderer->last.report.seconds},
+                   {"render_cpu_seconds", renderer->last.report.cpu_seconds},
                    {"peak_memory_bytes", peak_memory_bytes()},
-                   {"mean_alpha", r->mean[3]}};
+                   {"mean_alpha", renderer->mean[3]}};
     kr_builder b = kr_builder_start();
     for (size_t i = 0; i < KR_COUNT(figures); i++)
         kr_put_number(&b, b.root, figures[i].key, figures[i].value);
-    kr_put(&b, b.root, "mean", cJSON_CreateDoubleArray(r->mean, 3));
+    kr_put(&b, b.root, "mean", cJSON_CreateDoubleArray(renderer->mean, 3));
     return kr_json_to_text(kr_builder_finish(&b), json, error);
 }
 

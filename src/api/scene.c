@@ -27,6 +27,7 @@ static kr_status wrap_materialx(kr_document *document, const char *path, kr_erro
 }
 
 kr_status kr_scene_load(const char *path, kr_scene **scene, kr_error *error) {
+    KR_REQUIRE_RESULT(scene, path);
     kr_document document;
     kr_status status = kr_path_has_extension(path, ".mtlx") ? wrap_materialx(&document, path, error)
                        : kr_is_geometry_file(path) ? kr_preview_document(&document, path, error)
@@ -35,22 +36,26 @@ kr_status kr_scene_load(const char *path, kr_scene **scene, kr_error *error) {
 }
 
 kr_status kr_scene_parse(const char *json, const char *name, kr_scene **scene, kr_error *error) {
+    KR_REQUIRE_RESULT(scene, json);
     kr_document document;
     kr_status status = kr_document_parse(&document, name ? name : "scene", json, error);
     return keep_document(status, &document, scene, error);
 }
 
 kr_status kr_scene_copy(const kr_scene *scene, kr_scene **copy, kr_error *error) {
+    KR_REQUIRE_RESULT(copy, scene);
     kr_document document;
     return keep_document(kr_document_copy(&document, &scene->document, error), &document, copy,
                          error);
 }
 
 kr_status kr_scene_set(kr_scene *scene, const char *path, const char *value, kr_error *error) {
+    KR_REQUIRE(scene, path, value);
     return kr_animation_override(&scene->document, path, value, error);
 }
 
 kr_status kr_scene_check_keys(const kr_scene *scene, kr_error *error) {
+    KR_REQUIRE(scene);
     kr_document posed;
     kr_description description;
     kr_status status = kr_animation_pose(&scene->document, &posed, error);
@@ -67,12 +72,13 @@ void kr_scene_free(kr_scene *scene) {
 }
 
 kr_status kr_scene_json_schema(char **json, kr_error *error) {
+    KR_REQUIRE_RESULT(json);
     return kr_json_to_text(kr_table_json_schema(&kr_scene_table), json, error);
 }
 
 kr_status kr_scene_reference(char **markdown, kr_error *error) {
+    KR_REQUIRE_RESULT(markdown);
     kr_text text;
-    *markdown = NULL;
     KR_TRY(kr_text_start(&text, error));
     fputs("# Scene reference\n\nEvery key of the [scene format](scenes.md), as `keratin schema "
           "--markdown` prints it.\n",

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 kr_status kr_sheet_create(int count, int columns, kr_sheet **sheet, kr_error *error) {
+    KR_REQUIRE_RESULT(sheet);
     *sheet = malloc(sizeof **sheet);
     if (!*sheet)
         return kr_fail_memory(error);
@@ -18,11 +19,13 @@ kr_status kr_sheet_create(int count, int columns, kr_sheet **sheet, kr_error *er
 
 kr_status kr_sheet_put(kr_sheet *sheet, int index, const kr_image *image, const char *label,
                        kr_error *error) {
+    KR_REQUIRE(sheet, image);
     return kr_sheet_draw(sheet, index, &image->picture, &image->encoding, label ? label : "",
                          error);
 }
 
 kr_status kr_sheet_write(const kr_sheet *sheet, const char *path, kr_error *error) {
+    KR_REQUIRE(sheet, path);
     if (!sheet->picture.pixels)
         return kr_fail(error, path, "the contact sheet has no pictures");
     return kr_picture_write(&sheet->picture, path, &(kr_encoding){0}, error);

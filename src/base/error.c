@@ -1,6 +1,7 @@
 #include "base/error.h"
 
 #include "base/decimal.h"
+#include "base/utf8.h"
 
 #include <stdio.h>
 
@@ -21,15 +22,13 @@ void kr_error_set(kr_error *error, const char *file, int line, const char *forma
 }
 
 /* Messages quote users' text, which must not steer a terminal or forge a line of a log. */
-static void replace_control_characters(char *text) {
-    for (; *text; text++)
-        if ((unsigned char)*text < ' ' || *text == '\x7f')
-            *text = '?';
-}
-
 const char *kr_error_format(const kr_error *error, char *text, size_t size) {
-    if (size == 0)
+    if (!text || size == 0)
+        return "";
+    if (!error) {
+        text[0] = '\0';
         return text;
+    }
     char position[32] = "";
     if (error->column > 0)
         snprintf(position, sizeof position, ":%d:%d", error->line, error->column);
@@ -37,7 +36,7 @@ const char *kr_error_format(const kr_error *error, char *text, size_t size) {
         snprintf(position, sizeof position, ":%d", error->line);
     snprintf(text, size, "%s%s%s%s%s%s", error->file, position, error->file[0] ? ": " : "",
              error->place, error->place[0] ? ": " : "", error->cause);
-    replace_control_characters(text);
+    kr_replace_control_characters(text);
     return text;
 }
 

@@ -1,11 +1,10 @@
 /* The command line, through popt. */
 #include "cli/cli.h"
+#include "cli/events.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 const struct poptOption scene_options[] = {
     {"set", 0, POPT_ARG_STRING, NULL, OPTION_SET,
@@ -23,6 +22,10 @@ const struct poptOption png_options[] = {
     POPT_TABLEEND};
 
 static int complain(const command *self, const char *subject, const char *problem) {
+    kr_error error;
+    if (has_events())
+        return finish(usage_error(&error, "%s%s%s", subject, subject[0] ? ": " : "", problem),
+                      &error);
     fprintf(stderr, "keratin %s: %s%s%s\nUsage: keratin %s %s\nTry 'keratin %s --help'.\n",
             self->name, subject, subject[0] ? ": " : "", problem, self->name, self->operands,
             self->name);
@@ -64,13 +67,15 @@ int with_arguments(const command *self, int argc, const char **argv, const struc
     arguments args = {.context = poptGetContext("keratin", argc, argv, all, POPT_CONTEXT_NO_EXEC),
                       .options = calloc((size_t)argc, sizeof(given_option))};
     int status = EXIT_RUNTIME;
-    if (args.context && args.options) {
+    kr_error error;
+    if (args.context && args.options && kr_file_guard_create(&args.guard, &error) == KR_OK) {
         poptSetOtherOptionHelp(args.context, usage);
         status = parse_and_run(self, &args, &wants_help, operand_count, body, flags);
     }
     for (int i = 0; i < args.option_count; i++)
         free(args.options[i].value);
     free(args.options);
+    kr_file_guard_free(args.guard);
     poptFreeContext(args.context);
     return status;
 }
@@ -98,32 +103,11 @@ const char *stem_of(const char *path, char stem[NAME_SIZE]) {
     return stem;
 }
 
-static bool is_same_inode(const char *a, const char *b) {
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
-static const char *folder_of(const char *path, char folder[PATH_SIZE]) {
-    snprintf(folder, PATH_SIZE, "%.*s.", (int)(basename(path) - path), path);
-    return folder;
-}
-
-bool is_same_file(const char *a, const char *b) {
-    char first[PATH_SIZE], second[PATH_SIZE];
-    return a && b &&
-           (is_same_inode(a, b) || (strcmp(basename(a), basename(b)) == 0 &&
-                                    is_same_inode(folder_of(a, first), folder_of(b, second))));
-}
-
-kr_status check_text_output(const char *path, const char *extension, kr_error *error) {
-    const char *dot = strrchr(path, '.');
-    if (dot && (strcasecmp(dot, ".png") == 0 || strcasecmp(dot, ".exr") == 0))
-        return usage_error(error, "%s: this output is text, so its name should end in %s", path,
-                           extension);
-    if (access(path, F_OK) == 0 && strncmp(path, "/dev/", 5) != 0 &&
-        (!dot || strcasecmp(dot, extension) != 0))
-        return usage_error(error, "%s: will not replace a file whose name does not end in %s", path,
-                           extension);
-    return kr_text_check_output(path, error);
+const char *shown_path(const char *path, char shown[PATH_SIZE]) {
+    if (path[0] != '/')
+        return path;
+    snprintf(shown, PATH_SIZE, "%s", path);
+    for (char *end = strchr(shown, '\0'); end > shown && end[-1] == '/';)
+        *--end = '\0';
+    return basename(shown);
 }

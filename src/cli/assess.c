@@ -62,28 +62,54 @@ static kr_status load_renderer(assessment *a, const arguments *args, kr_error *e
     return status;
 }
 
-/* Into the report's folder too, if there is one. */
-static kr_status render(assessment *a, const char *name, kr_image **image, kr_error *error) {
-    judge *j = &a->judge;
-    if (!j->quiet)
-        fprintf(stderr, "Rendering %s\n", name);
-    kr_status status = judge_render(j, a->renderer, image, error);
-    if (status != KR_OK || !j->report)
-        return status;
+/* Room for a candidate's number and the stem of its file. */
+enum { RENDER_NAME_SIZE = NAME_SIZE + 16 };
+
+/* The index that stands for the scene as it is, before the candidates. */
+enum { REFERENCE = -1 };
+
+static const char *render_name(const assessment *a, int index, char name[RENDER_NAME_SIZE]) {
+    char stem[NAME_SIZE];
+    if (index == REFERENCE)
+        return "reference";
+    snprintf(name, RENDER_NAME_SIZE, "%d-%s", index + 1, stem_of(a->candidates[index].path, stem));
+    return name;
+}
+
+/* Where a render is kept, in the report's folder. */
+static const char *render_path(const assessment *a, int index, char path[PATH_SIZE]) {
+    char name[RENDER_NAME_SIZE];
+    snprintf(path, PATH_SIZE, "%s/%s.exr", a->judge.report, render_name(a, index, name));
+    return path;
+}
+
+static kr_status add_outputs(const assessment *a, kr_error *error) {
     char path[PATH_SIZE];
-    snprintf(path, sizeof path, "%s/%s.exr", j->report, name);
-    return kr_image_write(*image, path, error);
+    kr_status status = KR_OK;
+    for (int i = REFERENCE; a->judge.report && i < a->count && status == KR_OK; i++)
+        status = add_image_output(a->judge.args, render_path(a, i, path), error);
+    return status;
+}
+
+/* Into the report's folder too, if there is one. */
+static kr_status render(assessment *a, int index, kr_image **image, kr_error *error) {
+    judge *j = &a->judge;
+    char name[RENDER_NAME_SIZE], path[PATH_SIZE];
+    if (!j->quiet)
+        fprintf(stderr, "Rendering %s\n", render_name(a, index, name));
+    kr_status status = judge_render(j, a->renderer, image, error);
+    return status == KR_OK && j->report ? kr_image_write(*image, render_path(a, index, path), error)
+                                        : status;
 }
 
 static kr_status try_candidate(assessment *a, int index, kr_error *error) {
     const candidate *c = &a->candidates[index];
-    char stem[NAME_SIZE], name[NAME_SIZE + 16], title[2 * PATH_SIZE];
-    snprintf(name, sizeof name, "%d-%s", index + 1, stem_of(c->path, stem));
-    snprintf(title, sizeof title, "%s as %s", c->path, c->name);
+    char shown[PATH_SIZE], title[2 * PATH_SIZE];
+    snprintf(title, sizeof title, "%s as %s", shown_path(c->path, shown), c->name);
     kr_image *image = NULL;
     kr_status status = kr_renderer_set_material(a->renderer, c->name, c->material, error);
     if (status == KR_OK)
-        status = render(a, name, &image, error);
+        status = render(a, index, &image, error);
     if (status == KR_OK)
         status = judge_compare(&a->judge, a->reference, image, title, error);
     kr_image_free(image);
@@ -108,9 +134,11 @@ static int assess(const arguments *args, void *flags) {
     if (status == KR_OK)
         status = judge_start(&a->judge, args, "none", &error);
     if (status == KR_OK)
+        status = add_outputs(a, &error);
+    if (status == KR_OK)
         status = load_renderer(a, args, &error);
     if (status == KR_OK)
-        status = render(a, "reference", &a->reference, &error);
+        status = render(a, REFERENCE, &a->reference, &error);
     for (int i = 0; i < a->count && status == KR_OK; i++)
         status = try_candidate(a, i, &error);
     if (status == KR_OK)

@@ -1,5 +1,6 @@
 /* keratin bsdf: one material, measured without a scene. */
 #include "cli/cli.h"
+#include "cli/json.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -76,6 +77,13 @@ static kr_status eval(const arguments *args, const flags *f, const kr_bsdf *bsdf
     return status;
 }
 
+/* As a further member of an object. */
+static void print_json_color(const char *key, const double rgb[3]) {
+    char text[3][JSON_NUMBER_SIZE];
+    printf(", \"%s\": [%s, %s, %s]", key, json_number("%.6f", rgb[0], text[0]),
+           json_number("%.6f", rgb[1], text[1]), json_number("%.6f", rgb[2], text[2]));
+}
+
 static kr_status albedo(const arguments *args, const flags *f, const kr_bsdf *bsdf,
                         kr_error *error) {
     const char *list = option_value(args, OPTION_COS);
@@ -89,13 +97,16 @@ static kr_status albedo(const arguments *args, const flags *f, const kr_bsdf *bs
             return status;
     }
     puts(f->as_json ? "[" : "cos     reflectance           transmittance");
-    for (int i = 0; i < count; i++) {
-        printf(f->as_json ? "  {\"cos\": %.9g, \"reflectance\": [%.6f, %.6f, %.6f], "
-                            "\"transmittance\": [%.6f, %.6f, %.6f]}"
-                          : "%-7g %.4f %.4f %.4f  %.4f %.4f %.4f",
-               cosines[i], r[i][0], r[i][1], r[i][2], t[i][0], t[i][1], t[i][2]);
-        puts(!f->as_json ? "" : i + 1 < count ? "," : "\n]");
-    }
+    for (int i = 0; i < count; i++)
+        if (f->as_json) {
+            printf("  {\"cos\": %.9g", cosines[i]);
+            print_json_color("reflectance", r[i]);
+            print_json_color("transmittance", t[i]);
+            puts(i + 1 < count ? "}," : "}\n]");
+        } else {
+            printf("%-7g %.4f %.4f %.4f  %.4f %.4f %.4f\n", cosines[i], r[i][0], r[i][1], r[i][2],
+                   t[i][0], t[i][1], t[i][2]);
+        }
     return KR_OK;
 }
 

@@ -1,5 +1,6 @@
 /* keratin bsdf plot, fit and bake: files made from materials. */
 #include "cli/cli.h"
+#include "cli/json.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,26 +21,28 @@ static kr_status load_bsdf(const arguments *args, const char *path, kr_bsdf **bs
 
 static kr_status check_output(const arguments *args, const char *extension, kr_error *error) {
     const char *output = option_value(args, OPTION_OUTPUT);
-    for (const char **input = args->operands; output && *input; input++)
-        if (is_same_file(output, *input))
-            return usage_error(error, "%s: the output would replace an input", output);
-    return output ? check_text_output(output, extension, error) : KR_OK;
+    return output ? add_text_output(args, output, extension, error) : KR_OK;
 }
 
 static int plot(const arguments *args, void *view) {
     kr_bsdf *bsdfs[MAX_PLOTTED] = {0};
     const char *output = option_value(args, OPTION_OUTPUT);
-    char *svg = NULL;
+    const char *names[MAX_PLOTTED];
+    char *svg = NULL, buffers[MAX_PLOTTED][PATH_SIZE];
     kr_error error;
     size_t count = 0;
-    kr_status status = check_output(args, ".svg", &error);
-    for (; args->operands[count] && status == KR_OK; count++)
-        status = count < MAX_PLOTTED
-                     ? load_bsdf(args, args->operands[count], &bsdfs[count], &error)
-                     : usage_error(&error, "a plot takes at most %d materials", MAX_PLOTTED);
+    kr_status status = KR_OK;
+    for (; args->operands[count] && count < MAX_PLOTTED && status == KR_OK; count++) {
+        names[count] = shown_path(args->operands[count], buffers[count]);
+        status = load_bsdf(args, args->operands[count], &bsdfs[count], &error);
+    }
+    if (status == KR_OK && args->operands[count])
+        status = usage_error(&error, "a plot takes at most %d materials", MAX_PLOTTED);
     if (status == KR_OK)
-        status = kr_bsdf_plot((const kr_bsdf *const *)bsdfs, args->operands, count, *(double *)view,
-                              &svg, &error);
+        status = check_output(args, ".svg", &error);
+    if (status == KR_OK)
+        status = kr_bsdf_plot((const kr_bsdf *const *)bsdfs, names, count, *(double *)view, &svg,
+                              &error);
     for (int i = 0; i < MAX_PLOTTED; i++)
         kr_bsdf_free(bsdfs[i]);
     if (status != KR_OK || !output)
@@ -76,10 +79,11 @@ static kr_status load_start(const arguments *args, kr_scene **start, kr_error *e
 static kr_status report_fit(const arguments *args, bool as_json, const char *material,
                             const double errors[2], kr_error *error) {
     const char *output = option_value(args, OPTION_OUTPUT);
+    char before[JSON_NUMBER_SIZE], after[JSON_NUMBER_SIZE];
     if (as_json)
-        printf(
-            "{\"version\": %d, \"error_before\": %.6g, \"error_after\": %.6g, \"material\": %s}\n",
-            FIT_FORMAT_VERSION, errors[0], errors[1], material);
+        printf("{\"version\": %d, \"error_before\": %s, \"error_after\": %s, \"material\": %s}\n",
+               FIT_FORMAT_VERSION, json_number("%.6g", errors[0], before),
+               json_number("%.6g", errors[1], after), material);
     else if (!output)
         fputs(material, stdout);
     if (!as_json)
@@ -97,11 +101,12 @@ static int fit(const arguments *args, void *as_json) {
     for (int i = 0, count = 0; fixed && i < args->option_count; i++)
         if (args->options[i].id == OPTION_FIX)
             fixed[count++] = args->options[i].value;
-    kr_status status = fixed ? check_output(args, ".json", &error) : memory_error(&error);
-    if (status == KR_OK)
-        status = load_bsdf(args, args->operands[0], &reference, &error);
+    kr_status status =
+        fixed ? load_bsdf(args, args->operands[0], &reference, &error) : memory_error(&error);
     if (status == KR_OK)
         status = load_start(args, &start, &error);
+    if (status == KR_OK)
+        status = check_output(args, ".json", &error);
     if (status == KR_OK)
         status = kr_bsdf_fit(reference, start, fixed, errors, &material, &error);
     if (status == KR_OK)

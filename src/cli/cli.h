@@ -2,6 +2,7 @@
 #pragma once
 
 #include <keratin/batch.h>
+#include <keratin/guard.h>
 #include <keratin/lab.h>
 
 #include <popt.h>
@@ -41,6 +42,7 @@ typedef struct arguments {
     const char **operands;
     given_option *options;
     int option_count;
+    kr_file_guard *guard; /* every file that the command reads or writes is added to it first */
 } arguments;
 
 typedef int (*command_body)(const arguments *args, void *flags);
@@ -67,13 +69,18 @@ enum {
 };
 extern const struct poptOption scene_options[], png_options[];
 
-/* Loads the first operand and applies those options. Free `*scene` even after a failure. */
+/* Loads the first operand, applies those options, and adds its files to the command's inputs. Free
+ * `*scene` even after a failure. */
 kr_status load_scene(const arguments *args, kr_scene **scene, kr_error *error);
 
-/* The same for any file; and with only the shaders of --plugin applied. */
+/* The same for any file. */
 kr_status load_scene_at(const arguments *args, const char *path, kr_scene **scene, kr_error *error);
+
+/* The same, with only the shaders of --plugin applied. */
 kr_status load_material(const arguments *args, const char *path, kr_scene **material,
                         kr_error *error);
+
+/* Loads the libraries of --plugin, and gives the scene their shaders. */
 kr_status add_plugins(const arguments *args, kr_scene *scene, kr_error *error);
 
 #define PLUGIN_OPTION                                                                              \
@@ -97,11 +104,16 @@ kr_status read_threads(const arguments *args, kr_options *options, kr_error *err
 enum { NAME_SIZE = 256, PATH_SIZE = 4096 + 2 * NAME_SIZE };
 const char *stem_of(const char *path, char stem[NAME_SIZE]);
 
-/* It need not exist yet. False if either is NULL. */
-bool is_same_file(const char *a, const char *b);
+/* A path as a report shows it, which is never absolute: of such a path, only the last name. */
+const char *shown_path(const char *path, char shown[PATH_SIZE]);
 
-/* Also refuses to replace a file of another kind, which may be an input. */
-kr_status check_text_output(const char *path, const char *extension, kr_error *error);
+/* Adds an EXR or a PNG to the command's outputs, unless it must not or cannot be written. */
+kr_status add_image_output(const arguments *args, const char *path, kr_error *error);
+
+/* The same for text of the kind that `extension` names. It also refuses to replace a file with
+ * another extension, which is more likely a slip than an earlier output. */
+kr_status add_text_output(const arguments *args, const char *path, const char *extension,
+                          kr_error *error);
 
 /* Options that print warnings. */
 kr_options printing_options(void);

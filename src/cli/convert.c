@@ -28,9 +28,11 @@ static int convert_image(const arguments *args) {
     const char *tone_map = option_value(args, OPTION_TONE_MAP);
     kr_status status =
         extension && strcasecmp(extension, ".png") == 0
-            ? kr_image_check_output(output, &error)
+            ? add_image_output(args, output, &error)
             : usage_error(&error, "%s: the output's name must end in .png, since %s is not a groom",
                           output, args->operands[0]);
+    if (status == KR_OK)
+        status = kr_file_guard_add_input(args->guard, args->operands[0], &error);
     if (status == KR_OK)
         status = read_image(args->operands[0], option_value(args, OPTION_LAYER), &image, &error);
     if (status == KR_OK && exposure)

@@ -3,13 +3,18 @@
 
 #include <stdbool.h>
 
-/* A list of them ends with a row of zeros. One that is negative is printed as null. */
+/* A list of them ends with a row of zeros. One that is negative or not finite is printed as null.
+ */
 typedef struct figure {
     const char *key;
     double value;
 } figure;
 
-void start_events(void);
+/* Turns events on if the command line has `--progress json`. It looks before the line is parsed, so
+ * that a mistake in the line is an event too. */
+void start_events_if_asked(int argc, const char **argv);
+
+/* Whether events are on. */
 bool has_events(void);
 
 /* Returns false, and prints nothing, unless events are on. `key` and `figures` may be NULL. */

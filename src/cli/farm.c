@@ -1,6 +1,8 @@
 /* keratin farm: finding the work, and every mistake that would otherwise fail on the farm. */
 #include "cli/farm.h"
 
+#include "cli/events.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -37,8 +39,16 @@ static kr_status find_places(farm *f, kr_error *error) {
     return check_lines(f, error);
 }
 
+/* Goes on with an FNV-1a hash. */
+static unsigned long long hash_text(unsigned long long key, const char *text) {
+    for (; *text; text++)
+        key = (key ^ (unsigned char)*text) * 0x100000001b3U;
+    return key;
+}
+
 /* A changed scene gets other work files, so that it starts afresh instead of being refused by the
- * old checkpoints. This also reads every asset. */
+ * old checkpoints. So does another release, whose pictures must not be made from the old one's
+ * samples. This also reads every asset. */
 static kr_status name_work(farm *f, const kr_options *options, kr_error *error) {
     unsigned long long key = 0;
     kr_scene *scene = NULL;
@@ -50,10 +60,9 @@ static kr_status name_work(farm *f, const kr_options *options, kr_error *error) 
     kr_scene_free(scene);
     const arguments *args = f->plan.args;
     for (const given_option *o = args->options; o != args->options + args->option_count; o++)
-        for (const char *c = o->value; (o->id == OPTION_SWEEP || o->id == OPTION_TURNTABLE) && *c;
-             c++)
-            key = (key ^ (unsigned char)*c) * 0x100000001b3U; /* FNV-1a */
-    snprintf(f->name, sizeof f->name, "%016llx", key);
+        if (o->id == OPTION_SWEEP || o->id == OPTION_TURNTABLE)
+            key = hash_text(key, o->value);
+    snprintf(f->name, sizeof f->name, "%016llx", hash_text(key, kr_version()));
     return status;
 }
 
@@ -61,32 +70,43 @@ static kr_status find_work(farm *f, kr_error *error) {
     const plan *p = &f->plan;
     if (!(f->pictures = calloc((size_t)p->sequence.count, sizeof *f->pictures)))
         return memory_error(error);
-    kr_status status = p->sheet ? kr_image_check_output(p->sheet, error) : KR_OK;
+    kr_status status = p->sheet ? add_image_output(p->args, p->sheet, error) : KR_OK;
     for (int i = 0; i < p->sequence.count && status == KR_OK; i++) {
         kr_scene *scene = NULL;
+        char path[PATH_SIZE];
         status = plan_check(p, i, error);
         if (status == KR_OK)
             status = plan_scene(p, i, &scene, error);
         if (status == KR_OK && !plan_is_done(p, i, scene, &p->render))
             f->pictures[f->picture_count++] = i;
+        else if (status == KR_OK)
+            print_event("skipped", "path", sequence_path(&p->sequence, i, p->outputs[0], path),
+                        NULL);
         kr_scene_free(scene);
     }
     return status;
 }
 
-/* A merge does not know the scene's assets. */
-static kr_status spare_asset(void *user, const char *path, kr_error *error) {
-    const plan *p = user;
+/* The checkpoints and parts. If their folder is still to be made, they can replace nothing. */
+static kr_status add_work_files(const farm *f, kr_error *error) {
+    const arguments *args = f->plan.args;
+    char number[16], path[WORK_PATH_SIZE];
     kr_status status = KR_OK;
-    for (int i = 0; i < p->sequence.count && status == KR_OK; i++)
-        status = plan_spare_asset(p, i, path, error);
+    int count = access(f->folder, F_OK) == 0 ? f->picture_count : 0;
+    for (int i = 0; i < count; i++) {
+        snprintf(number, sizeof number, "%d", sequence_number(&f->plan.sequence, f->pictures[i]));
+        for (int part = f->parts > 0; part <= f->parts && status == KR_OK; part++) {
+            work_path(f, number, part, "checkpoint", path);
+            status = kr_file_guard_add_output(args->guard, path, error);
+            if (status == KR_OK && part)
+                status = add_image_output(args, work_path(f, number, part, "exr", path), error);
+        }
+    }
     return status;
 }
 
 static kr_status prepare(farm *f, const arguments *args, kr_error *error) {
     kr_options options = printing_options();
-    options.user = &f->plan;
-    options.asset = spare_asset;
     kr_status status =
         read_number(args, OPTION_PARTS, "--parts", 1, MAX_ARRAY_TASKS, &f->parts, error);
     f->parts = f->parts == 1 ? 0 : f->parts;
@@ -100,7 +120,9 @@ static kr_status prepare(farm *f, const arguments *args, kr_error *error) {
         status = find_places(f, error);
     if (status == KR_OK)
         status = find_work(f, error);
-    return status == KR_OK ? name_work(f, &options, error) : status;
+    if (status == KR_OK)
+        status = name_work(f, &options, error);
+    return status == KR_OK ? add_work_files(f, error) : status;
 }
 
 /* Each line is a subshell, so that all of them also make a script. */
@@ -155,7 +177,7 @@ static int plan_and_submit(const arguments *args, void *is_dry) {
     farm f = {0};
     kr_error error;
     kr_status status = prepare(&f, args, &error);
-    if (status == KR_OK && f.picture_count < f.plan.sequence.count)
+    if (status == KR_OK && f.picture_count < f.plan.sequence.count && !has_events())
         fprintf(stderr, "%d of %d pictures are up to date\n",
                 f.plan.sequence.count - f.picture_count, f.plan.sequence.count);
     if (status == KR_OK && *(int *)is_dry)
@@ -179,5 +201,6 @@ int run_farm(const command *self, int argc, const char **argv) {
         {"dry-run", 0, POPT_ARG_NONE, &is_dry, 0, "print the commands, and submit nothing", NULL},
         {NULL, 0, POPT_ARG_INCLUDE_TABLE, (void *)plan_options, 0, NULL, NULL},
         POPT_TABLEEND};
+    start_events_if_asked(argc, argv);
     return with_arguments(self, argc, argv, table, 1, plan_and_submit, &is_dry);
 }

@@ -18,6 +18,14 @@ typedef struct farm {
     char program[PATH_SIZE], here[PATH_SIZE], default_folder[PATH_SIZE];
 } farm;
 
+/* Room for the work folder and a name in it. */
+enum { WORK_PATH_SIZE = 2 * PATH_SIZE };
+
+/* The path of a checkpoint or a part. `number` is the picture's, or a pattern that stands for it;
+ * `part` counts from 1, and is 0 for a whole picture. */
+const char *work_path(const farm *f, const char *number, int part, const char *extension,
+                      char path[WORK_PATH_SIZE]);
+
 /* Each prints a command for sh, without a newline. `part` counts from 1. */
 void print_render_command(FILE *stream, const farm *f, int index, int part);
 void print_merge_command(FILE *stream, const farm *f, int index);

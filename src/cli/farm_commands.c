@@ -54,15 +54,21 @@ static void print_given_options(FILE *stream, const arguments *args, int left_ou
     }
 }
 
-static void print_work_file(FILE *stream, const farm *f, const char *start, const char *number,
-                            int part, const char *extension) {
-    char path[2 * PATH_SIZE], share[32] = "";
+const char *work_path(const farm *f, const char *number, int part, const char *extension,
+                      char path[WORK_PATH_SIZE]) {
+    char share[32] = "";
     if (part)
         snprintf(share, sizeof share, ".part-%d-of-%d", part, f->parts);
-    snprintf(path, sizeof path, "%s/%s%s%s%s.%s", f->folder, f->name,
+    snprintf(path, WORK_PATH_SIZE, "%s/%s%s%s%s.%s", f->folder, f->name,
              f->plan.sequence.kind ? "." : "", f->plan.sequence.kind ? number : "", share,
              extension);
-    print_word(stream, start, path);
+    return path;
+}
+
+static void print_work_file(FILE *stream, const farm *f, const char *start, const char *number,
+                            int part, const char *extension) {
+    char path[WORK_PATH_SIZE];
+    print_word(stream, start, work_path(f, number, part, extension, path));
 }
 
 static void print_scene(FILE *stream, const farm *f) {

@@ -7,6 +7,9 @@
 #define CRITERION(index, name, value, help)                                                        \
     { name, 0, POPT_ARG_STRING, NULL, OPTION_CRITERIA + (index), help, value }
 
+/* The first of the criteria. */
+enum { OPTION_MASK = OPTION_CRITERIA };
+
 const struct poptOption criteria_options[] = {
     CRITERION(0, "mask", "IMAGE", "weigh pixels by this, from black to white"),
     CRITERION(1, "mask-layer", "NAME", "or by a layer of the reference, such as hair_coverage"),
@@ -41,6 +44,13 @@ static bool show_progress(void *user, double done) {
     return true;
 }
 
+static kr_status start_report(const judge *j, kr_error *error) {
+    char page[PATH_SIZE];
+    snprintf(page, sizeof page, "%s/index.html", j->report);
+    kr_status status = kr_folder_create(j->report, error);
+    return status == KR_OK ? kr_file_guard_add_output(j->args->guard, page, error) : status;
+}
+
 kr_status judge_start(judge *j, const arguments *args, const char *gate, kr_error *error) {
     j->args = args;
     j->report = option_value(args, OPTION_REPORT);
@@ -55,7 +65,10 @@ kr_status judge_start(judge *j, const arguments *args, const char *gate, kr_erro
     for (int i = 0; i < args->option_count && status == KR_OK; i++)
         if (args->options[i].id >= OPTION_CRITERIA)
             status = set_criterion(j->criteria, &args->options[i], error);
-    return status == KR_OK && j->report ? kr_folder_create(j->report, error) : status;
+    const char *mask = option_value(args, OPTION_MASK);
+    if (status == KR_OK && mask)
+        status = kr_file_guard_add_input(args->guard, mask, error);
+    return status == KR_OK && j->report ? start_report(j, error) : status;
 }
 
 kr_status judge_render(judge *j, kr_renderer *renderer, kr_image **image, kr_error *error) {

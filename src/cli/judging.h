@@ -24,8 +24,8 @@ typedef struct judge {
     size_t kept_count;
 } judge;
 
-/* Reads those options, and makes the report's folder. `gate` is the default for --gate. The judge
- * must be released even after a failure. */
+/* Reads those options, makes the report's folder, and gives the guard the mask and the report's
+ * page. `gate` is the default for --gate. The judge must be released even after a failure. */
 kr_status judge_start(judge *j, const arguments *args, const char *gate, kr_error *error);
 
 /* With a progress bar. */

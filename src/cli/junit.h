@@ -12,5 +12,6 @@ typedef struct outcome {
     char *details; /* from malloc; may be NULL */
 } outcome;
 
+/* Writes well-formed XML whatever the names hold, with no absolute path in the details. */
 kr_status junit_write(const char *suite, const outcome *outcomes, int count, const char *path,
                       kr_error *error);

@@ -39,27 +39,40 @@ static kr_status apply_assignment(kr_scene *scene, char *assignment, kr_error *e
     return status;
 }
 
-kr_status load_material(const arguments *args, const char *path, kr_scene **material,
-                        kr_error *error) {
-    kr_status status = kr_scene_load(path, material, error);
-    return status == KR_OK ? add_plugins(args, *material, error) : status;
-}
-
-kr_status load_scene_at(const arguments *args, const char *path, kr_scene **scene,
-                        kr_error *error) {
+static kr_status apply_changes(const arguments *args, kr_scene *scene, kr_error *error) {
     static const char *const keys[OPTION_OTHER] = {[OPTION_SAMPLES] = "render.samples",
                                                    [OPTION_SEED] = "render.seed",
                                                    [OPTION_EXPOSURE] = "film.exposure",
                                                    [OPTION_TONE_MAP] = "film.tone_map"};
-    kr_status status = load_material(args, path, scene, error);
+    kr_status status = KR_OK;
     for (int i = 0; i < args->option_count && status == KR_OK; i++) {
         const given_option *option = &args->options[i];
         if (option->id == OPTION_SET)
-            status = apply_assignment(*scene, option->value, error);
+            status = apply_assignment(scene, option->value, error);
         else if (option->id < OPTION_OTHER && keys[option->id])
-            status = kr_scene_set(*scene, keys[option->id], option->value, error);
+            status = kr_scene_set(scene, keys[option->id], option->value, error);
     }
     return status;
+}
+
+static kr_status load_with_plugins(const arguments *args, const char *path, kr_scene **scene,
+                                   kr_error *error) {
+    kr_status status = kr_scene_load(path, scene, error);
+    return status == KR_OK ? add_plugins(args, *scene, error) : status;
+}
+
+kr_status load_material(const arguments *args, const char *path, kr_scene **material,
+                        kr_error *error) {
+    kr_status status = load_with_plugins(args, path, material, error);
+    return status == KR_OK ? kr_file_guard_add_scene(args->guard, *material, error) : status;
+}
+
+kr_status load_scene_at(const arguments *args, const char *path, kr_scene **scene,
+                        kr_error *error) {
+    kr_status status = load_with_plugins(args, path, scene, error);
+    if (status == KR_OK)
+        status = apply_changes(args, *scene, error);
+    return status == KR_OK ? kr_file_guard_add_scene(args->guard, *scene, error) : status;
 }
 
 kr_status load_scene(const arguments *args, kr_scene **scene, kr_error *error) {

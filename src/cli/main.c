@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -89,8 +90,9 @@ int main(int argc, const char **argv) {
     signal(SIGXFSZ, SIG_IGN); /* past a file size limit, let the write fail and be reported */
     int status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout)) {
-        perror("keratin: error: cannot write to standard output");
-        return EXIT_RUNTIME;
+        kr_error error;
+        usage_error(&error, "cannot write to standard output: %s", strerror(errno));
+        return finish(KR_ERROR_RUNTIME, &error);
     }
     return status;
 }

@@ -6,15 +6,11 @@
 static kr_status check_outputs(const arguments *args, kr_error *error) {
     kr_status status =
         has_option(args, OPTION_OUTPUT) ? KR_OK : usage_error(error, "give -o OUT.exr");
-    for (int i = 0; i < args->option_count && status == KR_OK; i++) {
-        const char *path = args->options[i].value;
-        if (args->options[i].id != OPTION_OUTPUT)
-            continue;
-        for (const char **input = args->operands; *input; input++)
-            if (is_same_file(*input, path))
-                return usage_error(error, "%s: the output would replace an input", path);
-        status = kr_image_check_output(path, error);
-    }
+    for (const char **input = args->operands; *input && status == KR_OK; input++)
+        status = kr_file_guard_add_input(args->guard, *input, error);
+    for (int i = 0; i < args->option_count && status == KR_OK; i++)
+        if (args->options[i].id == OPTION_OUTPUT)
+            status = add_image_output(args, args->options[i].value, error);
     return status;
 }
 

@@ -1,12 +1,11 @@
 #include "cli/plan.h"
 
-#include "cli/events.h"
-
 #include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define VALUE(name, id, value, help)                                                               \
     { name, 0, POPT_ARG_STRING, NULL, id, help, value }
@@ -105,9 +104,7 @@ static kr_status read_size(const char *given, unsigned long long *bytes, kr_erro
 
 static kr_status read_manners(const arguments *args, plan *p, kr_error *error) {
     const char *style = option_value(args, OPTION_PROGRESS);
-    if (style && strcmp(style, "json") == 0)
-        start_events();
-    else if (style && strcmp(style, "text") != 0)
+    if (style && strcmp(style, "json") != 0 && strcmp(style, "text") != 0)
         return usage_error(error, "--progress takes text or json, not \"%s\"", style);
     const char *refresh = option_value(args, OPTION_REFRESH_INTERVAL);
     p->never_refreshes = refresh && strcmp(refresh, "never") == 0;
@@ -179,36 +176,58 @@ kr_status plan_scene(const plan *p, int index, kr_scene **scene, kr_error *error
     return status == KR_OK ? sequence_apply(&p->sequence, index, *scene, error) : status;
 }
 
-bool plan_writes(const plan *p, int index, const char *path) {
-    char own[PATH_SIZE];
-    for (const char **output = p->outputs; *output; output++)
-        if (is_same_file(path, sequence_path(&p->sequence, index, *output, own)))
-            return true;
-    return false;
+kr_status plan_add_inputs(const plan *p, int index, kr_error *error) {
+    kr_scene *scene = NULL;
+    kr_status status = plan_scene(p, index, &scene, error);
+    if (status == KR_OK)
+        status = kr_file_guard_add_scene(p->args->guard, scene, error);
+    kr_scene_free(scene);
+    return status;
 }
 
-kr_status plan_spare_asset(const plan *p, int index, const char *path, kr_error *error) {
-    return plan_writes(p, index, path) || is_same_file(path, p->sheet)
-               ? usage_error(error,
-                             "%s: the output would replace a file that the scene needs; give it "
-                             "another name",
-                             path)
-               : KR_OK;
+static bool will_be_skipped(const plan *p, int index) {
+    kr_scene *scene = NULL;
+    kr_error ignored;
+    bool is_done = plan_scene(p, index, &scene, &ignored) == KR_OK &&
+                   plan_is_done(p, index, scene, &p->render);
+    kr_scene_free(scene);
+    return is_done;
+}
+
+kr_status plan_add_output(const plan *p, int index, const char *path, kr_error *error) {
+    kr_status status = kr_file_guard_add_output(p->args->guard, path, error);
+    kr_error ignored;
+    bool is_locked = status == KR_ERROR_INPUT && access(path, F_OK) == 0 &&
+                     kr_text_check_output(path, &ignored) != KR_OK;
+    return is_locked && will_be_skipped(p, index)
+               ? kr_file_guard_add_input(p->args->guard, path, error)
+               : status;
+}
+
+/* The sheet is made from each picture's first output. */
+static kr_status add_image(const plan *p, int index, const char *pattern, kr_error *error) {
+    char buffer[PATH_SIZE];
+    const char *path = sequence_path(&p->sequence, index, pattern, buffer);
+    kr_status status = kr_image_check_output(path, error);
+    if (status != KR_OK && !will_be_skipped(p, index))
+        return status;
+    if (p->sheet && pattern == p->outputs[0] && kr_file_is_stream(path))
+        return usage_error(error, "%s: a contact sheet needs pictures that it can read back", path);
+    return plan_add_output(p, index, path, error);
 }
 
 kr_status plan_check(const plan *p, int index, kr_error *error) {
-    if (plan_writes(p, index, p->sheet))
-        return usage_error(error, "%s: the contact sheet would replace another output", p->sheet);
     kr_status status = KR_OK;
-    char path[PATH_SIZE];
     for (const char **output = p->outputs; *output && status == KR_OK; output++)
-        status = kr_image_check_output(sequence_path(&p->sequence, index, *output, path), error);
+        status = add_image(p, index, *output, error);
     if (status != KR_OK || !p->sequence.kind)
         return status;
     kr_scene *scene = NULL;
     status = plan_scene(p, index, &scene, error);
     if (status == KR_OK)
         status = kr_scene_check_keys(scene, error);
+    if (status == KR_OK)
+        status = kr_file_guard_add_scene(p->args->guard, scene, error);
     kr_scene_free(scene);
     return status;
 }

@@ -76,13 +76,14 @@ typedef struct plan {
 kr_status plan_read(const arguments *args, plan *p, kr_error *error);
 void plan_free(plan *p);
 
-/* Whether the file is one of a picture's outputs. */
-bool plan_writes(const plan *p, int index, const char *path);
+/* Gives the guard the files that a picture needs. */
+kr_status plan_add_inputs(const plan *p, int index, kr_error *error);
 
-/* Refuses an asset that the picture, or the sheet, would replace. */
-kr_status plan_spare_asset(const plan *p, int index, const char *path, kr_error *error);
+/* Gives the guard a file that a picture writes. One that is up to date may be read-only, since the
+ * picture will be skipped. */
+kr_status plan_add_output(const plan *p, int index, const char *path, kr_error *error);
 
-/* Finds a mistake in one picture's keys, and outputs that cannot be written. */
+/* Finds a mistake in one picture's keys, and gives the guard its inputs and its images. */
 kr_status plan_check(const plan *p, int index, kr_error *error);
 
 /* Free `*scene` even after a failure. */

@@ -1,4 +1,5 @@
 /* keratin render: its options, and the mistakes that can be found before it starts. */
+#include "cli/events.h"
 #include "cli/memory.h"
 #include "cli/render_job.h"
 #include "cli/signals.h"
@@ -32,51 +33,50 @@ static kr_status choose_pictures(job *j, kr_error *error) {
 }
 
 /* The statistics and the checkpoint. */
-static kr_status check_side_file(const job *j, int option, const char *noun, kr_error *error) {
-    char buffer[PATH_SIZE], other[PATH_SIZE];
+static kr_status add_side_file(const job *j, int option, kr_error *error) {
+    char buffer[PATH_SIZE];
     const char *path = job_path(j, option, buffer);
     if (!path)
         return KR_OK;
-    if (is_same_file(path, j->plan.args->operands[0]))
-        return usage_error(error, "%s: the %s would replace the scene", path, noun);
-    if (plan_writes(&j->plan, j->index, path) || is_same_file(path, j->plan.sheet) ||
-        (option == OPTION_STATS && is_same_file(path, job_path(j, OPTION_CHECKPOINT, other))))
-        return usage_error(error, "%s: the %s would replace another output", path, noun);
+    if (option == OPTION_CHECKPOINT && kr_file_is_stream(path))
+        return usage_error(error, "%s: a checkpoint must be a file that can be read back", path);
     kr_status status =
         sequence_check_pattern(&j->plan.sequence, option_value(j->plan.args, option), error);
-    return status == KR_OK ? kr_text_check_output(path, error) : status;
+    return status == KR_OK ? plan_add_output(&j->plan, j->index, path, error) : status;
 }
 
-/* The sheet is written even after a picture fails, so it is given up. */
-static kr_status spare_asset(void *user, const char *path, kr_error *error) {
-    job *j = user;
-    char other[PATH_SIZE];
-    if (is_same_file(path, j->plan.sheet)) {
-        kr_sheet_free(j->sheet);
-        j->sheet = NULL;
-    }
-    if (is_same_file(path, job_path(j, OPTION_STATS, other)))
-        return usage_error(error, "%s: the statistics would replace a file that the scene needs",
-                           path);
-    return plan_spare_asset(&j->plan, j->index, path, error);
+/* With --only, the sweep's other pictures may be rendered at the same time, and need their files.
+ * Those that other frames need are named in the scene's own tracks. */
+static kr_status add_other_inputs(const job *j, kr_error *error) {
+    const sequence *s = &j->plan.sequence;
+    kr_status status = KR_OK;
+    for (int i = 0; s->kind == OPTION_SWEEP && i < s->count && status == KR_OK; i++)
+        if (i < j->first || i >= j->end)
+            status = plan_add_inputs(&j->plan, i, error);
+    return status;
+}
+
+static bool is_exr(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, ".exr") == 0;
 }
 
 static kr_status check_outputs(job *j, kr_error *error) {
     const plan *p = &j->plan;
-    kr_status status = KR_OK;
+    kr_status status = add_other_inputs(j, error);
     for (j->index = j->first; j->index < j->end && status == KR_OK; j->index++) {
         status = plan_check(p, j->index, error);
         if (status == KR_OK)
-            status = check_side_file(j, OPTION_STATS, "statistics", error);
+            status = add_side_file(j, OPTION_STATS, error);
         if (status == KR_OK)
-            status = check_side_file(j, OPTION_CHECKPOINT, "checkpoint", error);
+            status = add_side_file(j, OPTION_CHECKPOINT, error);
     }
     for (const char **output = p->outputs; *output && status == KR_OK && p->render.part; output++)
-        if (strcasecmp(strrchr(*output, '.'), ".exr") != 0 || p->sheet)
+        if (!is_exr(*output) || p->sheet)
             return usage_error(error,
                                "a part can be written only as EXR; `keratin merge` makes the rest");
     if (status == KR_OK && p->sheet)
-        status = kr_image_check_output(p->sheet, error);
+        status = add_image_output(p->args, p->sheet, error);
     if (status == KR_OK && p->sheet)
         status = kr_sheet_create(p->sequence.count,
                                  p->sequence.sweep_count > 1 ? p->sequence.sweeps[0].count : 0,
@@ -88,7 +88,6 @@ static kr_status prepare(job *j, const arguments *args, kr_error *error) {
     j->options = printing_options();
     j->options.user = j;
     j->options.progress = job_on_progress;
-    j->options.asset = spare_asset;
     kr_status status = read_part(option_value(args, OPTION_PART), &j->plan.render, error);
     if (status == KR_OK)
         status = plan_read(args, &j->plan, error);
@@ -129,5 +128,6 @@ int run_render(const command *self, int argc, const char **argv) {
         {"quiet", 'q', POPT_ARG_NONE, &j.quiet, 0, "print only warnings and errors", NULL},
         {NULL, 0, POPT_ARG_INCLUDE_TABLE, (void *)plan_options, 0, NULL, NULL},
         POPT_TABLEEND};
+    start_events_if_asked(argc, argv);
     return with_arguments(self, argc, argv, table, 1, render_and_free, &j);
 }

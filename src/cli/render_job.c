@@ -44,13 +44,16 @@ bool job_on_progress(void *user, double done) {
     return !noted_signal() || done >= 1;
 }
 
-/* A failure here is no reason to stop: there may be room again by the end. */
+/* A failure here is no reason to stop: there may be room again by the end. A pipe gets only
+ * the finished picture. */
 static void on_refresh(void *user, const kr_image *image) {
     job *j = user;
     for (const char **output = j->plan.outputs; *output; output++) {
         char buffer[PATH_SIZE], message[sizeof(kr_error) + 64];
         const char *path = sequence_path(&j->plan.sequence, j->index, *output, buffer);
         kr_error error;
+        if (kr_file_is_stream(path))
+            continue;
         if (kr_image_write(image, path, &error) == KR_OK) {
             print_event("refreshed", "path", path,
                         (const figure[]){{"samples", kr_image_samples(image)}, {0}});
@@ -92,24 +95,38 @@ static int add_to_sheet(const job *j) {
     return job_report(j, status, &error);
 }
 
-/* One output that fails does not cost the others. */
+/* Writes the picture's outputs that are streams, or those that are not. One that fails does not
+ * cost the others. */
+static int write_outputs(const job *j, const kr_image *image, bool are_streams) {
+    char buffer[PATH_SIZE];
+    int worst = 0;
+    for (const char **output = j->plan.outputs; *output; output++) {
+        const char *path = sequence_path(&j->plan.sequence, j->index, *output, buffer);
+        kr_error error;
+        if (kr_file_is_stream(path) == are_streams)
+            worst =
+                worse(worst, announce_file(j, kr_image_write(image, path, &error), path, &error));
+    }
+    const char *stats = job_path(j, OPTION_STATS, buffer);
+    return stats && kr_file_is_stream(stats) == are_streams ? worse(worst, write_stats(j, stats))
+                                                            : worst;
+}
+
+/* A pipe may wait for ever for its reader. So the files come first, and then a signal may end the
+ * program again. */
 static int deliver(job *j, const kr_image *image) {
-    char buffer[PATH_SIZE], text[32];
+    char text[32];
     double seconds = progress_end(&j->progress);
-    int samples = kr_image_samples(image), worst = 0;
+    int samples = kr_image_samples(image);
     print_event("rendered", NULL, NULL,
                 (const figure[]){{"samples", samples}, {"seconds", seconds}, {0}});
     if (is_chatty(j))
         fprintf(stderr, "Rendered %d x %d in %s, with at least %d sample%s a pixel\n",
                 kr_image_width(image), kr_image_height(image), format_duration(seconds, text),
                 samples, samples == 1 ? "" : "s");
-    for (const char **output = j->plan.outputs; *output; output++) {
-        const char *path = sequence_path(&j->plan.sequence, j->index, *output, buffer);
-        kr_error error;
-        worst = worse(worst, announce_file(j, kr_image_write(image, path, &error), path, &error));
-    }
-    const char *stats = job_path(j, OPTION_STATS, buffer);
-    return worse(worst, stats ? write_stats(j, stats) : 0);
+    int code = write_outputs(j, image, false);
+    hold_signals(false);
+    return worse(code, write_outputs(j, image, true));
 }
 
 static int report_signal(const char *checkpoint) {

@@ -119,7 +119,9 @@ static kr_status submit(const farm *f, const array *a, const char *const *option
         argv[count++] = "--kill-on-invalid-dep=yes"; /* or it would wait for ever */
     }
     argv[count] = script;
-    kr_status status = write_script(f, a, script, error);
+    kr_status status = kr_file_guard_add_output(f->plan.args->guard, script, error);
+    if (status == KR_OK)
+        status = write_script(f, a, script, error);
     if (status == KR_OK)
         status = run_sbatch(argv, id, error);
     if (status == KR_OK)

@@ -25,16 +25,70 @@ static int is_json(const struct dirent *entry) {
            (strcasecmp(dot, ".json") == 0 || strcasecmp(dot, ".jsonc") == 0);
 }
 
-/* `*image` stays NULL if the file is a material, which a scene's folder may also hold. One that has
- * a golden is a broken scene instead. The gate cannot judge a denoised picture. */
+static const char *scene_path(const suite *s, const char *name, char path[PATH_SIZE]) {
+    snprintf(path, PATH_SIZE, "%s/%s", s->folder, name);
+    return path;
+}
+
+static const char *golden_path(const suite *s, const char *name, char path[PATH_SIZE]) {
+    char stem[NAME_SIZE];
+    bool is_plain = strcmp(strrchr(name, '.'), ".json") == 0; /* so that no two share a golden */
+    snprintf(path, PATH_SIZE, "%s/golden/%s.exr", s->folder, is_plain ? stem_of(name, stem) : name);
+    return path;
+}
+
+/* A scene's folder may also hold materials. One that has a golden is a broken scene instead. */
+static bool is_test(const kr_scene *scene, const char *golden) {
+    return !kr_scene_is_material(scene) || access(golden, F_OK) == 0;
+}
+
+static kr_status add_new_golden(const suite *s, const char *golden, kr_error *error) {
+    char folder[PATH_SIZE];
+    snprintf(folder, sizeof folder, "%s/golden", s->folder);
+    kr_status status = kr_folder_create(folder, error);
+    return status == KR_OK ? add_image_output(s->judge.args, golden, error) : status;
+}
+
+/* Gives the guard a file of the folder and all that it needs. One that does not load is still an
+ * input, and is reported in its turn. */
+static kr_status add_inputs(const suite *s, const char *name, bool *has_golden, kr_error *error) {
+    const arguments *args = s->judge.args;
+    char path[PATH_SIZE], golden[PATH_SIZE];
+    kr_scene *scene = NULL;
+    kr_error ignored;
+    *has_golden = load_scene_at(args, scene_path(s, name, path), &scene, &ignored) == KR_OK &&
+                  is_test(scene, golden_path(s, name, golden));
+    kr_status status = kr_file_guard_add_input(args->guard, path, error);
+    if (status == KR_OK && scene)
+        status = kr_file_guard_add_scene(args->guard, scene, error);
+    kr_scene_free(scene);
+    return status;
+}
+
+/* All the scenes' files, so that no golden replaces what a later scene needs. */
+static kr_status guard_files(const suite *s, struct dirent **entries, int count, kr_error *error) {
+    kr_status status = KR_OK;
+    for (int i = 0; i < count && status == KR_OK; i++) {
+        char golden[PATH_SIZE];
+        bool has_golden = false;
+        golden_path(s, entries[i]->d_name, golden);
+        status = add_inputs(s, entries[i]->d_name, &has_golden, error);
+        if (status == KR_OK && !s->update)
+            status = kr_file_guard_add_input(s->judge.args->guard, golden, error);
+        else if (status == KR_OK && has_golden)
+            status = add_new_golden(s, golden, error);
+    }
+    return status;
+}
+
+/* `*image` stays NULL if the file is no test. The gate cannot judge a denoised picture. */
 static kr_status render(suite *s, const char *name, const char *golden, kr_image **image,
                         kr_error *error) {
     char path[PATH_SIZE];
-    snprintf(path, sizeof path, "%s/%s", s->folder, name);
     kr_scene *scene = NULL;
     kr_renderer *renderer = NULL;
-    kr_status status = load_scene_at(s->judge.args, path, &scene, error);
-    if (status == KR_OK && (!kr_scene_is_material(scene) || access(golden, F_OK) == 0)) {
+    kr_status status = load_scene_at(s->judge.args, scene_path(s, name, path), &scene, error);
+    if (status == KR_OK && is_test(scene, golden)) {
         status = kr_scene_add_aov(scene, "variance", error);
         if (status == KR_OK)
             status = kr_scene_set(scene, "render.denoise", "false", error);
@@ -46,14 +100,6 @@ static kr_status render(suite *s, const char *name, const char *golden, kr_image
     kr_renderer_free(renderer);
     kr_scene_free(scene);
     return status;
-}
-
-static kr_status update_golden(const suite *s, const kr_image *image, const char *path,
-                               kr_error *error) {
-    char folder[PATH_SIZE];
-    snprintf(folder, sizeof folder, "%s/golden", s->folder);
-    kr_status status = kr_folder_create(folder, error);
-    return status == KR_OK ? kr_image_write(image, path, error) : status;
 }
 
 /* Only a comparison that fails is kept for the report. */
@@ -80,10 +126,8 @@ static kr_status hold_to_golden(suite *s, const kr_image *image, const char *pat
 }
 
 static void test_scene(suite *s, const char *name) {
-    char stem[NAME_SIZE], golden[PATH_SIZE], message[sizeof(kr_error) + 64];
-    bool is_plain = strcmp(strrchr(name, '.'), ".json") == 0; /* so that no two share a golden */
-    snprintf(golden, sizeof golden, "%s/golden/%s.exr", s->folder,
-             is_plain ? stem_of(name, stem) : name);
+    char golden[PATH_SIZE], message[sizeof(kr_error) + 64];
+    golden_path(s, name, golden);
     progress clock = progress_start();
     kr_image *image = NULL;
     kr_error error;
@@ -93,7 +137,7 @@ static void test_scene(suite *s, const char *name) {
     outcome *o = &s->outcomes[s->count++];
     *o = (outcome){.name = name};
     if (status == KR_OK)
-        status = s->update ? update_golden(s, image, golden, &error)
+        status = s->update ? kr_image_write(image, golden, &error)
                            : hold_to_golden(s, image, golden, o, &error);
     kr_image_free(image);
     o->seconds = progress_end(&clock);
@@ -128,7 +172,11 @@ static kr_status test_all(suite *s, struct dirent **entries, int count, const ch
     for (int i = 0; i < s->count; i++)
         passed += s->outcomes[i].verdict == PASSED;
     printf("%d of %d %s\n", passed, s->count, s->update ? "updated" : "passed");
-    kr_status status = junit ? junit_write(s->folder, s->outcomes, s->count, junit, error) : KR_OK;
+    fflush(stdout); /* the XML may go there too */
+    char shown[PATH_SIZE];
+    kr_status status =
+        junit ? junit_write(shown_path(s->folder, shown), s->outcomes, s->count, junit, error)
+              : KR_OK;
     return status == KR_OK ? judge_write_report(&s->judge, error) : status;
 }
 
@@ -144,8 +192,10 @@ static int test(const arguments *args, void *flags) {
                                  : judge_start(&s->judge, args, "noise", &error);
     if (status == KR_OK)
         status = kr_criteria_set(s->judge.criteria, "same_crop", "true", &error);
+    if (status == KR_OK)
+        status = guard_files(s, entries, count, &error);
     if (status == KR_OK && junit)
-        status = check_text_output(junit, ".xml", &error);
+        status = add_text_output(args, junit, ".xml", &error);
     if (status == KR_OK)
         status = test_all(s, entries, count, junit, &error);
     for (int i = 0; s->outcomes && i < s->count; i++)

@@ -1,9 +1,12 @@
-/* The file is a header, the two identities, the counts, the sums, and the CRC-32 of all those, with
- * little-endian numbers. Every version will open with the same mark and end with that checksum. */
+/* The file is a header, the listings of the scene and of its assets, the counts, the sums, the
+ * releases that made it, and the CRC-32 of all those, with little-endian numbers. The releases take
+ * whatever room is left, which in a file from 0.1.0 is none. Every version of the format will open
+ * with the same mark and end with that checksum. */
 #include "film/checkpoint.h"
 
 #include "base/file.h"
-#include "film/identity.h"
+#include "film/asset_listing.h"
+#include "film/releases.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -53,6 +56,7 @@ kr_status kr_checkpoint_write(const kr_checkpoint *c, const kr_film *film, kr_er
                                {c->assets, h.asset_bytes},
                                {film->counts, h.count_bytes},
                                {film->sums, h.sum_bytes},
+                               {c->releases, strlen(c->releases)},
                                {&crc, sizeof crc}};
     for (size_t i = 0; i + 1 < KR_COUNT(chunks); i++)
         crc = (uint32_t)crc32_z(crc, chunks[i].data, chunks[i].size);
@@ -61,6 +65,7 @@ kr_status kr_checkpoint_write(const kr_checkpoint *c, const kr_film *film, kr_er
 
 typedef struct reading {
     const kr_checkpoint *wanted;
+    const char *releases; /* the file's */
     FILE *stream;
     uint64_t size;
     kr_arena scratch;
@@ -92,15 +97,40 @@ static kr_status read_header(reading *r, header *h) {
     return KR_OK;
 }
 
-static kr_status check_identity(reading *r, uint64_t bytes, const char *wanted, const char *kind) {
-    char *text = NULL, name[KR_NAME_SIZE];
-    if (bytes > r->size)
+static kr_status read_text(reading *r, uint64_t bytes, char **text) {
+    KR_TRY(KR_ALLOC(&r->scratch, *text, bytes + 1, r->error));
+    return read_exactly(r, *text, bytes);
+}
+
+/* Also checks that the parts which the header declares fit in the file. Leaves the stream after the
+ * header. */
+static kr_status read_releases(reading *r, const header *h) {
+    const uint64_t sizes[] = {sizeof *h,      h->scene_bytes, h->asset_bytes,
+                              h->count_bytes, h->sum_bytes,   sizeof(uint32_t)};
+    uint64_t left = r->size;
+    for (size_t i = 0; i < KR_COUNT(sizes); i++)
+        if (__builtin_sub_overflow(left, sizes[i], &left))
+            return fail_damaged(r);
+    if (fseeko(r->stream, (off_t)(r->size - sizeof(uint32_t) - left), SEEK_SET) != 0)
         return fail_damaged(r);
-    KR_TRY(KR_ALLOC(&r->scratch, text, bytes + 1, r->error));
-    KR_TRY(read_exactly(r, text, bytes));
-    if (kr_identity_differs(text, wanted, name))
-        return kr_fail(r->error, r->wanted->path, "%s%s has changed since this checkpoint" ADVICE,
-                       kind, name);
+    char *text = NULL;
+    KR_TRY(read_text(r, left, &text));
+    r->releases = kr_releases_or_first(text);
+    return fseeko(r->stream, sizeof *h, SEEK_SET) == 0 ? KR_OK : fail_damaged(r);
+}
+
+static kr_status check_listings(reading *r, const header *h) {
+    const kr_checkpoint *c = r->wanted;
+    char *scene = NULL, *assets = NULL, name[KR_NAME_SIZE];
+    KR_TRY(read_text(r, h->scene_bytes, &scene));
+    if (kr_listings_differ(scene, c->scene, name))
+        return kr_fail(r->error, c->path, "%s has changed since this checkpoint" ADVICE, name);
+    KR_TRY(read_text(r, h->asset_bytes, &assets));
+    KR_TRY(kr_assets_find_change(assets, c->assets, strcmp(r->releases, c->releases) == 0, name,
+                                 r->error));
+    if (name[0])
+        return kr_fail(r->error, c->path, "the asset %s has changed since this checkpoint" ADVICE,
+                       name);
     return KR_OK;
 }
 
@@ -109,8 +139,8 @@ static kr_status read_film(reading *r, kr_film *film) {
     const header own = header_for(c, film);
     header h = {0};
     KR_TRY(read_header(r, &h));
-    KR_TRY(check_identity(r, h.scene_bytes, c->scene, ""));
-    KR_TRY(check_identity(r, h.asset_bytes, c->assets, "the asset "));
+    KR_TRY(read_releases(r, &h));
+    KR_TRY(check_listings(r, &h));
     if (h.seed != c->seed)
         return kr_fail(r->error, c->path,
                        "render.seed was %" PRId64 " for this checkpoint, not %" PRId64 ADVICE,
@@ -127,12 +157,16 @@ static kr_status read_film(reading *r, kr_film *film) {
     return read_exactly(r, film->sums, own.sum_bytes);
 }
 
-kr_status kr_checkpoint_read(const kr_checkpoint *checkpoint, kr_film *film, kr_error *error) {
+kr_status kr_checkpoint_read(kr_checkpoint *checkpoint, kr_film *film, kr_arena *arena,
+                             kr_error *error) {
     if (access(checkpoint->path, F_OK) != 0 && errno == ENOENT)
         return KR_OK;
     reading r = {.wanted = checkpoint, .error = error};
     KR_TRY(kr_file_open(checkpoint->path, &r.stream, error));
     kr_status status = read_film(&r, film);
+    if (status == KR_OK &&
+        !(checkpoint->releases = kr_releases_join(r.releases, checkpoint->releases, arena)))
+        status = kr_fail_memory(error);
     fclose(r.stream);
     kr_arena_free(&r.scratch);
     return status;

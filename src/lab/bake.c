@@ -1,6 +1,7 @@
 #include "lab/bake.h"
 
 #include "base/folder.h"
+#include "base/guard.h"
 #include "bsdf/hair/dual.h"
 #include "bsdf/hair/marschner.h"
 #include "bsdf/hair/pigment.h"
@@ -179,17 +180,36 @@ static kr_status prepare(oven *o, const kr_material *material, kr_error *error) 
     return kr_dual_prepare(material, &(kr_dual_keys){0}, &o->arena, &o->dual, error);
 }
 
-kr_status kr_bake(const kr_material *material, int size, const char *folder, FILE *list,
-                  kr_error *error) {
+/* NULL if memory runs out. */
+static const char *path_of(const recipe *r, const char *folder, kr_arena *arena) {
+    return kr_arena_format(arena, "%s/%s.exr", folder, r->name);
+}
+
+static kr_status check_outputs(const recipe *recipes, const kr_file_list *inputs,
+                               const char *folder, kr_error *error) {
+    kr_guard guard = {0};
+    kr_status status = kr_folder_make(folder, error);
+    for (size_t i = 0; i < inputs->paths.count && status == KR_OK; i++)
+        status = kr_guard_add_input(&guard, inputs->paths.items[i], KR_ROLE_INPUT, error);
+    for (const recipe *r = recipes; r->name && status == KR_OK; r++) {
+        const char *path = path_of(r, folder, &guard.arena);
+        status = path ? kr_guard_add_output(&guard, path, error) : kr_fail_memory(error);
+    }
+    kr_arena_free(&guard.arena);
+    return status;
+}
+
+kr_status kr_bake(const kr_material *material, const kr_file_list *inputs, int size,
+                  const char *folder, FILE *list, kr_error *error) {
     if (size < 2 || size > MAX_SIZE)
         return kr_fail(error, NULL, "the size must be 2 to %d, not %d", MAX_SIZE, size);
+    const recipe *recipes = material->model->is_fiber ? HAIR : SURFACE;
     oven o = {0};
     kr_status status = prepare(&o, material, error);
     if (status == KR_OK)
-        status = kr_folder_make(folder, error);
-    for (const recipe *r = material->model->is_fiber ? HAIR : SURFACE; r->name && status == KR_OK;
-         r++) {
-        const char *path = kr_arena_format(&o.arena, "%s/%s.exr", folder, r->name);
+        status = check_outputs(recipes, inputs, folder, error);
+    for (const recipe *r = recipes; r->name && status == KR_OK; r++) {
+        const char *path = path_of(r, folder, &o.arena);
         status = path ? write_texture(&o, r, size, path, error) : kr_fail_memory(error);
         if (status == KR_OK)
             fprintf(list, "%s\n", path);

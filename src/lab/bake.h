@@ -3,6 +3,7 @@
 
 #include "bsdf/bsdf.h"
 
-/* Writes an EXR for each into `folder`, and its path to `list`. */
-kr_status kr_bake(const kr_material *material, int size, const char *folder, FILE *list,
-                  kr_error *error);
+/* Writes an EXR for each into `folder`, and its path to `list`. Writes none if any would replace
+ * one of the `inputs`. */
+kr_status kr_bake(const kr_material *material, const kr_file_list *inputs, int size,
+                  const char *folder, FILE *list, kr_error *error);

@@ -2,6 +2,7 @@
  * no narrow lobe can fall between its points. */
 #include "lab/plot.h"
 
+#include "base/utf8.h"
 #include "bsdf/hair/fiber.h"
 #include "lab/probe.h"
 #include "math/sobol.h"
@@ -26,6 +27,9 @@ enum {
 static const char *const COLORS[KR_MAX_LOBES] = {"#2a6fbb", "#d9822b", "#2e9950", "#999999",
                                                  "#a04fb5", "#c43c39", "#14a0a8", "#7a5c3e"};
 static const char *const DASHES[KR_MAX_PLOTTED] = {"none", "8 4", "2 3", "10 3 2 3", "16 5", "2 8"};
+
+/* Far off the axis at both ends. They keep 0, infinity and NaN from becoming coordinates. */
+static const double MIN_DRAWN = 1e-6, MAX_DRAWN = 1e30;
 
 typedef double curves[PANELS][KR_MAX_LOBES][BINS];
 
@@ -83,7 +87,8 @@ static void draw_curve(FILE *svg, int panel, const double *values, const char *s
             LEFT + panel * STRIDE, TOP, WIDTH, HEIGHT, style);
     for (int bin = 0; bin < BINS; bin++)
         fprintf(svg, "%.1f,%.1f ", (bin + 0.5) * WIDTH / BINS,
-                (TOP_DECADE - log10(fmax(values[bin], 1e-6))) * HEIGHT / DECADES);
+                (TOP_DECADE - log10(fmin(fmax(values[bin], MIN_DRAWN), MAX_DRAWN))) * HEIGHT /
+                    DECADES);
     fputs("'/></svg>\n", svg);
 }
 
@@ -111,6 +116,17 @@ static void draw_material(FILE *svg, const char *name, const kr_bsdf_model *mode
     }
 }
 
+/* Any bytes as XML text, which can hold no control character. NULL if memory runs out. */
+static xmlChar *escape(const char *name) {
+    kr_arena scratch = {0};
+    char *utf8 = kr_utf8_copy(&scratch, name);
+    if (utf8)
+        kr_replace_control_characters(utf8);
+    xmlChar *escaped = xmlEncodeSpecialChars(NULL, (const xmlChar *)utf8);
+    kr_arena_free(&scratch);
+    return escaped;
+}
+
 kr_status kr_plot(const kr_plotted *materials, size_t count, double view, FILE *svg,
                   kr_error *error) {
     if (count < 1 || count > KR_MAX_PLOTTED)
@@ -130,7 +146,7 @@ kr_status kr_plot(const kr_plotted *materials, size_t count, double view, FILE *
     for (size_t i = 0; i < count; i++) {
         curves values;
         measure(materials[i].material, (float)kr_radians(view), values);
-        xmlChar *name = xmlEncodeSpecialChars(NULL, (const xmlChar *)materials[i].name);
+        xmlChar *name = escape(materials[i].name);
         if (!name)
             return kr_fail_memory(error);
         draw_material(svg, (const char *)name, materials[i].material->model, (int)i, values);

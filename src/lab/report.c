@@ -1,4 +1,5 @@
 /* The page is report.html with the findings and the pictures as JSON in its middle. */
+#include "base/utf8.h"
 #include "lab/comparison.h"
 
 #include <resolv.h>
@@ -92,9 +93,11 @@ kr_status kr_report_page(const kr_comparison *const *comparisons, size_t count, 
     char *json = status == KR_OK && !b.failed ? cJSON_PrintUnformatted(b.root) : NULL;
     cJSON_Delete(b.root);
     KR_TRY(status);
-    if (!json)
-        return kr_fail_memory(error);
-    write_page(json, stream);
+    kr_arena scratch = {0};
+    const char *utf8 = kr_utf8_copy(&scratch, json);
+    if (utf8)
+        write_page(utf8, stream);
     cJSON_free(json);
-    return KR_OK;
+    kr_arena_free(&scratch);
+    return utf8 ? KR_OK : kr_fail_memory(error);
 }

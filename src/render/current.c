@@ -1,4 +1,5 @@
 /* Telling from a file's metadata that it need not be rendered again. */
+#include "film/asset_listing.h"
 #include "image/attributes.h"
 #include "image/oiio.h"
 #include "render/request.h"
@@ -42,7 +43,7 @@ static bool is_current(const kr_document *document, const kr_reader *posed, kr_p
         strcmp(kr_attribute_text(&file.shape, "keratin:display"), display) != 0)
         return false;
     return answers(&file, &request, may_be_short) &&
-           kr_identity_files_hold(document->path, kr_attribute_text(&file.shape, "keratin:assets"));
+           kr_assets_are_current(document, kr_attribute_text(&file.shape, "keratin:assets"));
 }
 
 bool kr_metadata_is_current(const kr_document *document, kr_part part, bool may_be_short,

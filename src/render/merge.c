@@ -1,9 +1,11 @@
 #include "render/merge.h"
 
-#include "film/identity.h"
+#include "film/asset_listing.h"
+#include "film/releases.h"
 #include "image/attributes.h"
 #include "image/oiio.h"
 #include "render/metadata.h"
+#include "render/scene_text.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -13,8 +15,9 @@
 typedef struct merger {
     kr_picture *result; /* starts as the first input */
     const char *first;
-    int part_count;     /* 0 when averaging */
-    const char **parts; /* the path of each that has been seen */
+    const char *releases; /* of all the inputs so far; the result keeps the first's until the end */
+    int part_count;       /* 0 when averaging */
+    const char **parts;   /* the path of each that has been seen */
     kr_tally samples;
     bool is_time_limited;
     kr_arena *arena;
@@ -53,6 +56,7 @@ static kr_status read_input(const char *path, kr_arena *arena, kr_picture *pictu
         return kr_fail(error, path, "only an EXR that keratin rendered can be merged");
     if (strcmp(kr_attribute_text(picture, "keratin:state"), KR_STATE_IN_PROGRESS) == 0)
         return kr_fail(error, path, "its render has not finished");
+    KR_TRY(kr_picture_hide_folders(picture, arena, error));
     return read_part(path, picture, part, error);
 }
 
@@ -75,8 +79,10 @@ static kr_status check_match(const merger *m, const char *path, const kr_picture
     if (!agree(m, other, "keratin:fingerprint"))
         return kr_fail(m->error, path, "does not match %s: %s differs", m->first,
                        kr_metadata_name_change(m->result, other, name));
-    if (kr_identity_differs(kr_attribute_text(m->result, "keratin:assets"),
-                            kr_attribute_text(other, "keratin:assets"), name))
+    KR_TRY(kr_assets_find_change(kr_attribute_text(m->result, "keratin:assets"),
+                                 kr_attribute_text(other, "keratin:assets"),
+                                 agree(m, other, "keratin:version"), name, m->error));
+    if (name[0])
         return kr_fail(m->error, path, "does not match %s: the asset %s differs", m->first, name);
     for (size_t i = 0; i < KR_COUNT(of_parts) && m->part_count; i++)
         if (!agree(m, other, of_parts[i]))
@@ -155,6 +161,8 @@ static kr_status add(merger *m, const char *path, const kr_picture *other, kr_pa
         return kr_fail(m->error, path, "does not match %s: it is one of %d parts, not of %d",
                        m->first, part.count, m->part_count);
     KR_TRY(check_match(m, path, other));
+    if (!(m->releases = kr_releases_join(m->releases, kr_metadata_releases(other), m->arena)))
+        return kr_fail_memory(m->error);
     m->is_time_limited |= strcmp(kr_attribute_text(other, "keratin:state"), KR_STATE_FINISHED) != 0;
     KR_TRY(part.count ? join(m, path, other, part) : average(m, path, other));
     return kr_metadata_set_state(m->result,
@@ -181,7 +189,8 @@ kr_status kr_merge(const char *const *paths, size_t count, const kr_options *opt
         return kr_fail(error, NULL, "there is nothing to merge");
     kr_part part;
     KR_TRY(read_input(paths[0], arena, result, &part, error));
-    merger m = {result, paths[0], part.count, .arena = arena, .error = error};
+    merger m = {result,     paths[0],       kr_metadata_releases(result),
+                part.count, .arena = arena, .error = error};
     KR_TRY(KR_ALLOC(arena, m.parts, (size_t)part.count, error));
     KR_TRY(add(&m, paths[0], result, part));
     for (size_t i = 1; i < count; i++) {
@@ -197,6 +206,12 @@ kr_status kr_merge(const char *const *paths, size_t count, const kr_options *opt
     if (m.part_count && m.is_time_limited && m.samples.least != m.samples.most)
         kr_warn(options, "a time limit left the parts with %d to %d samples", (int)m.samples.least,
                 (int)m.samples.most);
+    if (strchr(m.releases, ','))
+        kr_warn(options,
+                "these pictures are from different releases of keratin (%s), which may render the "
+                "scene differently; render them with one release for an even result",
+                m.releases);
+    KR_TRY(kr_metadata_set_releases(result, m.releases, arena, error));
     kr_attribute_remove(result, "keratin:part");
     KR_TRY(kr_layers_mark_data(result, arena, error));
     return kr_attribute_set(result, (kr_attribute){"Software", KR_SOFTWARE, 0}, arena, error);

@@ -1,41 +1,21 @@
+#include "base/utf8.h"
+#include "film/asset_listing.h"
+#include "film/releases.h"
 #include "image/attributes.h"
 #include "render/request.h"
+#include "render/scene_text.h"
 #include "schema/digest.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-/* Copies all but lists under the key "points", which may run to many megabytes. */
-static cJSON *copy_without_points(const cJSON *node) {
-    cJSON *copy = cJSON_Duplicate(node, false);
-    for (const cJSON *child = node->child; child && copy; child = child->next) {
-        if (cJSON_IsArray(child) && child->string && strcmp(child->string, "points") == 0)
-            continue;
-        if (!cJSON_AddItemToArray(copy, copy_without_points(child))) { /* it keeps its key */
-            cJSON_Delete(copy);
-            return NULL;
-        }
-    }
-    return copy;
-}
-
-static kr_status print_scene(const kr_document *document, kr_arena *arena, const char **text,
-                             kr_error *error) {
-    cJSON *copy = copy_without_points(document->root);
-    char *printed = cJSON_PrintUnformatted(copy);
-    *text = printed ? kr_arena_format(arena, "%s", printed) : NULL;
-    cJSON_free(printed);
-    cJSON_Delete(copy);
-    return *text ? KR_OK : kr_fail_memory(error);
-}
-
 kr_status kr_record_make(const kr_document *document, kr_stage *stage, kr_record *record,
                          kr_error *error) {
-    KR_TRY(print_scene(document, &stage->arena, &record->json, error));
+    KR_TRY(
+        kr_scene_text_print(document->root, document->path, &stage->arena, &record->json, error));
     KR_TRY(
         kr_identity_of_scene(document, &stage->description, &stage->arena, &record->scene, error));
-    return kr_identity_of_files(document->path, &stage->files, &stage->arena, &record->assets,
-                                error);
+    return kr_assets_list(document, &stage->files, &stage->arena, &record->assets, error);
 }
 
 /* Moves those that the stage kept for the new material. */
@@ -56,8 +36,8 @@ static kr_status replace_in_json(const char *original, const char *name, const c
     bool replaced =
         copy && scene &&
         cJSON_ReplaceItemInObjectCaseSensitive(kr_json_get(scene, "materials"), name, copy);
-    kr_status status = replaced ? print_scene(&(kr_document){.root = scene}, arena, text, error)
-                                : kr_fail_memory(error);
+    kr_status status =
+        replaced ? kr_scene_text_print(scene, NULL, arena, text, error) : kr_fail_memory(error);
     cJSON_Delete(replaced ? NULL : copy);
     cJSON_Delete(scene);
     cJSON_Delete(own);
@@ -108,7 +88,8 @@ kr_status kr_request_describe(const kr_description *description, const char *sce
     const kr_render_keys *render = &description->render;
     const kr_film_keys *film = &description->film;
     *request = (kr_request_items){
-        {{"keratin:fingerprint",
+        {{"keratin:version", KR_VERSION, 0},
+         {"keratin:fingerprint",
           kr_arena_format(arena, "%016" PRIx64, kr_digest_text(0, scene_identity)), 0},
          {"keratin:seed", kr_arena_format(arena, "%" PRId64, render->seed), 0},
          {"keratin:samples_asked", kr_arena_format(arena, "%" PRId64, render->samples), 0},
@@ -137,7 +118,7 @@ static kr_status set_all(kr_picture *picture, const kr_attribute *items, size_t 
 kr_status kr_metadata_attach(const kr_stage *stage, const kr_record *record, kr_part part,
                              kr_arena *arena, kr_picture *picture, kr_error *error) {
     const kr_render_keys *render = &stage->description.render;
-    const char *scene = kr_arena_format(arena, "%s", record->json);
+    const char *scene = kr_utf8_copy(arena, record->json);
     const char *assets = kr_arena_format(arena, "%s", record->assets);
     const char *bias = list_biases(stage, arena);
     if (!scene || !assets || !bias)
@@ -170,6 +151,17 @@ kr_status kr_metadata_set_state(kr_picture *picture, const char *state, kr_tally
     return set_all(picture, items, KR_COUNT(items), arena, error);
 }
 
+const char *kr_metadata_releases(const kr_picture *picture) {
+    return kr_releases_or_first(kr_attribute_text(picture, "keratin:version"));
+}
+
+kr_status kr_metadata_set_releases(kr_picture *picture, const char *releases, kr_arena *arena,
+                                   kr_error *error) {
+    return releases ? kr_attribute_set(picture, (kr_attribute){"keratin:version", releases, 0},
+                                       arena, error)
+                    : kr_fail_memory(error);
+}
+
 const char *kr_metadata_name_change(const kr_picture *a, const kr_picture *b,
                                     char name[KR_NAME_SIZE]) {
     const kr_picture *pictures[] = {a, b};
@@ -183,7 +175,7 @@ const char *kr_metadata_name_change(const kr_picture *a, const kr_picture *b,
             kr_identity_of_scene(&document, NULL, &scratch, &texts[i], &ignored);
         cJSON_Delete(document.root);
     }
-    bool is_found = texts[0] && texts[1] && kr_identity_differs(texts[0], texts[1], name);
+    bool is_found = texts[0] && texts[1] && kr_listings_differ(texts[0], texts[1], name);
     kr_arena_free(&scratch);
     return is_found ? name : "the scene or the choice of layers";
 }

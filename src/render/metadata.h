@@ -18,8 +18,9 @@ enum { KR_EXR_FORMAT_VERSION = 1 };
 
 /* What a stage was made from. */
 typedef struct kr_record {
-    const char *json;           /* on one line, without inline strands */
-    const char *scene, *assets; /* as in film/identity.h */
+    const char *json;   /* as in render/scene_text.h */
+    const char *scene;  /* as in film/identity.h */
+    const char *assets; /* as in film/asset_listing.h */
 } kr_record;
 
 /* Reads every asset, for its checksum. */
@@ -39,11 +40,18 @@ kr_status kr_metadata_attach(const kr_stage *stage, const kr_record *record, kr_
 kr_status kr_metadata_set_state(kr_picture *picture, const char *state, kr_tally samples,
                                 kr_arena *arena, kr_error *error);
 
+/* The releases that made a rendered picture, as in film/releases.h. */
+const char *kr_metadata_releases(const kr_picture *picture);
+
+/* Replaces them with a list that lasts as long as the picture. NULL means that memory ran out. */
+kr_status kr_metadata_set_releases(kr_picture *picture, const char *releases, kr_arena *arena,
+                                   kr_error *error);
+
 /* For two pictures with different fingerprints: what differs, as near as their metadata tells. */
 const char *kr_metadata_name_change(const kr_picture *a, const kr_picture *b,
                                     char name[KR_NAME_SIZE]);
 
-/* Whether the file is whole, and is what rendering the scene to it would write. One that a time
- * limit ended counts if `may_be_short`. Loads no asset. */
+/* Whether the file is whole, and is what this release would write there for the scene. One that a
+ * time limit ended counts if `may_be_short`. Loads no asset. */
 bool kr_metadata_is_current(const kr_document *document, kr_part part, bool may_be_short,
                             const char *path);

@@ -6,6 +6,7 @@
 #include "render/denoise.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 typedef struct work {
     kr_shot *shot;
@@ -18,7 +19,7 @@ static kr_status resume(work *w, kr_error *error) {
     const char *path = w->checkpoint.path;
     int64_t asked = w->shot->stage->description.render.samples;
     KR_TRY(kr_file_check_writable(path, error));
-    KR_TRY(kr_checkpoint_read(&w->checkpoint, &w->film, error));
+    KR_TRY(kr_checkpoint_read(&w->checkpoint, &w->film, w->shot->arena, error));
     w->shot->resumed_samples = kr_film_tally(&w->film).mean;
     int64_t most = 0;
     for (size_t i = 0; i < w->film.tile_count * KR_TILE_PIXELS; i++)
@@ -28,7 +29,13 @@ static kr_status resume(work *w, kr_error *error) {
                        "the checkpoint has %" PRId64 " samples, but render.samples is only %" PRId64
                        "; ask for more, or remove it to start again",
                        most, asked);
-    return KR_OK;
+    const char *releases = w->checkpoint.releases;
+    if (strcmp(releases, KR_VERSION) != 0)
+        kr_warn(w->shot->options,
+                "%s: this checkpoint has samples from another release, keratin %.*s, which may "
+                "render the scene differently; remove it to render with " KR_SOFTWARE " alone",
+                path, (int)strcspn(releases, ","), releases);
+    return kr_metadata_set_releases(w->shot->picture, releases, w->shot->arena, error);
 }
 
 static kr_status save(void *context, kr_error *error) {
@@ -89,6 +96,7 @@ kr_status kr_shot_render(kr_shot *s, kr_error *error) {
               .checkpoint = {settings->checkpoint,
                              s->record->scene,
                              s->record->assets,
+                             KR_VERSION,
                              render->seed,
                              {settings->part, settings->part_count}}};
     kr_status status = expose(&w, deadline, error);

@@ -236,6 +236,7 @@ kr_status kr_document_copy(kr_document *copy, const kr_document *document, kr_er
     for (size_t i = 0; i < document->other_assets.count; i++) {
         KR_TRY(copy_text(arena, document->other_assets.items[i], &text, error));
         KR_TRY(KR_PUSH(arena, copy->other_assets, text, error));
+        KR_TRY(KR_PUSH(arena, copy->other_digests, document->other_digests.items[i], error));
     }
     return copy->root ? KR_OK : kr_fail_memory(error);
 }

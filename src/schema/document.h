@@ -16,6 +16,7 @@ typedef struct kr_document {
     KR_ARRAY(const struct kr_shader *) shaders; /* that its materials may name */
     KR_ARRAY(const char *) notes; /* on changes that changed nothing, to be given as warnings */
     KR_ARRAY(const char *) other_assets; /* files that it depends on, but does not name */
+    KR_ARRAY(uint64_t) other_digests;    /* of each of those files' contents, when it was added */
     kr_file_list *files; /* if not NULL, gathers the files that readers find named */
 } kr_document;
 

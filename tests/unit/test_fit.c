@@ -62,7 +62,7 @@ Test(fit, karis_comes_closer_to_blond_brown_and_black_hair) {
 static void bake(const char *source) {
     kr_material material = make_material(source);
     FILE *list = fopen("list.txt", "w");
-    assert_ok(kr_bake(&material, 128, "tables", list, &error));
+    assert_ok(kr_bake(&material, &(kr_file_list){0}, 128, "tables", list, &error));
     fclose(list);
 }
 

@@ -1,0 +1,37 @@
+/* The contents of the files that a render was made from, as a listing. No name in it is an absolute
+ * path, so that a project may move and a picture tells nothing of its maker's folders:
+ *
+ *     maps/skin.png          relative to the scene
+ *     ...5f3a09c1/sky.exr    elsewhere; the digits are a digest of the folder's absolute path
+ *     plugin:shader.so       added by the caller, and matched by its contents alone
+ */
+#pragma once
+
+#include "film/listing.h"
+#include "schema/document.h"
+
+/* The name for the file at `path`, in one of the first two forms. `scene_path` is NULL if the scene
+ * is not known. Returns NULL if memory runs out. */
+const char *kr_asset_name(const char *scene_path, const char *path, kr_arena *arena);
+
+/* The low half of a file's size, and its CRC-32. A missing file has the digest 0. */
+kr_status kr_asset_digest(const char *path, uint64_t *digest, kr_error *error);
+
+/* Lists the document's plugins, and the other `files`. */
+kr_status kr_assets_list(const kr_document *document, const kr_file_list *files, kr_arena *arena,
+                         const char **text, kr_error *error);
+
+/* Replaces `*text` by one that also has the `files` from the index `first` on. */
+kr_status kr_assets_extend(const char *scene_path, const kr_file_list *files, size_t first,
+                           kr_arena *arena, const char **text, kr_error *error);
+
+/* Replaces `*text` by one without the absolute paths that release 0.1.0 stored. */
+kr_status kr_assets_hide_folders(kr_arena *arena, const char **text, kr_error *error);
+
+/* Whether the files are still as the text has them, and the document's plugins are those in it. */
+bool kr_assets_are_current(const kr_document *document, const char *text);
+
+/* Gives the name of an asset whose contents differ between two texts, or "" if there is none. If
+ * the texts are from different releases, a file that only one of them reads is no difference. */
+kr_status kr_assets_find_change(const char *a, const char *b, bool is_same_release,
+                                char name[KR_NAME_SIZE], kr_error *error);

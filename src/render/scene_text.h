@@ -1,0 +1,16 @@
+/* The scene's JSON as a picture's metadata holds it: on one line, without inline strands, and with
+ * no absolute path. */
+#pragma once
+
+#include "image/picture.h"
+
+#include <cJSON.h>
+
+/* Prints the tree `root` so. Absolute paths take the names of film/asset_listing.h, for which
+ * `scene_path` may be NULL. */
+kr_status kr_scene_text_print(const cJSON *root, const char *scene_path, kr_arena *arena,
+                              const char **text, kr_error *error);
+
+/* Takes the absolute paths that release 0.1.0 stored out of a picture's metadata, so that no file
+ * made from the picture repeats them. */
+kr_status kr_picture_hide_folders(kr_picture *picture, kr_arena *arena, kr_error *error);

@@ -1,0 +1,170 @@
+/* Every public function answers a NULL argument with a status, or with a harmless value. */
+#include "support/rendering.h"
+
+#include <keratin/batch.h>
+#include <keratin/guard.h>
+#include <keratin/lab.h>
+
+SUITE(null_arguments);
+
+/* The position of the argument that is NULL in this call; 0 stands for the error. */
+static int absent;
+
+#define ARG(position, value) ((position) == absent ? NULL : (value))
+#define ERR ARG(0, &error)
+
+/* Makes the call once with each of its `count` marked arguments NULL, and once with no error. */
+#define EXPECT_STATUS(count, call)                                                                 \
+    for (absent = 0; absent <= (count); absent++)                                                  \
+    expect_null_refused(call, #call)
+
+static void expect_null_refused(kr_status status, const char *call) {
+    if (status != KR_ERROR_INPUT || (absent > 0 && !strstr(error.cause, "is NULL")))
+        cr_expect_fail("argument %d of %s: status %d, %s", absent, call, status, error.cause);
+    error = (kr_error){0};
+}
+
+/* Valid handles for the other arguments. */
+static kr_scene *scene, *material;
+static kr_renderer *renderer;
+static kr_image *image;
+static kr_bsdf *bsdf;
+static kr_criteria *criteria;
+static kr_comparison *comparison;
+static kr_sheet *sheet;
+static kr_file_guard *guard;
+
+/* Where results would go. */
+static kr_scene *new_scene;
+static kr_image *new_image;
+static char *new_text;
+
+static void check_scenes(void) {
+    static const kr_shader shader = {0};
+    unsigned long long fingerprint = 0;
+    EXPECT_STATUS(2, kr_scene_load(ARG(1, "a"), ARG(2, &new_scene), ERR));
+    EXPECT_STATUS(2, kr_scene_parse(ARG(1, "{}"), NULL, ARG(2, &new_scene), ERR));
+    EXPECT_STATUS(2, kr_scene_copy(ARG(1, scene), ARG(2, &new_scene), ERR));
+    EXPECT_STATUS(3, kr_scene_set(ARG(1, scene), ARG(2, "a"), ARG(3, "1"), ERR));
+    EXPECT_STATUS(1, kr_scene_check(ARG(1, scene), NULL, ERR));
+    EXPECT_STATUS(1, kr_scene_check_keys(ARG(1, scene), ERR));
+    EXPECT_STATUS(1, kr_scene_json_schema(ARG(1, &new_text), ERR));
+    EXPECT_STATUS(1, kr_scene_reference(ARG(1, &new_text), ERR));
+    EXPECT_STATUS(2, kr_scene_add_asset(ARG(1, scene), ARG(2, "a"), ERR));
+    EXPECT_STATUS(2, kr_scene_add_aov(ARG(1, scene), ARG(2, "a"), ERR));
+    EXPECT_STATUS(2, kr_scene_add_shader(ARG(1, scene), ARG(2, &shader), ERR));
+    EXPECT_STATUS(2, kr_scene_assets(ARG(1, scene), true, NULL, ARG(2, &new_text), ERR));
+    EXPECT_STATUS(2, kr_scene_fingerprint(ARG(1, scene), NULL, ARG(2, &fingerprint), ERR));
+    cr_expect(!kr_scene_is_material(NULL) && !kr_scene_is_rendered(NULL, NULL, "a") &&
+              !kr_scene_is_rendered(scene, NULL, NULL));
+    new_scene = scene;
+    cr_expect(kr_scene_load(NULL, &new_scene, &error) && !new_scene, "a result can be freed");
+}
+
+static void check_renderers(void) {
+    kr_renderer *created = NULL;
+    EXPECT_STATUS(2, kr_renderer_create(ARG(1, scene), NULL, ARG(2, &created), ERR));
+    EXPECT_STATUS(2, kr_renderer_render(ARG(1, renderer), ARG(2, &new_image), ERR));
+    EXPECT_STATUS(2, kr_renderer_render_with(ARG(1, renderer), NULL, ARG(2, &new_image), ERR));
+    EXPECT_STATUS(2, kr_renderer_stats(ARG(1, renderer), ARG(2, &new_text), ERR));
+    EXPECT_STATUS(2, kr_renderer_set_scene(ARG(1, renderer), ARG(2, scene), ERR));
+    EXPECT_STATUS(2, kr_renderer_set_material(ARG(1, renderer), ARG(2, "a"), NULL, ERR));
+}
+
+static void check_images(void) {
+    kr_sheet *created = NULL;
+    EXPECT_STATUS(2, kr_image_read(ARG(1, "a"), ARG(2, &new_image), ERR));
+    EXPECT_STATUS(3, kr_image_layer(ARG(1, image), ARG(2, "a"), ARG(3, &new_image), ERR));
+    EXPECT_STATUS(3, kr_image_set(ARG(1, image), ARG(2, "a"), ARG(3, "1"), ERR));
+    EXPECT_STATUS(2, kr_image_write(ARG(1, image), ARG(2, "a.exr"), ERR));
+    EXPECT_STATUS(1, kr_image_check_output(ARG(1, "a.exr"), ERR));
+    EXPECT_STATUS(1, kr_image_denoise(ARG(1, image), NULL, ERR));
+    EXPECT_STATUS(
+        3, kr_image_merge(ARG(1, (const char *[]){ARG(2, "a")}), 1, NULL, ARG(3, &new_image), ERR));
+    EXPECT_STATUS(1, kr_sheet_create(1, 1, ARG(1, &created), ERR));
+    EXPECT_STATUS(2, kr_sheet_put(ARG(1, sheet), 0, ARG(2, image), NULL, ERR));
+    EXPECT_STATUS(2, kr_sheet_write(ARG(1, sheet), ARG(2, "a.png"), ERR));
+    cr_expect(!kr_image_width(NULL) && !kr_image_height(NULL) && !kr_image_samples(NULL) &&
+              !kr_image_channel_count(NULL) && !kr_image_channel_name(NULL, 0) &&
+              !kr_image_pixels(NULL));
+}
+
+static void check_materials(void) {
+    kr_bsdf *created = NULL;
+    double v[3] = {0, 0, 1}, w[3] = {0, 0, 1}, h = 2, lobes[KR_BSDF_MAX_LOBES][3];
+    EXPECT_STATUS(2, kr_bsdf_create(ARG(1, material), ARG(2, &created), ERR));
+    EXPECT_STATUS(4, kr_bsdf_eval(ARG(1, bsdf), ARG(2, v), ARG(3, w), 0, ARG(4, lobes), ERR));
+    EXPECT_STATUS(3, kr_bsdf_albedo(ARG(1, bsdf), 1, ARG(2, v), ARG(3, w), ERR));
+    EXPECT_STATUS(5, kr_bsdf_plot(ARG(1, (const kr_bsdf *[]){ARG(2, bsdf)}),
+                                  ARG(3, (const char *[]){ARG(4, "a")}), 1, 0, ARG(5, &new_text),
+                                  ERR));
+    EXPECT_STATUS(
+        4, kr_bsdf_fit(ARG(1, bsdf), ARG(2, material), NULL, ARG(3, v), ARG(4, &new_text), ERR));
+    EXPECT_STATUS(3, kr_bsdf_bake(ARG(1, bsdf), 2, ARG(2, "a"), ARG(3, &new_text), ERR));
+    for (absent = 1; absent <= 4; absent++)
+        kr_bsdf_test_case(ARG(1, bsdf), 0, 0, ARG(2, v), ARG(3, w), ARG(4, &h));
+    cr_expect(h == 2 && !kr_bsdf_lobe_name(NULL, 0));
+}
+
+static void check_comparisons(void) {
+    kr_criteria *new_criteria = NULL;
+    kr_comparison *created = NULL;
+    EXPECT_STATUS(1, kr_criteria_create(ARG(1, &new_criteria), ERR));
+    EXPECT_STATUS(3, kr_criteria_set(ARG(1, criteria), ARG(2, "a"), ARG(3, "1"), ERR));
+    EXPECT_STATUS(2, kr_criteria_check(ARG(1, criteria), ARG(2, renderer), ERR));
+    EXPECT_STATUS(
+        3, kr_compare(ARG(1, image), ARG(2, image), NULL, NULL, NULL, ARG(3, &created), ERR));
+    EXPECT_STATUS(2, kr_comparison_text(ARG(1, comparison), true, ARG(2, &new_text), ERR));
+    EXPECT_STATUS(3, kr_report_write(ARG(1, (const kr_comparison *[]){ARG(2, comparison)}), 1,
+                                     ARG(3, "a"), ERR));
+    cr_expect_not(kr_comparison_passed(NULL));
+}
+
+static void check_files_and_text(void) {
+    kr_file_guard *created = NULL;
+    char buffer[8] = "old";
+    EXPECT_STATUS(2, kr_groom_convert(ARG(1, "a"), NULL, NULL, ARG(2, "b"), NULL, ERR));
+    EXPECT_STATUS(2, kr_text_write(ARG(1, "a"), ARG(2, "b"), ERR));
+    EXPECT_STATUS(1, kr_text_check_output(ARG(1, "a"), ERR));
+    EXPECT_STATUS(1, kr_folder_create(ARG(1, "a"), ERR));
+    EXPECT_STATUS(1, kr_file_guard_create(ARG(1, &created), ERR));
+    EXPECT_STATUS(2, kr_file_guard_add_input(ARG(1, guard), ARG(2, "a"), ERR));
+    EXPECT_STATUS(2, kr_file_guard_add_output(ARG(1, guard), ARG(2, "a"), ERR));
+    EXPECT_STATUS(2, kr_file_guard_add_scene(ARG(1, guard), ARG(2, scene), ERR));
+    cr_expect(!kr_file_is_geometry(NULL) && !kr_file_is_stream(NULL));
+    cr_expect(!*kr_error_format(NULL, buffer, sizeof buffer) && !*kr_error_format(&error, NULL, 8));
+    cr_expect(!*kr_text_to_utf8(NULL, buffer, sizeof buffer) && !*kr_text_to_utf8("a", NULL, 8));
+}
+
+static void free_handles(void) {
+    kr_scene_free(scene);
+    kr_scene_free(material);
+    kr_renderer_free(renderer);
+    kr_image_free(image);
+    kr_bsdf_free(bsdf);
+    kr_criteria_free(criteria);
+    kr_comparison_free(comparison);
+    kr_sheet_free(sheet);
+    kr_file_guard_free(guard);
+    kr_text_free(new_text);
+}
+
+Test(null_arguments, every_public_function_answers_with_a_status_or_a_harmless_value) {
+    free_handles(); /* which are all NULL */
+    assert_ok(open_scene("{'film': {'width': 2, 'height': 2}, " FURNACE "}", "", &scene));
+    assert_ok(kr_scene_parse(json("{'type': 'karis'}"), NULL, &material, &error));
+    assert_ok(kr_renderer_create(scene, NULL, &renderer, &error));
+    assert_ok(kr_renderer_render(renderer, &image, &error));
+    assert_ok(kr_bsdf_create(material, &bsdf, &error));
+    assert_ok(kr_criteria_create(&criteria, &error));
+    assert_ok(kr_compare(image, image, NULL, NULL, NULL, &comparison, &error));
+    assert_ok(kr_sheet_create(1, 1, &sheet, &error));
+    assert_ok(kr_file_guard_create(&guard, &error));
+    check_scenes();
+    check_renderers();
+    check_images();
+    check_materials();
+    check_comparisons();
+    check_files_and_text();
+    free_handles();
+}
