@@ -187,18 +187,28 @@ Test(media, holes_pass_the_view_and_the_light) {
                 0.25, 0.005, "emission");
 }
 
+#define COATED_SCREEN                                                                              \
+    "'type': 'openpbr', 'emission_luminance': 1, 'coat_weight': 1, 'specular_weight': 0, "         \
+    "'base_color': [0, 0.5, 1]"
+
 /* Even light inside an index of 1.6 is 65.1% reflected. */
-Test(media, emission_passes_through_the_coat) {
-    const char *scene = bead("'type': 'openpbr', 'emission_luminance': 1, 'coat_weight': 1, "
-                             "'specular_weight': 0, 'base_color': [0, 0.5, 1]",
-                             "'lights': {}", 65536);
-    for (int i = 0; i < 4; i++) {
-        kr_rgb seen =
-            render(scene, text("materials.m.coat_darkening=%d; %s", i / 2, i % 2 ? EXACT : ""))
-                .mean;
+Test(media, emission_keeps_its_power_under_an_exact_coat) {
+    const char *scene = bead(COATED_SCREEN, "'lights': {}", 65536);
+    for (int darkening = 0; darkening < 2; darkening++) {
+        kr_rgb seen = render(scene, text("materials.m.coat_darkening=%d; " EXACT, darkening)).mean;
         for (int c = 0; c < 3; c++)
-            expect_near(seen[c], 0.94675 / (i / 2 ? 2.56 * (1 - 0.6508 * c / 2) : 1), 0.02,
-                        "case %d", i);
+            expect_near(seen[c], 0.94675 / (darkening ? 2.56 * (1 - 0.6508 * c / 2) : 1), 0.02,
+                        "darkening %d", darkening);
+    }
+}
+
+/* The specification has lerp(1, coat_color, coat_weight) times the emission. */
+Test(media, emission_takes_the_colour_of_an_approximate_coat) {
+    const char *scene = bead(COATED_SCREEN ", 'coat_color': [1, 0.6, 0.2]", "'lights': {}", 4);
+    for (int halves = 1; halves <= 2; halves++) {
+        kr_rgb seen = render(scene, text("materials.m.coat_weight=%g", halves / 2.0)).mean;
+        for (int c = 0; c < 3; c++)
+            expect_near(seen[c], 1 - 0.2 * c * halves, 1e-4, "weight %d / 2", halves);
     }
 }
 

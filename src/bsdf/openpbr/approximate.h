@@ -50,7 +50,8 @@ void kr_lobes_setup(kr_lobes *lobes, bool roughly);
 void kr_lobes_eval(const kr_lobes *lobes, kr_vec3 wi, kr_bsdf_value *value);
 bool kr_lobes_sample(const kr_lobes *lobes, kr_float4 u, kr_random *random, kr_bsdf_sample *sample);
 
-/* The share of the base's emission that reaches the viewer. */
+/* The share of the base's emission that reaches the viewer: the specification's
+ * lerp(1, coat_color, coat_weight), less what the fuzz reflects. */
 kr_rgb kr_lobes_emitted(const kr_lobes *lobes);
 
 /* What the coat lets through along w, in one crossing. */

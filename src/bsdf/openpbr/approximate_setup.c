@@ -219,8 +219,8 @@ void kr_lobes_setup(kr_lobes *l, bool roughly) {
 
 kr_rgb kr_lobes_emitted(const kr_lobes *l) {
     const kr_slabs *s = &l->slabs;
+    kr_rgb passing = kr_splat(s->fuzz.weight > 0 ? 1 - l->fuzz.albedo : 1);
     if (s->coat.weight == 0)
-        return l->bare;
-    return l->bare +
-           l->coated * kr_lerp4(kr_splat(1), kr_coat_emission_factor(s), s->coat.darkening);
+        return passing;
+    return passing * kr_lerp4(kr_splat(1), kr_exp4(-2 * s->coat.depth), s->coat.weight);
 }
