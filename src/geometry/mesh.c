@@ -53,6 +53,9 @@ kr_status kr_mesh_copy(const kr_mesh *mesh, kr_arena *arena, kr_mesh *copy, kr_e
     size_t count = mesh->triangle_count, size = sizeof(kr_triangle);
     bool failed = false;
     *copy = *mesh;
+    copy->tangent_count = 0;
+    copy->tangents = NULL;
+    copy->tangent_indices = NULL;
     copy->positions =
         duplicate(mesh->positions, mesh->position_count, sizeof(kr_packed3), arena, &failed);
     copy->normals =
@@ -70,8 +73,9 @@ static void reverse_corners(kr_triangle *triangles, size_t count) {
     }
 }
 
-static kr_vec3 direction_of(kr_dvec3 v, kr_vec3 fallback) {
-    return kr_ddot(v, v) > 0 ? kr_narrow(kr_dnormalize(v)) : fallback;
+static kr_packed3 transformed_tangent(const kr_transform *transform, kr_packed3 tangent) {
+    return kr_pack(
+        kr_direction_of(kr_transform_vector(transform, kr_widen(kr_unpack(tangent))), kr_splat(0)));
 }
 
 void kr_mesh_transform(kr_mesh *mesh, const kr_transform *transform) {
@@ -80,12 +84,18 @@ void kr_mesh_transform(kr_mesh *mesh, const kr_transform *transform) {
         *p = kr_pack(kr_narrow(kr_transform_point(transform, kr_widen(kr_unpack(*p)))));
     for (size_t i = 0; i < mesh->normal_count; i++) {
         kr_dvec3 normal = kr_transform_normal(&inverse, kr_widen(kr_unpack(mesh->normals[i])));
-        mesh->normals[i] = kr_pack(direction_of(normal, kr_splat(0)));
+        mesh->normals[i] = kr_pack(kr_direction_of(normal, kr_splat(0)));
+    }
+    for (size_t i = 0; i < mesh->tangent_count; i++) {
+        kr_vertex_tangents *at = &mesh->tangents[i];
+        at->tangent = transformed_tangent(transform, at->tangent);
+        at->bitangent = transformed_tangent(transform, at->bitangent);
     }
     if (kr_transform_determinant(transform) < 0) {
         reverse_corners(mesh->triangles, mesh->triangle_count);
         reverse_corners(mesh->normal_indices, mesh->triangle_count);
         reverse_corners(mesh->uv_indices, mesh->triangle_count);
+        reverse_corners(mesh->tangent_indices, mesh->triangle_count);
     }
 }
 
@@ -97,50 +107,85 @@ kr_box kr_mesh_bounds(const kr_mesh *mesh) {
     return box;
 }
 
-kr_dvec3 kr_mesh_area_vector(const kr_mesh *mesh, size_t triangle) {
-    kr_dvec3 first = kr_widen(kr_mesh_corner(mesh, triangle, 0));
-    return kr_dcross(kr_dsub(kr_widen(kr_mesh_corner(mesh, triangle, 1)), first),
-                     kr_dsub(kr_widen(kr_mesh_corner(mesh, triangle, 2)), first));
+static kr_dvec3 edge_to(const kr_mesh *mesh, size_t triangle, int corner) {
+    return kr_dsub(kr_widen(kr_mesh_corner(mesh, triangle, corner)),
+                   kr_widen(kr_mesh_corner(mesh, triangle, 0)));
 }
 
-static const uint32_t *corners_in(const kr_triangle *indices, size_t triangle) {
-    return indices && indices[triangle].corner[0] != KR_NO_INDEX ? indices[triangle].corner : NULL;
+kr_dvec3 kr_mesh_area_vector(const kr_mesh *mesh, size_t triangle) {
+    return kr_dcross(edge_to(mesh, triangle, 1), edge_to(mesh, triangle, 2));
+}
+
+kr_uv_derivatives kr_mesh_uv_derivatives(const kr_mesh *mesh, size_t triangle) {
+    kr_dvec3 first = edge_to(mesh, triangle, 1), second = edge_to(mesh, triangle, 2);
+    const uint32_t *index = kr_triangle_corners(mesh->uv_indices, triangle);
+    if (!index)
+        return (kr_uv_derivatives){first, second, 1};
+    kr_uv origin = mesh->uvs[index[0]];
+    kr_uv a = {mesh->uvs[index[1]].u - origin.u, mesh->uvs[index[1]].v - origin.v};
+    kr_uv b = {mesh->uvs[index[2]].u - origin.u, mesh->uvs[index[2]].v - origin.v};
+    double area = (double)a.u * b.v - (double)a.v * b.u, sign = area < 0 ? -1 : 1;
+    return (kr_uv_derivatives){kr_dstep(kr_dscale(first, b.v * sign), second, -a.v * sign),
+                               kr_dstep(kr_dscale(second, a.u * sign), first, -b.u * sign), area};
+}
+
+kr_uv kr_mesh_barycentric_offset(const kr_mesh *mesh, size_t triangle, kr_dvec3 offset) {
+    kr_dvec3 first = edge_to(mesh, triangle, 1), second = edge_to(mesh, triangle, 2);
+    kr_dvec3 area = kr_dcross(first, second);
+    double squared = kr_ddot(area, area);
+    return (kr_uv){(float)(kr_ddot(kr_dcross(offset, second), area) / squared),
+                   (float)(kr_ddot(kr_dcross(first, offset), area) / squared)};
 }
 
 static kr_vec3 blend(kr_vec3 a, kr_vec3 b, kr_vec3 c, kr_uv weights) {
     return a + (b - a) * weights.u + (c - a) * weights.v;
 }
 
-static void set_uv_frame(const kr_mesh *mesh, size_t triangle, kr_uv weights, const kr_vec3 p[3],
-                         kr_shape_point *point) {
-    const uint32_t *index = corners_in(mesh->uv_indices, triangle);
-    kr_float4 uv[3] = {{0, 0}, {1, 0}, {0, 1}};
-    for (int i = 0; index && i < 3; i++)
+static kr_uv uv_at(const kr_mesh *mesh, size_t triangle, kr_uv weights) {
+    const uint32_t *index = kr_triangle_corners(mesh->uv_indices, triangle);
+    if (!index)
+        return (kr_uv){0, 0};
+    kr_float4 uv[3];
+    for (int i = 0; i < 3; i++)
         uv[i] = (kr_float4){mesh->uvs[index[i]].u, mesh->uvs[index[i]].v};
-    kr_float4 at = blend(uv[0], uv[1], uv[2], weights), a = uv[1] - uv[0], b = uv[2] - uv[0];
-    point->uv = (kr_uv){at[0], at[1]};
+    kr_float4 at = blend(uv[0], uv[1], uv[2], weights);
+    return (kr_uv){at[0], at[1]};
+}
 
-    float handedness = a[0] * b[1] < a[1] * b[0] ? -1 : 1;
-    kr_vec3 along_u = (p[1] - p[0]) * b[1] - (p[2] - p[0]) * a[1];
-    kr_vec3 along_v = (p[2] - p[0]) * a[0] - (p[1] - p[0]) * b[0];
+static void set_tangents(const kr_mesh *mesh, size_t triangle, kr_uv weights, const kr_vec3 p[3],
+                         kr_shape_point *point) {
+    const uint32_t *index = kr_triangle_corners(mesh->tangent_indices, triangle);
+    kr_vec3 along_u = p[1] - p[0], along_v = p[2] - p[0];
+    if (index) {
+        const kr_vertex_tangents *a = &mesh->tangents[index[0]], *b = &mesh->tangents[index[1]],
+                                 *c = &mesh->tangents[index[2]];
+        along_u =
+            blend(kr_unpack(a->tangent), kr_unpack(b->tangent), kr_unpack(c->tangent), weights);
+        along_v = blend(kr_unpack(a->bitangent), kr_unpack(b->bitangent), kr_unpack(c->bitangent),
+                        weights);
+    } else if (kr_triangle_corners(mesh->uv_indices, triangle)) {
+        kr_uv_derivatives own = kr_mesh_uv_derivatives(mesh, triangle);
+        along_u = kr_narrow(own.dp_du);
+        along_v = kr_narrow(own.dp_dv);
+    }
     kr_frame any = kr_frame_about(point->normal);
-    point->tangent = kr_normalize_or(along_u * handedness, any.x);
-    point->bitangent = kr_normalize_or(along_v * handedness, any.y);
+    point->tangent = kr_normalize_or(along_u, any.x);
+    point->bitangent = kr_normalize_or(along_v, any.y);
 }
 
 kr_shape_point kr_mesh_point_at(const kr_mesh *mesh, size_t triangle, kr_uv weights) {
     kr_vec3 p[3] = {kr_mesh_corner(mesh, triangle, 0), kr_mesh_corner(mesh, triangle, 1),
                     kr_mesh_corner(mesh, triangle, 2)};
-    kr_shape_point point = {.position = blend(p[0], p[1], p[2], weights),
-                            .normal =
-                                direction_of(kr_mesh_area_vector(mesh, triangle), kr_vec(0, 1, 0))};
+    kr_shape_point point = {
+        .position = blend(p[0], p[1], p[2], weights),
+        .normal = kr_direction_of(kr_mesh_area_vector(mesh, triangle), kr_vec(0, 1, 0))};
 
     /* Only coordinates along the normal blur the plane, so a vast level floor stays sharp. */
     kr_vec3 extent = kr_max4(kr_abs4(p[0]), kr_max4(kr_abs4(p[1]), kr_abs4(p[2])));
     point.error = 2 * KR_ROUNDING * kr_dot(kr_abs4(point.normal), extent);
 
     point.shading_normal = point.normal;
-    const uint32_t *index = corners_in(mesh->normal_indices, triangle);
+    const uint32_t *index = kr_triangle_corners(mesh->normal_indices, triangle);
     if (index) {
         kr_vec3 smooth =
             blend(kr_unpack(mesh->normals[index[0]]), kr_unpack(mesh->normals[index[1]]),
@@ -150,7 +195,8 @@ kr_shape_point kr_mesh_point_at(const kr_mesh *mesh, size_t triangle, kr_uv weig
             0) /* the file's normals name the outside */
             point.normal = -point.normal;
     }
-    set_uv_frame(mesh, triangle, weights, p, &point);
+    point.uv = uv_at(mesh, triangle, weights);
+    set_tangents(mesh, triangle, weights, p, &point);
     return point;
 }
 

@@ -45,6 +45,11 @@ static inline kr_dvec3 kr_dnormalize(kr_dvec3 v) {
     return kr_dscale(v, 1 / kr_dlength(v));
 }
 
+/* The unit vector along `v`, however short that is; `fallback` if it is zero. */
+static inline kr_vec3 kr_direction_of(kr_dvec3 v, kr_vec3 fallback) {
+    return kr_ddot(v, v) > 0 ? kr_narrow(kr_dnormalize(v)) : fallback;
+}
+
 /* The images of the three axes and of the origin. */
 typedef struct kr_transform {
     kr_dvec3 x, y, z, origin;

@@ -152,6 +152,16 @@ static kr_status cut_strands(kr_loader *l, kr_asset *source) {
     return KR_OK;
 }
 
+/* Tangents are made in the file's own space, where its normal maps were baked. */
+static kr_status place_mesh(kr_loader *l, kr_asset *source) {
+    kr_transform transform = kr_transform_then(source->transform, shape_space(l->world, source));
+    kr_mesh *mesh = &source->shape->mesh;
+    *mesh = source->obj->mesh;
+    KR_TRY(kr_mesh_make_tangents(mesh, l->reader->arena, l->reader->error));
+    kr_mesh_transform(mesh, &transform);
+    return KR_OK;
+}
+
 static void reuse_shape(kr_world *world, const kr_shape *old, kr_shape *shape) {
     size_t index = shape->index;
     *shape = *old;
@@ -169,9 +179,7 @@ static kr_status make_shape(kr_loader *l, kr_world *world, kr_asset *source) {
     } else if (source->strands) {
         KR_TRY(kr_kept_run(l, source, cut_strands));
     } else {
-        kr_transform transform = kr_transform_then(source->transform, to_shape);
-        source->shape->mesh = source->obj->mesh;
-        kr_mesh_transform(&source->shape->mesh, &transform);
+        KR_TRY(kr_kept_run(l, source, place_mesh));
     }
     world->strand_count += source->strands ? source->strands->count : 0;
     world->point_count += source->strands ? source->strands->point_count : 0;
@@ -227,6 +235,7 @@ static kr_status build(kr_loader *l, kr_world *world, bool *fits) {
     KR_TRY(kr_load_geometry(l));
     for (size_t i = 0; i < description->objects.count; i++)
         KR_TRY(kr_assign_materials(l, &l->assets[i]));
+    kr_warn_of_unused_materials(l);
     choose_space(l, world);
     if (!(*fits = kr_kept_fits(l)))
         return KR_OK;
