@@ -44,6 +44,11 @@ KR_API kr_status kr_scene_set(kr_scene *scene, const char *path, const char *val
 /* Validates the scene and reads all of its assets. */
 KR_API kr_status kr_scene_check(const kr_scene *scene, const kr_options *options, kr_error *error);
 
+/* The scene or material with its changes, as JSON to be saved at `path`. The files that it names
+ * are made relative to that place; or absolute, if `path` is NULL. */
+KR_API kr_status kr_scene_to_json(const kr_scene *scene, const char *path, char **json,
+                                  kr_error *error);
+
 KR_API void kr_scene_free(kr_scene *scene);
 
 /* Every key of the scene format: as JSON Schema, and as a Markdown page. */

@@ -63,8 +63,9 @@ KR_API kr_status kr_report_write(const kr_comparison *const *comparisons, size_t
 KR_API kr_status kr_bsdf_plot(const kr_bsdf *const *bsdfs, const char *const *names, size_t count,
                               double view, char **svg, kr_error *error);
 
-/* Changes the real-time `material` to be most like the reference, and gives its JSON and its errors
- * before and after. `fixed` is NULL, or keys to leave alone in a list that ends with NULL. */
+/* Changes the real-time `material` to be most like the reference, and gives its errors before and
+ * after, and its JSON as kr_scene_to_json does with no path. `fixed` is NULL, or keys to leave
+ * alone in a list that ends with NULL. */
 KR_API kr_status kr_bsdf_fit(const kr_bsdf *reference, kr_scene *material, const char *const *fixed,
                              double errors[2], char **json, kr_error *error);
 

@@ -7,19 +7,18 @@
 #include "schema/digest.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { ASSETS_FORMAT_VERSION = 1 };
 
 kr_status kr_scene_add_asset(kr_scene *scene, const char *path, kr_error *error) {
     KR_REQUIRE(scene, path);
     kr_document *d = &scene->document;
-    char absolute[PATH_MAX];
-    if (!realpath(path, absolute))
+    if (access(path, R_OK) != 0)
         return kr_fail(error, path, "cannot read: %s", strerror(errno));
-    const char *copy = kr_arena_format(&d->arena, "%s", absolute);
+    const char *copy = kr_arena_format(&d->arena, "%s", path);
     uint64_t digest = 0;
     KR_TRY(copy ? kr_asset_digest(copy, &digest, error) : kr_fail_memory(error));
     d->other_digests.count = d->other_assets.count; /* in step, even after a failure */

@@ -1,12 +1,10 @@
 #include "api/handles.h"
-#include "base/file.h"
 #include "lab/bake.h"
 #include "lab/fit.h"
 #include "lab/plot.h"
 #include "lab/probe.h"
 #include "scene/inputs.h"
 
-#include <limits.h>
 #include <stdlib.h>
 
 _Static_assert(KR_BSDF_MAX_LOBES >= KR_MAX_LOBES, "callers size their arrays by this");
@@ -109,29 +107,14 @@ kr_status kr_bsdf_plot(const kr_bsdf *const *bsdfs, const char *const *names, si
     return kr_text_finish(&text, kr_plot(materials, count, view, text.stream, error), svg, error);
 }
 
-/* The text may be saved in any folder, so its textures are named in full. */
-static kr_status anchor_textures(kr_document *document, kr_error *error) {
-    for (cJSON *key = document->root->child; key; key = key->next) {
-        cJSON *file = kr_json_get(key, "file");
-        if (!cJSON_IsString(file))
-            continue;
-        char whole[PATH_MAX];
-        const char *path = kr_path_resolve(&document->arena, document->path, file->valuestring);
-        if (!path || (realpath(path, whole) && !cJSON_SetValuestring(file, whole)))
-            return kr_fail_memory(error);
-    }
-    return KR_OK;
-}
-
 kr_status kr_bsdf_fit(const kr_bsdf *reference, kr_scene *material, const char *const *fixed,
                       double errors[2], char **json, kr_error *error) {
     KR_REQUIRE_RESULT(json, reference, material, errors);
     kr_fit_errors found;
     KR_TRY(kr_fit(&reference->material, &material->document, fixed, &found, error));
-    KR_TRY(anchor_textures(&material->document, error));
     errors[0] = found.before;
     errors[1] = found.after;
-    return kr_json_to_text(cJSON_Duplicate(material->document.root, true), json, error);
+    return kr_scene_to_json(material, NULL, json, error);
 }
 
 kr_status kr_bsdf_bake(const kr_bsdf *bsdf, int size, const char *folder, char **paths,

@@ -130,7 +130,7 @@ static void put_pixel_figures(inquiry *q, const kr_picture *picture) {
 static kr_status describe_image(inquiry *q) {
     kr_raster header;
     kr_picture picture;
-    KR_TRY(kr_oiio_read(q->path, 0, &q->arena, &header, q->error));
+    KR_TRY(kr_raster_read(q->path, 0, &q->arena, &header, q->error));
     KR_TRY(kr_picture_read(q->path, &q->arena, &picture, q->error));
     const kr_picture *shape = &header.shape;
     const kr_window *w = &shape->window;
@@ -264,8 +264,8 @@ static kr_status write_lines(const cJSON *json, char **text, kr_error *error) {
 
 kr_status kr_file_info(const char *path, bool as_json, const kr_options *options, char **text,
                        kr_error *error) {
+    KR_REQUIRE_RESULT(text, path);
     inquiry q = {.path = path, .error = error};
-    *text = NULL;
     KR_TRY(kr_options_resolve(options, &q.options, error));
     q.json = kr_builder_start();
     kr_status status = describe(&q);

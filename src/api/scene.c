@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "scene/animation.h"
 #include "scene/preview.h"
+#include "scene/relocate.h"
 #include "schema/publish.h"
 
 #include <stdlib.h>
@@ -62,6 +63,16 @@ kr_status kr_scene_check_keys(const kr_scene *scene, kr_error *error) {
     if (status == KR_OK)
         status = kr_description_read(&(kr_reader){&posed, &posed.arena, error, NULL}, &description);
     kr_animation_release(&scene->document, &posed);
+    return status;
+}
+
+kr_status kr_scene_to_json(const kr_scene *scene, const char *path, char **json, kr_error *error) {
+    KR_REQUIRE_RESULT(json, scene);
+    cJSON *copy = cJSON_Duplicate(scene->document.root, true);
+    kr_status status = kr_json_relocate(copy, scene->document.path, path, error);
+    if (status == KR_OK)
+        return kr_json_to_text(copy, json, error);
+    cJSON_Delete(copy);
     return status;
 }
 

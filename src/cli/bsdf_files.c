@@ -76,6 +76,17 @@ static kr_status load_start(const arguments *args, kr_scene **start, kr_error *e
     return status == KR_OK ? add_plugins(args, *start, error) : status;
 }
 
+/* A material that is saved in a file names its textures from there, so that its project may move.
+ */
+static kr_status rewrite_for_output(const arguments *args, const kr_scene *fitted, char **material,
+                                    kr_error *error) {
+    const char *output = option_value(args, OPTION_OUTPUT);
+    if (!output || kr_file_is_stream(output))
+        return KR_OK;
+    kr_text_free(*material);
+    return kr_scene_to_json(fitted, output, material, error);
+}
+
 static kr_status report_fit(const arguments *args, bool as_json, const char *material,
                             const double errors[2], kr_error *error) {
     const char *output = option_value(args, OPTION_OUTPUT);
@@ -88,6 +99,7 @@ static kr_status report_fit(const arguments *args, bool as_json, const char *mat
         fputs(material, stdout);
     if (!as_json)
         fprintf(output ? stdout : stderr, "Error: %.4f before, %.4f after\n", errors[0], errors[1]);
+    fflush(stdout); /* the material may go there too */
     return output ? kr_text_write(material, output, error) : KR_OK;
 }
 
@@ -109,6 +121,8 @@ static int fit(const arguments *args, void *as_json) {
         status = check_output(args, ".json", &error);
     if (status == KR_OK)
         status = kr_bsdf_fit(reference, start, fixed, errors, &material, &error);
+    if (status == KR_OK)
+        status = rewrite_for_output(args, start, &material, &error);
     if (status == KR_OK)
         status = report_fit(args, *(int *)as_json, material, errors, &error);
     kr_text_free(material);

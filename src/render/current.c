@@ -1,7 +1,7 @@
 /* Telling from a file's metadata that it need not be rendered again. */
 #include "film/asset_listing.h"
 #include "image/attributes.h"
-#include "image/oiio.h"
+#include "image/raster.h"
 #include "render/request.h"
 #include "scene/animation.h"
 
@@ -31,7 +31,7 @@ static bool is_current(const kr_document *document, const kr_reader *posed, kr_p
     kr_description description;
     const char *identity = NULL;
     kr_request_items request;
-    if (kr_oiio_read(path, KR_MAX_IMAGE_CHANNELS, arena, &file, error) != KR_OK ||
+    if (kr_raster_read(path, KR_MAX_IMAGE_CHANNELS, arena, &file, error) != KR_OK ||
         kr_description_read(posed, &description) != KR_OK ||
         kr_identity_of_scene(document, &description, arena, &identity, error) != KR_OK ||
         kr_request_describe(&description, identity, part, arena, &request, error) != KR_OK)

@@ -3,7 +3,7 @@
 #include "film/asset_listing.h"
 #include "film/releases.h"
 #include "image/attributes.h"
-#include "image/oiio.h"
+#include "image/raster.h"
 #include "render/metadata.h"
 #include "render/scene_text.h"
 
@@ -44,7 +44,7 @@ static bool lies_in_frame(const kr_window *w) {
 static kr_status read_input(const char *path, kr_arena *arena, kr_picture *picture, kr_part *part,
                             kr_error *error) {
     kr_raster raster;
-    KR_TRY(kr_oiio_read(path, KR_MAX_IMAGE_CHANNELS, arena, &raster, error));
+    KR_TRY(kr_raster_read(path, KR_MAX_IMAGE_CHANNELS, arena, &raster, error));
     *picture = raster.shape;
     picture->pixels = raster.samples;
     int format = kr_attribute_number(picture, "keratin:format");

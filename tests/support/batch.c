@@ -1,6 +1,6 @@
 #include "support/batch.h"
 
-#include "image/oiio.h"
+#include "image/raster.h"
 
 kr_status shoot_with(const char *path, kr_renderer *renderer, const kr_render_options *options) {
     kr_image *image = NULL;
@@ -42,7 +42,7 @@ kr_status merge(const char *path, const char *inputs) {
 
 const char *attribute(const char *path, const char *name) {
     kr_raster header;
-    assert_ok(kr_oiio_read(path, 0, &arena, &header, &error));
+    assert_ok(kr_raster_read(path, 0, &arena, &header, &error));
     const kr_attribute *item = kr_picture_attribute(&header.shape, text("keratin:%s", name));
     return !item ? "" : item->text ? item->text : text("%d", item->number);
 }

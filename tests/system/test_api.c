@@ -1,5 +1,5 @@
 /* The library's promises to a program that calls it. */
-#include "image/oiio.h"
+#include "image/raster.h"
 #include "support/batch.h"
 
 SUITE(api);
@@ -24,7 +24,7 @@ static void render_to(const char *source, const char *path) {
 
 static kr_raster read_raster(const char *path) {
     kr_raster raster;
-    assert_ok(kr_oiio_read(path, 4, &arena, &raster, &error));
+    assert_ok(kr_raster_read(path, 4, &arena, &raster, &error));
     return raster;
 }
 

@@ -48,6 +48,7 @@ static void check_scenes(void) {
     EXPECT_STATUS(3, kr_scene_set(ARG(1, scene), ARG(2, "a"), ARG(3, "1"), ERR));
     EXPECT_STATUS(1, kr_scene_check(ARG(1, scene), NULL, ERR));
     EXPECT_STATUS(1, kr_scene_check_keys(ARG(1, scene), ERR));
+    EXPECT_STATUS(2, kr_scene_to_json(ARG(1, scene), NULL, ARG(2, &new_text), ERR));
     EXPECT_STATUS(1, kr_scene_json_schema(ARG(1, &new_text), ERR));
     EXPECT_STATUS(1, kr_scene_reference(ARG(1, &new_text), ERR));
     EXPECT_STATUS(2, kr_scene_add_asset(ARG(1, scene), ARG(2, "a"), ERR));
@@ -123,6 +124,7 @@ static void check_comparisons(void) {
 static void check_files_and_text(void) {
     kr_file_guard *created = NULL;
     char buffer[8] = "old";
+    EXPECT_STATUS(2, kr_file_info(ARG(1, "a"), true, NULL, ARG(2, &new_text), ERR));
     EXPECT_STATUS(2, kr_groom_convert(ARG(1, "a"), NULL, NULL, ARG(2, "b"), NULL, ERR));
     EXPECT_STATUS(2, kr_text_write(ARG(1, "a"), ARG(2, "b"), ERR));
     EXPECT_STATUS(1, kr_text_check_output(ARG(1, "a"), ERR));

@@ -42,7 +42,7 @@ static bool is_up_to_date(const char *path, const char *settings, const char *pl
 /* Rewrites an EXR with one attribute changed, or removed if `value` is NULL. */
 static void relabel(const char *path, const char *name, const char *value) {
     kr_raster raster;
-    assert_ok(kr_oiio_read(path, KR_MAX_IMAGE_CHANNELS, &arena, &raster, &error));
+    assert_ok(kr_raster_read(path, KR_MAX_IMAGE_CHANNELS, &arena, &raster, &error));
     if (value)
         assert_ok(kr_attribute_set(&raster.shape, (kr_attribute){name, value, 0}, &arena, &error));
     else
@@ -151,4 +151,24 @@ Test(provenance, assets_listed_by_release_0_1_are_matched_by_their_contents) {
         assert_ok(kr_assets_find_change(old, cases[i][0], false, name, &error));
         cr_expect_str_eq(name, cases[i][1], "case %zu gives \"%s\"", i, name);
     }
+}
+
+Test(provenance, a_material_saved_elsewhere_names_its_textures_from_there) {
+    cr_assert(mkdir("looks", 0777) == 0 && mkdir("looks2", 0777) == 0 &&
+              mkdir("looks2/deep", 0777) == 0);
+    write_text("looks/a.png", "");
+    kr_scene *material = NULL;
+    assert_ok(kr_scene_parse(json("{'type': 'karis', 'base_color': {'file': 'a.png'}}"),
+                             "looks/m.json", &material, &error));
+    const char *const cases[][2] = {{"m.json", "\"looks/a.png"},
+                                    {"looks/n.json", "\"a.png"},
+                                    {"looks2/deep/m.json", "\"../../looks/a.png"},
+                                    {NULL, "\"/"}};
+    for (size_t i = 0; i < KR_COUNT(cases); i++) {
+        char *saved = NULL;
+        assert_ok(kr_scene_to_json(material, cases[i][0], &saved, &error));
+        expect_contains(saved, cases[i][1]);
+        kr_text_free(saved);
+    }
+    kr_scene_free(material);
 }
