@@ -28,6 +28,9 @@ bool kr_is_main_layer_name(const char *name, size_t length);
 /* The length of the layer's name, at the start of a channel's. */
 size_t kr_layer_name_length(const char *channel_name);
 
+/* The name of an extra channel that its file gives no meaning. */
+#define KR_UNSPECIFIED_CHANNEL "unspecified"
+
 /* Why an EXR of luminance and chroma is not read. */
 #define KR_LUMINANCE_CHROMA_REFUSAL                                                                \
     "its channels are luminance and chroma (Y, RY and BY), which keratin does not read; save it "  \

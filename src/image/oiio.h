@@ -5,6 +5,7 @@
 extern "C" {
 #endif
 
+#include "base/file.h"
 #include "image/raster.h"
 
 #define kr_oiio_read kr_raster_read
@@ -18,9 +19,10 @@ typedef struct kr_channel_range {
 } kr_channel_range;
 
 /* Reads the header, and those channels in `range` that exist, as stored. The parts of an EXR are
- * joined into one image, whose window holds all of theirs. */
-kr_status kr_oiio_decode(const char *path, kr_channel_range range, kr_arena *arena,
-                         kr_raster *raster, kr_error *error);
+ * joined into one image, whose window holds all of theirs. `dds`, if not NULL, is a DDS file in
+ * memory, which is read in place of the file at `path`. */
+kr_status kr_oiio_decode(const char *path, const kr_bytes *dds, kr_channel_range range,
+                         kr_arena *arena, kr_raster *raster, kr_error *error);
 
 /* Encodes in memory and then writes with kr_file_write, because OpenImageIO can miss a full disk.
  */

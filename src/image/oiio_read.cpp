@@ -20,9 +20,6 @@ constexpr const char *FORMATS[] = {
     "openexr", "jpeg",     "tiff", "hdr",    "bmp", "dds", "gif", "psd",       "heif", "pnm",
     "targa",   "jpeg2000", "dpx",  "cineon", "iff", "rla", "sgi", "softimage", "fits", "zfile"};
 
-/* This many of them start with a signature, so can be tried on a file of the wrong extension. */
-constexpr int FORMATS_WITH_SIGNATURES = 9;
-
 /* How far a window may lie from the origin, in pixels, which keeps sums of coordinates in an int.
  */
 constexpr int MAX_WINDOW_OFFSET = 1 << 28;
@@ -47,16 +44,26 @@ std::string format_of_extension(const char *path) {
     return "";
 }
 
-/* The reader is chosen here, since ImageInput::open takes what follows a "?" for options. */
-kr_status open_input(const char *path, OIIO::ImageInput::unique_ptr &input, kr_error *error) {
-    const std::string named = format_of_extension(path);
-    bool is_read = std::count(std::begin(FORMATS), std::end(FORMATS), named) > 0;
-    std::vector<std::string> formats(FORMATS, FORMATS + FORMATS_WITH_SIGNATURES);
-    if (is_read)
-        formats.insert(formats.begin(), named);
+/* The reader is chosen here, since ImageInput::open takes what follows a "?" for options. The one
+ * that the extension names is tried first, and then the rest, since many files are misnamed. */
+kr_status open_input(const char *path, OIIO::Filesystem::IOProxy *dds,
+                     OIIO::ImageInput::unique_ptr &input, kr_error *error) {
+    const std::string named = dds ? "dds" : format_of_extension(path);
+    std::vector<std::string> formats(std::begin(FORMATS), std::end(FORMATS));
+    auto first = std::find(formats.begin(), formats.end(), named);
+    if (first != formats.end())
+        std::rotate(formats.begin(), first, first + 1);
+    else if (!named.empty() && named != "png" && named != "webp")
+        return kr_fail(error, path,
+                       "its format (%s) is not one that keratin reads; save it as EXR, PNG or TIFF",
+                       named.c_str());
     OIIO::ImageSpec hints, spec;
     hints.attribute("oiio:UnassociatedAlpha", 1);
-    std::string why;
+    if (dds) {
+        hints.attribute("oiio:ioproxy", OIIO::TypeDesc::PTR, &dds);
+        formats.resize(1);
+    }
+    std::string why = named.empty() ? "its format is unknown" : "";
     for (const std::string &format : formats) {
         input = OIIO::ImageInput::create(format);
         if (input && input->open(path, spec, hints))
@@ -65,30 +72,20 @@ kr_status open_input(const char *path, OIIO::ImageInput::unique_ptr &input, kr_e
         if (format == named)
             why = failure;
     }
-    if (!is_read && named != "png" && named != "webp" && !named.empty())
-        return kr_fail(error, path,
-                       "its format (%s) is not one that keratin reads; save it as EXR, PNG or TIFF",
-                       named.c_str());
-    return fail_reading(path, named.empty() ? "its format is unknown" : why, error);
+    return fail_reading(path, why, error);
 }
 
 /* Refuses what OpenImageIO 2.4 would misread, or what is not a flat picture. */
 kr_status check_part(const char *path, const OIIO::ImageSpec &spec, kr_error *error) {
     if (spec.deep)
         return kr_fail(error, path, "it is a deep image, which keratin does not read; flatten it");
-    if (spec.depth != 1)
-        return kr_fail(error, path, "it is a volume of %d slices, not a flat image", spec.depth);
+    if (spec.depth != 1 || spec.tile_depth > 1)
+        return kr_fail(error, path, "it is a volume, not a flat image");
     std::string model = spec.get_string_attribute("tiff:ColorSpace", "RGB");
     if (model != "RGB" && model != "palette" && model != "YCbCr" && model != "CMYK")
         return kr_fail(error, path,
                        "its colour model is \"%s\", which keratin does not read; save it as RGB",
                        model.c_str());
-    std::string compression = spec.get_string_attribute("compression");
-    if (compression == "DXT2" || compression == "DXT4")
-        return kr_fail(
-            error, path,
-            "its compression is %s, with premultiplied alpha, which keratin does not read",
-            compression.c_str());
     for (int offset : {spec.x, spec.y, spec.full_x, spec.full_y, spec.full_width, spec.full_height})
         if (offset < -MAX_WINDOW_OFFSET || offset > MAX_WINDOW_OFFSET)
             return kr_fail(
@@ -241,10 +238,23 @@ kr_status read_tags(const std::string &format, const OIIO::ImageSpec &spec, kr_a
 void correct_channel_names(const std::string &format, OIIO::ImageSpec &spec) {
     const int targa_ignored = 1, targa_not_alpha = 2;
     int targa_alpha = spec.get_int_attribute("targa:alpha_type");
-    if (spec.nchannels == 2 && format != "openexr" && format != "tiff" && format != "dds")
-        spec.channelnames = {"Y", "A"};
+    if (spec.nchannels == 2 && format != "openexr" && format != "dds")
+        spec.channelnames = {
+            "Y", format == "tiff" && spec.alpha_channel < 0 ? KR_UNSPECIFIED_CHANNEL : "A"};
     if (spec.nchannels % 2 == 0 && (targa_alpha == targa_ignored || targa_alpha == targa_not_alpha))
-        spec.channelnames.back() = "unused";
+        spec.channelnames.back() = KR_UNSPECIFIED_CHANNEL;
+}
+
+/* One colour space is applied to every part that is not data. */
+kr_status check_color_spaces(const char *path, const Parts &parts, kr_error *error) {
+    std::set<std::string> names;
+    for (const OIIO::ImageSpec &part : parts)
+        if (!holds_data(part) && part.find_attribute("colorInteropID"))
+            names.insert(part.get_string_attribute("colorInteropID"));
+    if (names.size() < 2)
+        return KR_OK;
+    return kr_fail(error, path, "its parts are in different colour spaces, \"%s\" and \"%s\"",
+                   names.begin()->c_str(), names.rbegin()->c_str());
 }
 
 /* The smallest rectangle that holds every part's pixels. */
@@ -318,12 +328,14 @@ kr_status read_samples(const char *path, OIIO::ImageInput &input, const Parts &p
     return KR_OK;
 }
 
-kr_status read_file(const char *path, kr_channel_range range, kr_arena *arena, kr_raster *raster,
-                    kr_error *error) {
+kr_status read_file(const char *path, const kr_bytes *dds, kr_channel_range range, kr_arena *arena,
+                    kr_raster *raster, kr_error *error) {
+    OIIO::Filesystem::IOMemReader memory(dds ? dds->data : nullptr, dds ? dds->size : 0);
     OIIO::ImageInput::unique_ptr input;
     Parts parts;
-    KR_TRY(open_input(path, input, error));
+    KR_TRY(open_input(path, dds ? &memory : nullptr, input, error));
     KR_TRY(list_parts(path, *input, parts, error));
+    KR_TRY(check_color_spaces(path, parts, error));
     const std::string format = input->format_name();
     correct_channel_names(format, parts[0]);
     *raster = {};
@@ -345,7 +357,7 @@ bool kr_oiio_knows(const char *path) {
            }) == KR_OK;
 }
 
-kr_status kr_oiio_decode(const char *path, kr_channel_range range, kr_arena *arena,
-                         kr_raster *raster, kr_error *error) {
-    return guarded(path, error, [&] { return read_file(path, range, arena, raster, error); });
+kr_status kr_oiio_decode(const char *path, const kr_bytes *dds, kr_channel_range range,
+                         kr_arena *arena, kr_raster *raster, kr_error *error) {
+    return guarded(path, error, [&] { return read_file(path, dds, range, arena, raster, error); });
 }

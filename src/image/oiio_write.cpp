@@ -1,10 +1,6 @@
 /* Writing images and drawing text with OpenImageIO. */
 #include "image/oiio_common.h"
 
-extern "C" {
-#include "base/file.h"
-}
-
 #include <OpenImageIO/filesystem.h>
 #include <OpenImageIO/imagebuf.h>
 #include <OpenImageIO/imagebufalgo.h>

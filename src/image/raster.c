@@ -1,6 +1,7 @@
 #include "image/raster.h"
 
 #include "base/file.h"
+#include "image/dds.h"
 #include "image/oiio.h"
 #include "image/png.h"
 #include "image/webp.h"
@@ -42,10 +43,12 @@ static kr_status decode(const char *path, FILE *file, kr_channel_range *range, k
         return kr_fail(error, path, "cannot read the image: the file is empty");
     if (strncmp(head, "#?", 2) == 0 && strstr(head, xyze_format))
         return kr_fail(error, path, "it is a Radiance file in XYZE, and keratin reads only RGBE");
+    if (memcmp(head, "DDS ", 4) == 0)
+        return kr_dds_decode(path, *range, arena, raster, error);
     bool is_png = memcmp(head, png_magic, strlen(png_magic)) == 0;
     bool is_webp = memcmp(head, "RIFF", 4) == 0 && memcmp(head + 8, "WEBP", 4) == 0;
     if (!is_png && !is_webp) {
-        KR_TRY(kr_oiio_decode(path, *range, arena, raster, error));
+        KR_TRY(kr_oiio_decode(path, NULL, *range, arena, raster, error));
         return kr_tags_read_header(file, arena, &raster->tags, error);
     }
     KR_TRY(is_png ? kr_png_decode(path, file, range->count > 0, arena, raster, error)

@@ -118,33 +118,52 @@ static void read_radiance(char *head, kr_image_tags *tags) {
         tags->gamma = 1 / tags->gamma;
 }
 
-/* The first colour box of a HEIF or AVIF file (ISO/IEC 14496-12, 12.1.5). The decoder has already
- * dealt with the matrix and the range that code points also give. */
-static kr_status read_heif(FILE *file, const unsigned char *head, size_t size, kr_arena *arena,
-                           kr_image_tags *tags, kr_error *error) {
-    enum { BOX_HEADER = 12, MAX_PROFILE_SIZE = 1 << 24 };
-    const unsigned char *box = memmem(head, size, "colrprof", 8);
-    box = box ? box : memmem(head, size, "colrrICC", 8);
-    if (box && box - head >= 4) {
-        size_t length = (size_t)unpack(box - 4, 4, true) - BOX_HEADER;
-        char *profile = NULL;
-        KR_TRY(KR_ALLOC(arena, profile, length <= MAX_PROFILE_SIZE ? length : 0, error));
-        tags->icc_profile = profile;
-        if (length <= MAX_PROFILE_SIZE && read_at(file, box - head + 8, profile, length))
-            tags->icc_size = length;
-    } else if ((box = memmem(head, size, "colrnclx", 8)) && box + BOX_HEADER <= head + size) {
-        tags->has_cicp = true;
-        tags->cicp = (kr_cicp){.primaries = (int)unpack(box + 8, 2, true),
-                               .transfer = (int)unpack(box + 10, 2, true)};
-    }
+/* Takes `size` bytes at `offset` as the ICC profile, which is left empty if they are not there. */
+static kr_status read_profile(FILE *file, long offset, size_t size, kr_arena *arena,
+                              kr_image_tags *tags, kr_error *error) {
+    enum { MAX_PROFILE_SIZE = 1 << 24 };
+    char *profile = NULL;
+    KR_TRY(KR_ALLOC(arena, profile, size <= MAX_PROFILE_SIZE ? size : 0, error));
+    tags->icc_profile = profile;
+    tags->icc_size = size <= MAX_PROFILE_SIZE && read_at(file, offset, profile, size) ? size : 0;
     return KR_OK;
 }
 
-/* DDS_HEADER_DXT10 follows the header whose format is "DX10", and ends with an alpha mode. */
-static bool is_premultiplied_dds(const unsigned char *head) {
-    enum { FORMAT_OFFSET = 84, MODE_OFFSET = 144, MODE_BITS = 7, PREMULTIPLIED = 2 };
-    return memcmp(head + FORMAT_OFFSET, "DX10", 4) == 0 &&
-           (head[MODE_OFFSET] & MODE_BITS) == PREMULTIPLIED;
+/* The first colour box of a HEIF or AVIF file (ISO/IEC 14496-12, 12.1.5), which starts with its
+ * size in four bytes. The decoder has dealt with the matrix and range that code points also give.
+ */
+static kr_status read_heif(FILE *file, const unsigned char *head, size_t size, kr_arena *arena,
+                           kr_image_tags *tags, kr_error *error) {
+    enum { BOX_HEADER_SIZE = 12 };
+    const unsigned char *box = memmem(head, size, "colrprof", 8);
+    box = box ? box : memmem(head, size, "colrrICC", 8);
+    if (box && box - head >= 4)
+        return read_profile(file, box - head + 8,
+                            (size_t)unpack(box - 4, 4, true) - BOX_HEADER_SIZE, arena, tags, error);
+    box = memmem(head, size, "colrnclx", 8);
+    tags->has_cicp = box && box + BOX_HEADER_SIZE <= head + size;
+    if (tags->has_cicp)
+        tags->cicp = (kr_cicp){.primaries = (int)unpack(box + 8, 2, true),
+                               .transfer = (int)unpack(box + 10, 2, true)};
+    return KR_OK;
+}
+
+/* A JPEG's profile is in segments numbered from 1 (ICC.1, annex B.4), each after its size in two
+ * bytes. Blender 5.0 numbers its only one 0, and OpenImageIO then leaves the profile out.
+ * A camera writes no profile for Adobe RGB, but the Exif field of four characters "R03" (DCF 2.0).
+ */
+static kr_status read_jpeg(FILE *file, const unsigned char *head, size_t size, kr_arena *arena,
+                           kr_image_tags *tags, kr_error *error) {
+    static const char segment_0_of_1[14] = "ICC_PROFILE\0\0\1";
+    if (!tags->icc_profile &&
+        (memmem(head, size, "\4\0\0\0R03", 8) || memmem(head, size, "\0\0\0\4R03", 8)))
+        tags->color_space = "adobergb";
+    const unsigned char *segment = memmem(head, size, segment_0_of_1, sizeof segment_0_of_1);
+    if (!segment || segment - head < 2)
+        return KR_OK;
+    return read_profile(file, segment + sizeof segment_0_of_1 - head,
+                        unpack(segment - 2, 2, true) - 2 - sizeof segment_0_of_1, arena, tags,
+                        error);
 }
 
 kr_status kr_tags_read_header(FILE *file, kr_arena *arena, kr_image_tags *tags, kr_error *error) {
@@ -156,8 +175,8 @@ kr_status kr_tags_read_header(FILE *file, kr_arena *arena, kr_image_tags *tags, 
         read_radiance((char *)head, tags);
     else if (strcmp(tags->format, "heif") == 0)
         KR_TRY(read_heif(file, head, size, arena, tags, error));
-    else if (strcmp(tags->format, "dds") == 0)
-        tags->is_premultiplied = is_premultiplied_dds(head);
+    else if (strcmp(tags->format, "jpeg") == 0)
+        KR_TRY(read_jpeg(file, head, size, arena, tags, error));
     else if (strcmp(tags->format, "tiff") == 0)
         tags->has_chromaticities = read_tiff_field(file, TIFF_PRIMARY_CHROMATICITIES, 6, xy) &&
                                    read_tiff_field(file, TIFF_WHITE_POINT, 2, xy + 6);

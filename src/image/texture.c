@@ -107,6 +107,8 @@ kr_status kr_texture_over_black(const kr_texture *texture, kr_arena *arena,
 
 /* Whole numbers cannot hold one half: painters write 128 of 255 for "no tilt", so that is zero. */
 kr_vec3 kr_texture_decode_normal(const kr_texture *texture, kr_float4 texel) {
+    if (texture->channels == 2)
+        texel = (kr_float4){texel[0], texel[3]};
     float largest = (float)texture->largest_code;
     kr_vec3 half = texel - (largest > 0 ? (largest + 1) / 2 / largest : 0.5F);
     if (fabsf(texel[2]) < MAX_ABSENT_BLUE)

@@ -47,7 +47,8 @@ kr_status kr_texture_over_black(const kr_texture *texture, kr_arena *arena,
                                 const kr_texture **result, kr_error *error);
 
 /* The vector that a texel or look-up of a tangent-space normal map stands for, at half its length.
- * If blue is 0, as in a map of two channels, z is rebuilt from x and y. */
+ * If blue is 0, z is rebuilt from x and y. So it is for a map of grey and alpha, which are x and y.
+ */
 kr_vec3 kr_texture_decode_normal(const kr_texture *texture, kr_float4 texel);
 
 /* Whether it has the colours of a tangent-space normal map, of three channels or two. */

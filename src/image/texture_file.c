@@ -125,6 +125,11 @@ kr_status kr_texture_load(const char *path, kr_color_space space, kr_arena *aren
                        "its channels, such as \"%s\", are not named as colours; give the texture a "
                        "color_space to take them as R, G and B",
                        header.shape.channel_names[layout.color[0]]);
+    /* TIFF can store two channels of data, such as a normal's x and y, only as a grey and one more.
+     */
+    if (space == KR_COLOR_SPACE_RAW && header.shape.channel_count == 2 &&
+        strcmp(header.shape.channel_names[1], KR_UNSPECIFIED_CHANNEL) == 0)
+        layout = (kr_channel_layout){.color = {0, 1, KR_NO_CHANNEL}, .alpha = KR_NO_CHANNEL};
     kr_color_encoding encoding = kr_color_space_encoding(space);
     if (space == KR_COLOR_SPACE_AUTO)
         KR_TRY(kr_color_encoding_of_file(path, &header.tags, header.depth < KR_DEPTH_HALF,

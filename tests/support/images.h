@@ -1,0 +1,18 @@
+/* Reading images as textures and as pictures, and checking their colours. */
+#pragma once
+
+#include "image/texture.h"
+#include "support/image_writer.h"
+
+kr_texture load_texture(const char *path, kr_color_space space);
+kr_picture load_picture(const char *path);
+
+/* Checks all four lanes. */
+void expect_rgba(kr_float4 actual, kr_float4 expected, double tolerance, const char *what);
+
+/* The first pixel must be `straight` in a texture of colours, and that times alpha in a picture. */
+void expect_first_pixel(const char *path, kr_float4 straight, double tolerance, const char *what);
+
+/* The file must be refused as a texture of colours and as a picture, with `cause` in the message.
+ */
+void expect_image_refusal(const char *path, const char *cause);
