@@ -289,8 +289,8 @@ Test(image_layout, damaged_files_are_refused_and_no_library_prints) {
     write_tiff("a.tif", &(tiff_image){64, 1, 3, RGB, .samples = noise});
     write_channels("a.exr", "B G R", (float[]){1, 2, 3});
     write_dds("a.dds", "DX10", 99, noise);
-    const char *const paths[] = {"a.png", "a.tif", "a.exr", "a.dds",
-                                 SOURCE_DIR "/docs/images/demo.jpg"};
+    const char *jpeg = SOURCE_DIR "/docs/images/demo.jpg";
+    const char *const paths[] = {"a.png", "a.tif", "a.exr", "a.dds", jpeg};
 
     int kept = dup(STDERR_FILENO), log = open("stderr.txt", O_WRONLY | O_CREAT, 0600);
     cr_assert(kept >= 0 && log >= 0 && dup2(log, STDERR_FILENO) >= 0);
