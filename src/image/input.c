@@ -1,5 +1,7 @@
 #include "image/input.h"
 
+#include "image/node_graph.h"
+
 static const char *const WRAPS[] = {"repeat", "clamp", NULL};
 static const char *const CHANNELS[] = {"r", "g", "b", "a", NULL};
 
@@ -96,6 +98,13 @@ kr_status kr_texture_cache_get(kr_texture_cache *cache, const char *path, kr_col
     return KR_OK;
 }
 
+kr_status kr_map_bind(kr_map *map, kr_texture_cache *cache, kr_error *error) {
+    if (map->graph)
+        return kr_node_graph_bind(map->graph, cache, error);
+    return kr_texture_cache_get(cache, map->file, (kr_color_space)map->color_space, &map->texture,
+                                error);
+}
+
 kr_status kr_inputs_bind(kr_texture_cache *cache, const kr_table *table, void *values,
                          kr_error *error) {
     const kr_param *param;
@@ -107,8 +116,7 @@ kr_status kr_inputs_bind(kr_texture_cache *cache, const kr_table *table, void *v
                 kr_inputs_bind(cache, param->family->member(nested->kind), nested->values, error));
         kr_map *map = param->type->read == read_input ? ((kr_input *)field)->map : NULL;
         if (map)
-            KR_TRY(kr_texture_cache_get(cache, map->file, (kr_color_space)map->color_space,
-                                        &map->texture, error));
+            KR_TRY(kr_map_bind(map, cache, error));
     }
     return KR_OK;
 }
@@ -133,12 +141,18 @@ static kr_float4 lookup(const kr_map *map, kr_uv uv) {
     return kr_texture_lookup(map->texture, moved, (kr_wrap)map->wrap, (kr_wrap)map->wrap);
 }
 
-static kr_rgb adjust(const kr_map *map, kr_float4 texel) {
-    kr_rgb value = (map->channel < 0 ? texel : kr_splat(texel[map->channel])) * map->scale;
+static kr_rgb clamp_to_range(const kr_map *map, kr_rgb value) {
     return kr_min4(kr_max4(value, kr_splat(map->min)), kr_splat(map->max));
 }
 
+static kr_rgb adjust(const kr_map *map, kr_float4 texel) {
+    return clamp_to_range(map,
+                          (map->channel < 0 ? texel : kr_splat(texel[map->channel])) * map->scale);
+}
+
 kr_rgb kr_map_lookup(const kr_map *map, kr_uv uv) {
+    if (map->graph)
+        return clamp_to_range(map, kr_node_graph_evaluate(map->graph, (kr_graph_point){uv, false}));
     return adjust(map, lookup(map, uv));
 }
 
@@ -153,6 +167,8 @@ kr_rgb kr_map_texel(const kr_map *map, int x, int y) {
 kr_rgb kr_input_mean(const kr_input *input) {
     if (!input->map)
         return input->value;
+    if (input->map->graph)
+        return kr_node_graph_mean(input->map);
     const kr_window *window = &input->map->texture->window;
     kr_rgb mean = {0};
     for (int y = 0; y < window->height; y++) {
@@ -166,4 +182,10 @@ kr_rgb kr_input_mean(const kr_input *input) {
 
 kr_vec3 kr_map_normal(const kr_map *map, kr_uv uv) {
     return kr_texture_decode_normal(map->texture, lookup(map, uv)) * map->scale;
+}
+
+kr_vec3 kr_map_direction(const kr_map *map, kr_uv uv, bool is_mirrored) {
+    if (map->graph)
+        return kr_node_graph_evaluate(map->graph, (kr_graph_point){uv, is_mirrored});
+    return kr_map_normal(map, uv);
 }

@@ -6,7 +6,8 @@
 
 typedef enum kr_channel { KR_CHANNEL_R, KR_CHANNEL_G, KR_CHANNEL_B, KR_CHANNEL_A } kr_channel;
 
-/* One use of an image. */
+/* One use of an image. Or, if it has a graph, a value that is computed from several: then only
+ * `file`, which is where the graph is from, and the range apply. */
 typedef struct kr_map {
     const char *file;
     kr_rgb scale;
@@ -15,8 +16,9 @@ typedef struct kr_map {
     int channel;     /* kr_channel; -1 if not given */
     double uv_scale[2], uv_offset[2];
 
-    float min, max;            /* the parameter's range, to which look-ups are clamped */
-    const kr_texture *texture; /* once it is bound */
+    float min, max;              /* the parameter's range, to which look-ups are clamped */
+    const kr_texture *texture;   /* once it is bound */
+    struct kr_node_graph *graph; /* NULL for a plain image */
 } kr_map;
 
 typedef struct kr_input {
@@ -37,6 +39,9 @@ typedef struct kr_texture_cache {
 kr_status kr_texture_cache_get(kr_texture_cache *cache, const char *path, kr_color_space space,
                                const kr_texture **texture, kr_error *error);
 
+/* Loads a map's image, or those of its graph. */
+kr_status kr_map_bind(kr_map *map, kr_texture_cache *cache, kr_error *error);
+
 /* Loads the image of every input in `values`, which was read through `table`. */
 kr_status kr_inputs_bind(kr_texture_cache *cache, const kr_table *table, void *values,
                          kr_error *error);
@@ -51,10 +56,14 @@ kr_rgb kr_map_lookup_panorama(const kr_map *map, kr_uv uv);
 /* One texel, with rows counted from the top and the UV transform left out. */
 kr_rgb kr_map_texel(const kr_map *map, int x, int y);
 
-/* From a tangent-space normal map; x runs along u, and y along v. Not normalised. */
+/* From a tangent-space normal map that is a plain image; x runs along u, and y along v. Not
+ * normalised. */
 kr_vec3 kr_map_normal(const kr_map *map, kr_uv uv);
 
-/* Over all of a map's texels. */
+/* The same from any map. `is_mirrored` says that u, v and the normal are left-handed. */
+kr_vec3 kr_map_direction(const kr_map *map, kr_uv uv, bool is_mirrored);
+
+/* Over all of a map's texels. For a graph, see `kr_node_graph_mean`. */
 kr_rgb kr_input_mean(const kr_input *input);
 
 static inline kr_rgb kr_input_color(const kr_input *input, kr_uv uv) {
@@ -65,8 +74,8 @@ static inline float kr_input_scalar(const kr_input *input, kr_uv uv) {
     return kr_input_color(input, uv)[0];
 }
 
-static inline kr_vec3 kr_input_vector(const kr_input *input, kr_uv uv) {
-    return input->map ? kr_map_normal(input->map, uv) : input->value;
+static inline kr_vec3 kr_input_vector(const kr_input *input, kr_uv uv, bool is_mirrored) {
+    return input->map ? kr_map_direction(input->map, uv, is_mirrored) : input->value;
 }
 
 /* Whether a weight may be above 0 somewhere. */

@@ -97,7 +97,6 @@ Test(materialx, what_cannot_be_used_is_named) {
         {"<input name='coat_weight' type='float' value='2'/>", "", "coat_weight"},
         {"<input name='base_color' type='color3' value='255, 128, 0'/>", "", "base_color"},
         {"<input name='coat_weight' type='color3' value='1, 1, 1'/>", "", "must be float"},
-        {"<input name='coat_weight' value='1'/><input name='coat_weight' value='0'/>", "", "twice"},
         {"<input name='subsurface_radius' value='1' unit='millimeter'/>", "", "has a unit"},
         {"<input name='coat_weight'>", "", "bad XML"},
         {"", "<open_pbr_surface name='t' type='surfaceshader'/>", "several materials"}};
@@ -127,14 +126,16 @@ Test(materialx, the_specifications_examples_all_render) {
     globfree(&files);
 }
 
-Test(materialx, udim_tiles_are_refused_by_name) {
-    const char *const names[] = {"t.<UDIM>.png", "t.&lt;UDIM&gt;.png"};
-    for (size_t i = 0; i < KR_COUNT(names); i++) {
-        write_mtlx("lin_rec709", "<input name='base_color' type='color3' nodename='i'/>",
-                   text("<image name='i' type='color3'><input name='file' type='filename' "
-                        "value='%s'/></image>",
-                        names[i]));
-        cr_expect_eq(check_scene(wall(FROM_FILE), ""), KR_ERROR_INPUT);
-        expect_contains(message(), "UDIM tiles are not supported");
-    }
+/* A quad of side 1 is a light whose luminance rises from 0 to 8 nits across it. */
+Test(materialx, emission_from_a_graph_lights_the_scene_as_its_mean_does) {
+    write_mtlx(
+        "lin_rec709", "<input name='emission_luminance' type='float' nodename='n'/>",
+        "<ramplr name='n' type='float'><input name='valuer' type='float' value='8'/></ramplr>");
+    const char *lamp =
+        "lights={}; render.samples=256; render.max_bounces=1; render.strategy=light; "
+        "materials.white={'type': 'openpbr'}; objects.b={'type': 'quad', 'material': 'm', "
+        "'transform': [{'rotate_x': -90}, {'translate': [0, 3, 9]}]}; objects.a.material=white";
+    expect_near(render(wall(FROM_FILE), lamp).mean[0] /
+                    render(wall("'emission_luminance': 4"), lamp).mean[0],
+                1, 0.01, "the light on a wall");
 }

@@ -1,5 +1,12 @@
 #include "bsdf/openpbr/normals.h"
 
+/* The input's direction in tangent space. */
+static kr_vec3 look_up(const kr_shape_point *point, const kr_input *input) {
+    bool is_mirrored =
+        input->map && kr_dot(kr_cross(point->shading_normal, point->tangent), point->bitangent) < 0;
+    return kr_input_vector(input, point->uv, is_mirrored);
+}
+
 static kr_vec3 from_tangent_space(const kr_shape_point *point, kr_vec3 local, kr_vec3 fallback) {
     kr_frame frame = kr_frame_toward(point->shading_normal, point->tangent);
     if (kr_dot(frame.y, point->bitangent) < 0) /* mirrored UVs */
@@ -8,7 +15,7 @@ static kr_vec3 from_tangent_space(const kr_shape_point *point, kr_vec3 local, kr
 }
 
 kr_vec3 kr_normal_mapped(const kr_shape_point *point, const kr_input *input) {
-    kr_vec3 local = kr_input_vector(input, point->uv);
+    kr_vec3 local = look_up(point, input);
     if (local[0] == 0 && local[1] == 0)
         return point->shading_normal;
     local[2] = kr_max(local[2], 0);
@@ -16,7 +23,7 @@ kr_vec3 kr_normal_mapped(const kr_shape_point *point, const kr_input *input) {
 }
 
 kr_vec3 kr_tangent_mapped(const kr_shape_point *point, const kr_input *input) {
-    return from_tangent_space(point, kr_input_vector(input, point->uv), point->tangent);
+    return from_tangent_space(point, look_up(point, input), point->tangent);
 }
 
 kr_vec3 kr_normal_for_reflection(kr_vec3 shading, kr_vec3 geometric, kr_vec3 wo) {

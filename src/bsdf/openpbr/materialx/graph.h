@@ -1,0 +1,47 @@
+/* Compiling the MaterialX nodes that feed one input of a shader into a node graph.
+ *
+ * The graph works in tangent space, where the tangent, bitangent and normal are X, Y and Z, while
+ * MaterialX has those directions in world space. The two agree as long as directions meet only
+ * scalars and each other, so any other use of a direction is refused. */
+#pragma once
+
+#include "bsdf/openpbr/materialx/ports.h"
+#include "image/node_builder.h"
+
+/* What a port or a node gives. */
+typedef struct kr_mtlx_value {
+    kr_node_id node;
+    int width;         /* its number of channels, 1 to 4; 0 for an input that is not given */
+    bool is_direction; /* it is built from the surface's normal, tangent or bitangent */
+} kr_mtlx_value;
+
+/* A node that has been met, so that it is compiled once however many ports use it. */
+typedef struct kr_mtlx_visit {
+    kr_mtlx_place node;
+    kr_mtlx_value value;
+    const kr_mtlx_scope *inner; /* in place of a value, if the document defines the node */
+} kr_mtlx_visit;
+
+typedef struct kr_mtlx_compiler {
+    const kr_mtlx *file;
+    const kr_reader *reader; /* the material's: its arena owns the images */
+    const kr_param *param;   /* the shader's input */
+    kr_arena scratch;
+    kr_node_builder builder;
+    KR_ARRAY(kr_mtlx_visit) visits;
+    int depth;    /* of the connections that are being followed */
+    size_t steps; /* how many connections have been followed in all */
+} kr_mtlx_compiler;
+
+/* The value of an <input> or an <output>, which may be absent. */
+kr_status kr_mtlx_compile_port(kr_mtlx_compiler *compiler, kr_mtlx_place port,
+                               kr_mtlx_value *value);
+
+/* The value of a node's input, or else `fallback`, which is written as in a definition: a list of
+ * numbers, or the name of a geometric property such as "UV0". It may not be a direction. */
+kr_status kr_mtlx_compile_input(kr_mtlx_compiler *compiler, kr_mtlx_place node, const char *name,
+                                const char *fallback, kr_mtlx_value *value);
+
+/* The text of a node's string input. It is empty if the input is not given. */
+kr_status kr_mtlx_input_text(const kr_mtlx_compiler *compiler, kr_mtlx_place node, const char *name,
+                             const char **text);

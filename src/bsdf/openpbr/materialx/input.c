@@ -1,0 +1,156 @@
+#include "bsdf/openpbr/materialx/input.h"
+
+#include "bsdf/openpbr/materialx/values.h"
+
+/* A number that is written this little outside its range was rounded, and is clamped. */
+#define ROUNDING 1e-3F
+
+kr_status kr_mtlx_read_json(const kr_mtlx_compiler *compiler, const xmlNode *element,
+                            const kr_param *param, kr_builder *json, void *field) {
+    cJSON *root = kr_builder_finish(json);
+    if (!root)
+        return kr_fail_memory(compiler->file->error);
+    kr_json_forget_positions(root);
+    const kr_document document = {
+        .path = compiler->file->path, .root = root, .files = compiler->reader->document->files};
+    kr_reader reader = *compiler->reader;
+    reader.document = &document;
+    kr_status status = param->type->read(&reader, param, root->child, field);
+    if (status != KR_OK)
+        reader.error->line = kr_mtlx_line(element);
+    cJSON_Delete(root);
+    return status;
+}
+
+/* What nodes compute is clamped to the key's range, as a texture is. A number that is written
+ * outside that range is a mistake, and is left for the key to refuse. */
+static kr_status read_constant(const kr_mtlx_compiler *c, const xmlNode *input, kr_float4 value,
+                               void *field) {
+    const kr_param *param = c->param;
+    kr_mtlx_place end;
+    KR_TRY(kr_mtlx_follow_all(c->file, (kr_mtlx_place){input, NULL}, &end));
+    kr_range range = kr_param_range(param);
+    kr_float4 clamped =
+        kr_min4(kr_max4(value, kr_splat((float)range.min)), kr_splat((float)range.max));
+    if (!kr_mtlx_is_port(end.element) || kr_max3(kr_abs4(clamped - value)) < ROUNDING)
+        value = clamped;
+    kr_builder json = kr_builder_start();
+    if (param->type == &kr_type_boolean)
+        kr_put(&json, json.root, param->name, cJSON_CreateBool(value[0] != 0));
+    else if (param->type == &kr_type_scalar_input)
+        kr_put_float(&json, json.root, param->name, value[0]);
+    else
+        kr_put_floats(&json, json.root, param->name, (const float *)&value, 3);
+    return kr_mtlx_read_json(c, input, param, &json, field);
+}
+
+/* Whether a plain map can look the image up as the node `lookup` does. If so, fills in that map. */
+static bool find_plain_lookup(const kr_node_builder *b, const kr_node *lookup, kr_map *map) {
+    const kr_node_image *image = lookup->image;
+    kr_address_mode address = image->address[0];
+    if (image->is_tiled || image->filter != KR_TEXEL_LINEAR || address != image->address[1] ||
+        (address != KR_ADDRESS_PERIODIC && address != KR_ADDRESS_CLAMP))
+        return false;
+    *map = *image->tiles[0];
+    map->wrap = address == KR_ADDRESS_CLAMP ? KR_WRAP_CLAMP : KR_WRAP_REPEAT;
+    for (int axis = 0; axis < 2; axis++) {
+        kr_node_term term = kr_node_term_of(b, lookup->args[0], axis);
+        if (b->nodes[term.source].op != KR_OP_UV || term.lane != axis)
+            return false;
+        map->uv_scale[axis] = term.scale;
+        map->uv_offset[axis] = term.offset;
+    }
+    return true;
+}
+
+/* Whether `root` is only an image's colour, or one channel of it, times a constant. If so, fills in
+ * the plain map that gives it, which is faster to look up than a graph. */
+static bool find_plain_map(const kr_mtlx_compiler *c, kr_node_id root, kr_map *map) {
+    const kr_node_builder *b = &c->builder;
+    bool is_vector = c->param->type == &kr_type_vector_input;
+    kr_node_term first = kr_node_term_of(b, root, 0);
+    const kr_node *lookup = &b->nodes[first.source];
+    if (lookup->op != (is_vector ? KR_OP_NORMAL_IMAGE : KR_OP_IMAGE) ||
+        !find_plain_lookup(b, lookup, map))
+        return false;
+    bool is_color = true, is_one_channel = !is_vector;
+    for (int i = 0; i < 3; i++) {
+        kr_node_term term = kr_node_term_of(b, root, i);
+        if (term.source != first.source || term.offset != 0)
+            return false;
+        is_color &= term.lane == i;
+        is_one_channel &= term.lane == first.lane;
+        map->scale[i] = term.scale;
+    }
+    map->channel = is_color ? -1 : first.lane;
+    return is_color || is_one_channel;
+}
+
+/* The node for a normal or tangent, whose length does not matter. An image that is connected
+ * without a `normalmap` is taken for a normal map. */
+static kr_status direction_of(kr_mtlx_compiler *c, const xmlNode *input, kr_mtlx_value value,
+                              kr_node_id *root) {
+    kr_node node = c->builder.nodes[value.node];
+    *root = node.op == KR_OP_NORMALIZE ? node.args[0] : value.node;
+    if (value.is_direction)
+        return KR_OK;
+    if (node.op != KR_OP_IMAGE)
+        return kr_mtlx_refuse(
+            c->file, input, "it would be a direction in world space; pass it through a normalmap");
+    *root = kr_node_add(
+        &c->builder,
+        (kr_node){.op = KR_OP_NORMAL_IMAGE, .image = node.image, .args = {node.args[0]}});
+    return KR_OK;
+}
+
+static kr_status read_map(kr_mtlx_compiler *c, kr_node_id root, kr_input *input) {
+    kr_arena *arena = c->reader->arena;
+    kr_error *error = c->file->error;
+    KR_TRY(KR_ALLOC(arena, input->map, 1, error));
+    kr_map *map = input->map;
+    if (!find_plain_map(c, root, map)) {
+        *map = (kr_map){.file = c->file->path, .channel = -1};
+        KR_TRY(KR_ALLOC(arena, map->graph, 1, error));
+        KR_TRY(kr_node_builder_finish(&c->builder, root, arena, map->graph, error));
+    }
+    map->min = (float)kr_param_range(c->param).min;
+    map->max = (float)kr_param_range(c->param).max;
+    return KR_OK;
+}
+
+static kr_status compile(kr_mtlx_compiler *c, const xmlNode *input, void *field) {
+    const kr_type *type = c->param->type;
+    bool is_scalar = type == &kr_type_scalar_input || type == &kr_type_boolean;
+    kr_mtlx_value value;
+    KR_TRY(kr_node_builder_start(&c->builder, &c->scratch, c->file->error));
+    if (is_scalar && kr_mtlx_width(input) > 1)
+        return kr_mtlx_refuse(c->file, input, "its type must be %s",
+                              type == &kr_type_boolean ? "boolean" : "float");
+    KR_TRY(kr_mtlx_compile_port(c, (kr_mtlx_place){input, NULL}, &value));
+    if (!value.width)
+        return KR_OK;
+    if (value.width == 2)
+        return kr_mtlx_refuse(c->file, input, "its type cannot be vector2");
+    if (value.is_direction && type != &kr_type_vector_input)
+        return kr_mtlx_refuse(c->file, input, "it cannot be a normal or a tangent");
+    kr_node_id root = value.node;
+    bool is_constant = c->builder.nodes[root].op == KR_OP_CONSTANT;
+    if (type == &kr_type_vector_input && !is_constant)
+        KR_TRY(direction_of(c, input, value, &root));
+    if (c->builder.is_full)
+        return kr_mtlx_refuse(c->file, input, "its graph takes more than %d operations",
+                              KR_MAX_GRAPH_NODES);
+    if (is_constant)
+        return read_constant(c, input, c->builder.nodes[root].constant, field);
+    if (type == &kr_type_boolean)
+        return kr_mtlx_refuse(c->file, input, "it cannot vary over the surface");
+    return read_map(c, root, field);
+}
+
+kr_status kr_mtlx_read_input(const kr_reader *reader, const kr_mtlx *file, const xmlNode *input,
+                             const kr_param *param, void *field) {
+    kr_mtlx_compiler compiler = {.file = file, .reader = reader, .param = param};
+    kr_status status = compile(&compiler, input, field);
+    kr_arena_free(&compiler.scratch);
+    return status;
+}

@@ -1,0 +1,164 @@
+#include "image/node_builder.h"
+
+#include <string.h>
+
+kr_status kr_node_builder_start(kr_node_builder *builder, kr_arena *scratch, kr_error *error) {
+    *builder = (kr_node_builder){.count = 1}; /* a node of zeros is the constant 0 */
+    KR_TRY(KR_ALLOC(scratch, builder->nodes, KR_MAX_GRAPH_NODES, error));
+    return KR_ALLOC(scratch, builder->copies, KR_MAX_GRAPH_NODES, error);
+}
+
+static bool is_equal(kr_float4 a, kr_float4 b) {
+    return kr_equal3(a, b) && a[3] == b[3];
+}
+
+static bool is_constant(const kr_node_builder *builder, kr_node_id id) {
+    return builder->nodes[id].op == KR_OP_CONSTANT;
+}
+
+bool kr_node_is(const kr_node_builder *builder, kr_node_id id, float value) {
+    return is_constant(builder, id) && is_equal(builder->nodes[id].constant, kr_splat(value));
+}
+
+/* Whether the node only passes on one of its arguments, which is then put in `same`. */
+static bool is_redundant(const kr_node_builder *b, const kr_node *node, kr_node_id *same) {
+    kr_node_id first = node->args[0], second = node->args[1];
+    *same = first;
+    switch (node->op) {
+    case KR_OP_SHUFFLE:
+        return memcmp(node->lanes, (const uint8_t[]){0, 1, 2, 3}, sizeof node->lanes) == 0;
+    case KR_OP_ADD:
+        *same = kr_node_is(b, first, 0) ? second : first;
+        return kr_node_is(b, first, 0) || kr_node_is(b, second, 0);
+    case KR_OP_SUBTRACT:
+        return kr_node_is(b, second, 0);
+    case KR_OP_MULTIPLY:
+        if (kr_node_is(b, first, 0) || kr_node_is(b, second, 1))
+            return true;
+        *same = second;
+        return kr_node_is(b, first, 1) || kr_node_is(b, second, 0);
+    case KR_OP_DIVIDE:
+    case KR_OP_POWER:
+    case KR_OP_SIGNED_POWER:
+        return kr_node_is(b, second, 1);
+    case KR_OP_SELECT:
+        *same = kr_node_is(b, first, 0) ? node->args[2] : second;
+        return kr_node_is(b, first, 0) || kr_node_is(b, first, 1);
+    case KR_OP_NORMALIZE:
+        return b->nodes[first].op == KR_OP_NORMALIZE;
+    default:
+        return false;
+    }
+}
+
+static bool varies(const kr_node_builder *b, const kr_node *node) {
+    return node->op == KR_OP_UV || node->op == KR_OP_HANDEDNESS || node->image ||
+           !is_constant(b, node->args[0]) || !is_constant(b, node->args[1]) ||
+           !is_constant(b, node->args[2]);
+}
+
+static bool is_same_node(const kr_node *a, const kr_node *b) {
+    return a->op == b->op && a->image == b->image && is_equal(a->constant, b->constant) &&
+           memcmp(a->args, b->args, sizeof a->args) == 0 &&
+           memcmp(a->lanes, b->lanes, sizeof a->lanes) == 0;
+}
+
+kr_node_id kr_node_add(kr_node_builder *builder, kr_node node) {
+    const kr_node *nodes = builder->nodes;
+    kr_node_id id = 0;
+    if (is_redundant(builder, &node, &id))
+        return id;
+    if (!varies(builder, &node))
+        node = (kr_node){.constant = kr_node_apply(
+                             &node, nodes[node.args[0]].constant, nodes[node.args[1]].constant,
+                             nodes[node.args[2]].constant, (kr_graph_point){.uv = {0}})};
+    for (id = 0; id < builder->count; id++)
+        if (is_same_node(&nodes[id], &node))
+            return id;
+    if (builder->count == KR_MAX_GRAPH_NODES) {
+        builder->is_full = true;
+        return 0;
+    }
+    builder->nodes[builder->count++] = node;
+    return id;
+}
+
+kr_node_id kr_node_constant(kr_node_builder *builder, kr_float4 value) {
+    return kr_node_add(builder, (kr_node){.op = KR_OP_CONSTANT, .constant = value});
+}
+
+/* Sets `copies` to 1 for `root` and the nodes that it needs, and to 0 for the others before it. */
+static void mark_needed(kr_node_builder *builder, kr_node_id root) {
+    memset(builder->copies, 0, root * sizeof *builder->copies);
+    builder->copies[root] = 1;
+    for (kr_node_id id = root; id > 0; id--)
+        for (int i = 0; i < 3 && builder->copies[id]; i++)
+            builder->copies[builder->nodes[id].args[i]] = 1;
+    builder->copies[0] = 0;
+}
+
+/* The node `id`, with the copies of its arguments in their place. */
+static kr_node with_copied_args(const kr_node_builder *builder, kr_node_id id) {
+    kr_node node = builder->nodes[id];
+    for (int i = 0; i < 3; i++)
+        node.args[i] = builder->copies[node.args[i]];
+    return node;
+}
+
+kr_node_id kr_node_at_uv(kr_node_builder *builder, kr_node_id id, kr_node_id uv) {
+    mark_needed(builder, id);
+    for (kr_node_id i = 1; i <= id; i++)
+        if (builder->copies[i])
+            builder->copies[i] = builder->nodes[i].op == KR_OP_UV
+                                     ? uv
+                                     : kr_node_add(builder, with_copied_args(builder, i));
+    return builder->copies[id];
+}
+
+/* Rewrites the term by the one argument of its source that it depends on, if it is linear in it. */
+static bool step_back(const kr_node_builder *builder, kr_node_term *term) {
+    const kr_node *node = &builder->nodes[term->source];
+    if (node->op == KR_OP_SHUFFLE) {
+        term->source = node->args[node->lanes[term->lane] / 4];
+        term->lane = node->lanes[term->lane] % 4;
+        return true;
+    }
+    int fixed = is_constant(builder, node->args[1]) ? 1 : 0;
+    if (!is_constant(builder, node->args[fixed]))
+        return false;
+    float k = builder->nodes[node->args[fixed]].constant[term->lane];
+    if (node->op == KR_OP_MULTIPLY) {
+        term->scale *= k;
+    } else if (node->op == KR_OP_DIVIDE && fixed == 1 && k != 0) {
+        term->scale /= k;
+    } else if (node->op == KR_OP_ADD) {
+        term->offset += term->scale * k;
+    } else if (node->op == KR_OP_SUBTRACT) {
+        term->offset += term->scale * (fixed ? -k : k);
+        term->scale *= fixed ? 1 : -1;
+    } else {
+        return false;
+    }
+    term->source = node->args[1 - fixed];
+    return true;
+}
+
+kr_node_term kr_node_term_of(const kr_node_builder *builder, kr_node_id id, int lane) {
+    kr_node_term term = {id, lane, 1, 0};
+    while (step_back(builder, &term))
+        continue;
+    return term;
+}
+
+kr_status kr_node_builder_finish(kr_node_builder *builder, kr_node_id root, kr_arena *arena,
+                                 kr_node_graph *graph, kr_error *error) {
+    KR_TRY(KR_ALLOC(arena, graph->nodes, (size_t)root + 1, error));
+    graph->count = 1;
+    mark_needed(builder, root);
+    for (kr_node_id id = 1; id <= root; id++)
+        if (builder->copies[id]) {
+            graph->nodes[graph->count] = with_copied_args(builder, id);
+            builder->copies[id] = (kr_node_id)graph->count++;
+        }
+    return KR_OK;
+}

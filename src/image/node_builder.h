@@ -1,0 +1,41 @@
+/* Building a node graph. Operations on constants are done at once, those that change nothing are
+ * left out, and equal nodes are shared, so that a graph costs only what varies in it. */
+#pragma once
+
+#include "image/node_graph.h"
+
+typedef struct kr_node_builder {
+    kr_node *nodes;
+    size_t count;
+    kr_node_id *copies; /* scratch: for each node, the node that replaces it */
+    bool is_full;       /* a node did not fit, and the constant 0 was returned in its place */
+} kr_node_builder;
+
+/* The builder lasts as long as `scratch`. */
+kr_status kr_node_builder_start(kr_node_builder *builder, kr_arena *scratch, kr_error *error);
+
+/* Adds a node, or returns an earlier one that has the same value. */
+kr_node_id kr_node_add(kr_node_builder *builder, kr_node node);
+
+/* Adds a constant. */
+kr_node_id kr_node_constant(kr_node_builder *builder, kr_float4 value);
+
+/* Whether a node is a constant that has `value` in all four lanes. */
+bool kr_node_is(const kr_node_builder *builder, kr_node_id id, float value);
+
+/* The node that gives what `id` would give at the UVs `uv`. */
+kr_node_id kr_node_at_uv(kr_node_builder *builder, kr_node_id id, kr_node_id uv);
+
+/* One lane of a node, as `scale` times the lane `lane` of the node `source`, plus `offset`. */
+typedef struct kr_node_term {
+    kr_node_id source;
+    int lane;
+    float scale, offset;
+} kr_node_term;
+
+/* Follows a lane back through shuffles and through arithmetic with constants, as far as it can. */
+kr_node_term kr_node_term_of(const kr_node_builder *builder, kr_node_id id, int lane);
+
+/* Copies the nodes that `root` needs into a graph in `arena`. */
+kr_status kr_node_builder_finish(kr_node_builder *builder, kr_node_id root, kr_arena *arena,
+                                 kr_node_graph *graph, kr_error *error);

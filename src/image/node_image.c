@@ -1,0 +1,83 @@
+#include "image/node_image.h"
+
+/* A bilinear look-up in a map that repeats. */
+typedef kr_float4 (*lookup_function)(const kr_map *map, kr_uv uv);
+
+/* The one or two bilinear look-ups that a filter needs along an axis. */
+typedef struct taps {
+    int count;
+    float places[2], weights[2];
+} taps;
+
+/* The coordinate at which a repeating map of `size` texels has the value that `mode` asks for. */
+static float address(float x, float size, kr_address_mode mode) {
+    if (mode == KR_ADDRESS_PERIODIC)
+        return x;
+    if (mode == KR_ADDRESS_MIRROR)
+        x = fabsf(x - 2 * roundf(x / 2));
+    return kr_clamp(x, 0.5F / size, 1 - 0.5F / size);
+}
+
+/* A cubic B-spline's four weights are all positive, so each pair of texels is one linear look-up
+ * (Sigg and Hadwiger 2005, "Fast Third-Order Texture Filtering"). */
+static taps cubic_taps(float x, float size) {
+    float before = floorf(x * size - 0.5F), t = x * size - 0.5F - before, s = 1 - t;
+    float first = s * s * s / 6, second = 2.F / 3 - t * t * (1 - t / 2), fourth = t * t * t / 6;
+    float left = first + second, right = 1 - left;
+    return (taps){2,
+                  {(before - 0.5F + second / left) / size, (before + 1.5F + fourth / right) / size},
+                  {left, right}};
+}
+
+static taps find_taps(float x, int texels, kr_address_mode mode, kr_texel_filter filter) {
+    float size = (float)texels;
+    taps found = {1, {x}, {1}};
+    if (filter == KR_TEXEL_CLOSEST)
+        found.places[0] = (floorf(x * size) + 0.5F) / size;
+    if (filter == KR_TEXEL_CUBIC)
+        found = cubic_taps(x, size);
+    for (int i = 0; i < found.count; i++)
+        found.places[i] = address(found.places[i], size, mode);
+    return found;
+}
+
+/* The tile that holds `uv`, which is made relative to it. NULL if there is none. */
+static const kr_map *find_tile(const kr_node_image *image, kr_uv *uv) {
+    float columns = (float)image->columns, rows = (float)image->rows;
+    bool has_u = uv->u >= 0 && uv->u <= columns, has_v = uv->v >= 0 && uv->v <= rows;
+    if (!image->is_tiled) {
+        bool is_cut = (!has_u && image->address[0] == KR_ADDRESS_CONSTANT) ||
+                      (!has_v && image->address[1] == KR_ADDRESS_CONSTANT);
+        return is_cut ? NULL : image->tiles[0];
+    }
+    if (!has_u || !has_v)
+        return NULL;
+    int column = (int)kr_min(uv->u, columns - 1), row = (int)kr_min(uv->v, rows - 1);
+    *uv = (kr_uv){uv->u - (float)column, uv->v - (float)row};
+    return image->tiles[row * image->columns + column];
+}
+
+static kr_float4 sample(const kr_node_image *image, kr_uv uv, lookup_function lookup,
+                        kr_float4 fallback) {
+    const kr_map *map = find_tile(image, &uv);
+    if (!map)
+        return fallback;
+    const kr_window *window = &map->texture->window;
+    taps u = find_taps(uv.u, window->width, image->is_tiled ? KR_ADDRESS_CLAMP : image->address[0],
+                       image->filter);
+    taps v = find_taps(uv.v, window->height, image->is_tiled ? KR_ADDRESS_CLAMP : image->address[1],
+                       image->filter);
+    kr_float4 sum = {0};
+    for (int y = 0; y < v.count; y++)
+        for (int x = 0; x < u.count; x++)
+            sum += lookup(map, (kr_uv){u.places[x], v.places[y]}) * (u.weights[x] * v.weights[y]);
+    return sum;
+}
+
+kr_float4 kr_node_image_color(const kr_node_image *image, kr_uv uv, kr_float4 fallback) {
+    return sample(image, uv, kr_map_lookup, fallback);
+}
+
+kr_vec3 kr_node_image_normal(const kr_node_image *image, kr_uv uv) {
+    return sample(image, uv, kr_map_normal, kr_vec(0, 0, 1));
+}
