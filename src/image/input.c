@@ -1,9 +1,10 @@
 #include "image/input.h"
 
+#include "image/color.h"
 #include "image/node_graph.h"
 
 static const char *const WRAPS[] = {"repeat", "clamp", NULL};
-static const char *const CHANNELS[] = {"r", "g", "b", "a", NULL};
+const char *const kr_channel_names[] = {"r", "g", "b", "a", "luminance", NULL};
 
 static const kr_param map_params[] = {
     {KR_KEY(kr_map, file, file, NULL, "The image: PNG, JPEG, TIFF, EXR, HDR and others."),
@@ -12,6 +13,10 @@ static const kr_param map_params[] = {
             "Multiplies the values. On a normal map it multiplies x, y and z, so `[1, -1, 1]` "
             "reads a DirectX map.")},
     {KR_KEY(
+        kr_map, offset, color, "0",
+        "Is added to the values after `scale`, so a `scale` of -1 and an `offset` of 1 invert a "
+        "map. On a normal map it is added to x, y and z.")},
+    {KR_KEY(
          kr_map, color_space, choice, "\"auto\"",
          "What the file's numbers mean; see [Images](images.md). For a colour, `auto` follows the "
          "file's tags, and without any is `srgb` for an 8- or 16-bit file and `linear` for floats. "
@@ -19,7 +24,7 @@ static const kr_param map_params[] = {
      .choices = kr_color_space_names},
     {KR_KEY(kr_map, channel, choice, NULL,
             "Use this channel alone. A scalar takes `r` by default."),
-     .choices = CHANNELS},
+     .choices = kr_channel_names},
     {KR_KEY(kr_map, wrap, choice, "\"repeat\"", "What lies outside the unit square."),
      .choices = WRAPS},
     {KR_KEY(kr_map, uv_scale, pair, "1", "Multiplies the UVs.")},
@@ -146,8 +151,10 @@ static kr_rgb clamp_to_range(const kr_map *map, kr_rgb value) {
 }
 
 static kr_rgb adjust(const kr_map *map, kr_float4 texel) {
-    return clamp_to_range(map,
-                          (map->channel < 0 ? texel : kr_splat(texel[map->channel])) * map->scale);
+    if (map->channel >= 0)
+        texel = kr_splat(map->channel == KR_CHANNEL_LUMINANCE ? kr_luminance(texel)
+                                                              : texel[map->channel]);
+    return clamp_to_range(map, texel * map->scale + map->offset);
 }
 
 kr_rgb kr_map_lookup(const kr_map *map, kr_uv uv) {
@@ -181,7 +188,8 @@ kr_rgb kr_input_mean(const kr_input *input) {
 }
 
 kr_vec3 kr_map_normal(const kr_map *map, kr_uv uv) {
-    return kr_texture_decode_normal(map->texture, lookup(map, uv)) * map->scale;
+    kr_vec3 half_normal = kr_texture_decode_normal(map->texture, lookup(map, uv));
+    return half_normal * map->scale + map->offset * 0.5F;
 }
 
 kr_vec3 kr_map_direction(const kr_map *map, kr_uv uv, bool is_mirrored) {

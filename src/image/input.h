@@ -4,13 +4,23 @@
 #include "image/texture.h"
 #include "schema/types.h"
 
-typedef enum kr_channel { KR_CHANNEL_R, KR_CHANNEL_G, KR_CHANNEL_B, KR_CHANNEL_A } kr_channel;
+/* One value of a texel. The first four are its lanes. */
+typedef enum kr_channel {
+    KR_CHANNEL_R,
+    KR_CHANNEL_G,
+    KR_CHANNEL_B,
+    KR_CHANNEL_A,
+    KR_CHANNEL_LUMINANCE
+} kr_channel;
+
+/* The scene format's name for each kr_channel, and then NULL. */
+extern const char *const kr_channel_names[];
 
 /* One use of an image. Or, if it has a graph, a value that is computed from several: then only
  * `file`, which is where the graph is from, and the range apply. */
 typedef struct kr_map {
     const char *file;
-    kr_rgb scale;
+    kr_rgb scale, offset;
     int color_space; /* kr_color_space */
     int wrap;        /* kr_wrap */
     int channel;     /* kr_channel; -1 if not given */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "math/vector.h"
+#include "image/color.h"
 
 typedef struct kr_plane {
     int width, height;
@@ -15,10 +15,6 @@ static inline size_t kr_plane_area(const kr_plane *plane) {
 
 static inline kr_float4 *kr_plane_row(const kr_plane *plane, int y) {
     return plane->pixels + (size_t)y * (size_t)plane->width;
-}
-
-static inline float kr_luminance(kr_rgb c) {
-    return kr_dot(c, kr_vec(0.2126F, 0.7152F, 0.0722F));
 }
 
 /* Black. */
