@@ -195,6 +195,27 @@ Test(strand_files, obj_segments_are_chained_in_any_order) {
                    "a.obj:2: vertex index 2 is too large");
 }
 
+Test(strand_files, obj_segments_that_point_either_way_make_one_strand_from_its_lower_end) {
+    enum { SEGMENTS = 5 };
+    kr_random random = kr_random_stream(4, 0);
+    for (int flipped = 0; flipped < (1 << SEGMENTS) - 1; flipped++) {
+        char *file = "v 0 0 0\nv 0 1 0\nv 0 2 0\nv 0 3 0\nv 0 4 0\nv 0 5 0\n";
+        int start = (int)uniform(&random, 0, SEGMENTS);
+        for (int i = 0; i < SEGMENTS; i++) {
+            int segment = (start + 2 * i) % SEGMENTS, flip = flipped >> segment & 1;
+            file = text("%sl %d %d\n", file, segment + 1 + flip, segment + 2 - flip);
+        }
+        write_text("a.obj", file);
+        assert_ok(kr_obj_read("a.obj", NULL, &arena, NULL, &strands, &error));
+        cr_assert(strands.count == 1 && strands.point_count == SEGMENTS + 1, "%s", file);
+        for (int i = 0; i <= SEGMENTS; i++)
+            cr_expect_eq(strands.points[i][1], (float)i, "%s", file);
+    }
+    write_text("a.obj", "v 0 0 0\nv 1 1 0\nv 1 2 0\nv -1 1 0\nl 1 2\nl 2 3\nl 1 4\n");
+    assert_ok(kr_obj_read("a.obj", NULL, &arena, NULL, &strands, &error));
+    cr_expect(strands.count == 2 && strands.point_count == 5, "two strands from one root");
+}
+
 Test(strand_files, public_grooms_have_their_published_counts) {
     const struct {
         const char *name;

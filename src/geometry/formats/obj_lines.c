@@ -1,10 +1,12 @@
 /* Blender writes each segment as a record of its own, so a record that starts at the vertex where
- * another ends continues it, wherever it comes in the file. */
+ * another ends continues it, wherever it comes in the file. A mesh's edges may point either way, so
+ * runs of single segments are first turned to point one way. */
 #include "geometry/formats/obj_lines.h"
 
 typedef struct joint {
     uint32_t next; /* the line that continues this one, counted from 1 */
     bool is_continuation, is_used;
+    bool is_oriented; /* its run has been looked at */
 } joint;
 
 typedef struct chainer {
@@ -16,18 +18,79 @@ typedef struct chainer {
     KR_ARRAY(kr_uv) uvs;
 } chainer;
 
-static const kr_corner *corner_of(const chainer *c, size_t line, size_t i) {
+/* The ends of records that meet at one vertex. End 2 n is the start of line n, and 2 n + 1 its end.
+ */
+typedef struct meeting {
+    uint32_t count;
+    uint32_t ends[2]; /* the first two */
+} meeting;
+
+#define NO_END UINT32_MAX
+
+static kr_corner *corner_of(const chainer *c, size_t line, size_t i) {
     return &c->faces->corners.items[c->lines[line].first_corner + i];
+}
+
+static uint32_t vertex_at(const chainer *c, uint32_t end) {
+    size_t line = end / 2;
+    return corner_of(c, line, end % 2 ? c->lines[line].corner_count - 1 : 0)->index[KR_POSITION];
+}
+
+/* The end of another single segment that alone shares the vertex at `end`, or NO_END. */
+static uint32_t neighbor_of(const chainer *c, const meeting *meetings, uint32_t end) {
+    const meeting *m = &meetings[vertex_at(c, end)];
+    uint32_t other = m->ends[m->ends[0] == end];
+    return m->count == 2 && c->lines[other / 2].corner_count == 2 ? other : NO_END;
+}
+
+/* Turns the segments of the run that has the free end `first`, if they disagree, to lead away from
+ * the run's end of the lower number. Two strands that leave one root are left as they are: their
+ * segments all lead away from the run's lowest vertex. */
+static void orient_run(chainer *c, const meeting *meetings, uint32_t first) {
+    uint32_t last = first, lowest = vertex_at(c, first), turning_vertex = 0, turns = 0;
+    for (uint32_t end = first; end != NO_END; end = neighbor_of(c, meetings, last)) {
+        if (end != first && end % 2 == last % 2) {
+            turns += end % 2 ? 2 : 1; /* two that arrive are never strands of one root */
+            turning_vertex = vertex_at(c, end);
+        }
+        c->joints[end / 2].is_oriented = true;
+        last = end ^ 1;
+        lowest = vertex_at(c, last) < lowest ? vertex_at(c, last) : lowest;
+    }
+    if (turns == 0 || (turns == 1 && turning_vertex == lowest))
+        return;
+    for (uint32_t end = vertex_at(c, first) < vertex_at(c, last) ? first : last; end != NO_END;) {
+        kr_corner *corners = corner_of(c, end / 2, 0), start = corners[end % 2],
+                  finish = corners[1 - end % 2];
+        end = neighbor_of(c, meetings, end ^ 1);
+        corners[0] = start;
+        corners[1] = finish;
+    }
+}
+
+static kr_status orient_segments(chainer *c, size_t count) {
+    kr_faces *f = c->faces;
+    meeting *meetings = NULL;
+    KR_TRY(KR_ALLOC(&f->scratch, meetings, f->positions.count, f->error));
+    for (uint32_t end = 0; end < 2 * count; end++) {
+        meeting *m = &meetings[vertex_at(c, end)];
+        if (m->count < 2)
+            m->ends[m->count] = end;
+        m->count++;
+    }
+    for (uint32_t end = 0; end < 2 * count; end++)
+        if (c->lines[end / 2].corner_count == 2 && !c->joints[end / 2].is_oriented &&
+            neighbor_of(c, meetings, end) == NO_END)
+            orient_run(c, meetings, end);
+    kr_arena_release(&f->scratch, meetings);
+    return KR_OK;
 }
 
 static kr_status find_joints(chainer *c, size_t count) {
     kr_faces *f = c->faces;
     uint32_t *starting_at = NULL; /* each vertex's first line, counted from 1 */
     KR_TRY(KR_ALLOC(&f->scratch, starting_at, f->positions.count, f->error));
-    KR_TRY(KR_ALLOC(&f->scratch, c->joints, count, f->error));
     for (size_t i = 0; i < count; i++) {
-        bool has[KR_CORNER_KINDS];
-        KR_TRY(kr_faces_check(f, &c->lines[i], has));
         uint32_t *first = &starting_at[corner_of(c, i, 0)->index[KR_POSITION]];
         *first = *first ? *first : (uint32_t)i + 1;
     }
@@ -65,6 +128,12 @@ static kr_status add_strand(chainer *c, size_t head) {
 kr_status kr_obj_chain_lines(kr_faces *faces, const kr_face *lines, size_t count,
                              const float *widths, kr_strands *strands) {
     chainer c = {.faces = faces, .lines = lines, .widths = widths, .list = {.arena = faces->arena}};
+    for (size_t i = 0; i < count; i++) {
+        bool has[KR_CORNER_KINDS];
+        KR_TRY(kr_faces_check(faces, &lines[i], has));
+    }
+    KR_TRY(KR_ALLOC(&faces->scratch, c.joints, count, faces->error));
+    KR_TRY(orient_segments(&c, count));
     KR_TRY(find_joints(&c, count));
     for (size_t i = 0; i < count; i++)
         if (!c.joints[i].is_continuation)
