@@ -144,3 +144,16 @@ Test(alembic_scenes, faces_that_would_be_grey_take_the_material_of_their_name) {
         check_scene(two_squares(), "objects.a.file=bare.obj; materials.eye={'type': 'hair'}"));
     expect_contains(warnings, "\"eye\" is hair, but this mesh has no UVs");
 }
+
+Test(alembic_scenes, a_material_that_no_object_uses_is_a_warning) {
+    write_abc("a.abc", text("{'/skin': {%s}, '/eye': {'visible:b1': [[0], [1]], %s}}", square(-1),
+                            square(0)));
+    assert_ok(check_scene(two_squares(), ""));
+    expect_contains(warnings, "scene.json: no object uses the material \"other\"\n");
+    assert_ok(check_scene(two_squares(), "objects.a.material=other"));
+    expect_contains(warnings, "no object uses the materials \"skin\", \"eye\"\n");
+    assert_ok(check_scene(two_squares(), "animation={'objects.a.materials.eye': {'type': 'step', "
+                                         "'keys': [[1, 'eye'], [5, 'other']]}}"));
+    cr_expect(!strstr(warnings, "no object uses"), "one that is used on another frame: %s",
+              warnings);
+}
