@@ -2,6 +2,7 @@
 #pragma once
 
 #include "geometry/formats/contents.h"
+#include "scene/mtl_material.h"
 #include "scene/world.h"
 
 /* What is kept about one object. */
@@ -39,7 +40,8 @@ typedef struct kr_loader {
     const kr_world *earlier; /* may be NULL */
     kr_arena scratch;        /* for what the world does not keep */
     kr_texture_cache textures;
-    kr_texture_cache bumps; /* normal maps made from heights */
+    kr_texture_cache bumps;
+    kr_mtl_textures mtl_textures;
     kr_material *materials; /* the description's */
     bool *is_material_used; /* for each of those */
     kr_material *default_surface, *default_hair;

@@ -1,25 +1,21 @@
 /* Preparing materials, and deciding which ones each object gets. */
 #include "base/name_summary.h"
-#include "bsdf/openpbr/openpbr_keys.h"
 #include "scene/assets.h"
-#include "scene/mtl_material.h"
+#include "schema/builder.h"
 
-/* From JSON of our own making, which is freed. `mtl` is what it was made from, or NULL. */
-static kr_status create_from_json(kr_loader *l, cJSON *json, const kr_mtl *mtl,
-                                  kr_material *material) {
+/* The material of the given type with all its defaults. */
+static kr_status create_default(kr_loader *l, const char *type, kr_material *material) {
+    kr_builder builder = kr_builder_start();
+    kr_put_string(&builder, builder.root, "type", type);
+    cJSON *json = kr_builder_finish(&builder);
     const kr_document document = {.path = "", .root = json};
     const kr_reader reader = {&document, l->reader->arena, l->reader->error, l->options};
     if (!json)
         return kr_fail_memory(reader.error);
-    kr_json_forget_positions(json);
     kr_entry entry;
     kr_status status = kr_entry_read(&reader, &kr_material_family, json, &entry);
     if (status == KR_OK)
         status = kr_material_create(&entry, &l->textures, material, reader.error);
-    if (status == KR_OK && mtl) {
-        const kr_openpbr_keys *keys = entry.values;
-        status = kr_mtl_settle_bump(mtl, keys->geometry_normal.map, &l->bumps, reader.error);
-    }
     cJSON_Delete(json);
     return status;
 }
@@ -37,6 +33,7 @@ static void warn_of_gain(const kr_loader *l, const kr_entry *entry, const kr_mat
 kr_status kr_load_materials(kr_loader *l) {
     const kr_entries *entries = &l->description->materials;
     kr_error *error = l->reader->error;
+    l->mtl_textures.images = &l->textures;
     KR_TRY(KR_ALLOC(l->reader->arena, l->materials, entries->count + 2, error));
     KR_TRY(KR_ALLOC(&l->scratch, l->is_material_used, entries->count, error));
     for (size_t i = 0; i < entries->count; i++) {
@@ -45,8 +42,8 @@ kr_status kr_load_materials(kr_loader *l) {
     }
     l->default_surface = &l->materials[entries->count];
     l->default_hair = &l->materials[entries->count + 1];
-    KR_TRY(create_from_json(l, cJSON_Parse("{\"type\": \"openpbr\"}"), NULL, l->default_surface));
-    return create_from_json(l, cJSON_Parse("{\"type\": \"hair\"}"), NULL, l->default_hair);
+    KR_TRY(create_default(l, "openpbr", l->default_surface));
+    return create_default(l, "hair", l->default_hair);
 }
 
 /* Why the material cannot go on the object, as words that follow its name; NULL if it can. */
@@ -142,9 +139,9 @@ static kr_status fill_from_mtl(kr_loader *l, const kr_asset *asset, kr_material 
         if (index != KR_NOT_FOUND) {
             const kr_mtl *mtl = &library.materials.items[index];
             KR_TRY(note_textures(l->reader, mtl));
-            cJSON *json = kr_mtl_to_openpbr(mtl, path, l->options);
             KR_TRY(kr_loader_blame(l, asset->entry->node,
-                                   create_from_json(l, json, mtl, &slots[slot])));
+                                   kr_mtl_create_material(mtl, path, l->options, &l->mtl_textures,
+                                                          &slots[slot], l->reader->error)));
             continue;
         }
         slots[slot] = *material_by_name(l, asset, slot);
@@ -154,8 +151,8 @@ static kr_status fill_from_mtl(kr_loader *l, const kr_asset *asset, kr_material 
 
 static void warn_of_no_uvs(const kr_loader *l, const kr_asset *asset, const char *material) {
     kr_warn(l->options,
-            "%s: objects.%s has faces with no UVs, so the texture of its material \"%s\" is "
-            "repeated on each triangle",
+            "%s: objects.%s has faces with no UVs, so the texture of its material \"%s\" gives "
+            "them one colour",
             l->reader->document->path, asset->entry->name, material);
 }
 

@@ -39,8 +39,12 @@ static kr_status read_materials(const char *path, kr_arena *arena, kr_error *err
     const kr_obj obj = {.libraries = {&path, 1, 1}};
     kr_mtl_library library = {0};
     KR_TRY(kr_mtl_read("input.obj", &obj, NULL, arena, &library, error));
+    kr_texture_cache images = {.arena = arena};
+    kr_mtl_textures textures = {.images = &images};
+    kr_material material;
     for (size_t i = 0; i < library.materials.count; i++)
-        cJSON_Delete(kr_mtl_to_openpbr(&library.materials.items[i], "input.obj", NULL));
+        KR_TRY(kr_mtl_create_material(&library.materials.items[i], "input.obj", NULL, &textures,
+                                      &material, error));
     return KR_OK;
 }
 

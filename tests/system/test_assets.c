@@ -253,7 +253,7 @@ Test(assets, mtl_transparency_lets_the_background_through) {
         expect_near(p.mean[0], cases[i].red, 0.02, "%s", cases[i].library);
         expect_near(p.mean[1], cases[i].green, 0.02, "%s", cases[i].library);
     }
-    painted("Tr 1\ndisp grey.png", "");
+    painted("d 0\ndisp grey.png", "");
     expect_contains(warnings, "\"m\" is invisible");
     expect_contains(warnings, "a.mtl:3: \"disp\" has no counterpart");
     expect_near(painted("Kd 0\nPr 0\nPm 0", "").mean[0], 0.04, 0.002,
@@ -293,7 +293,8 @@ Test(assets, a_texture_on_faces_without_uvs_is_a_warning) {
     for (size_t i = 0; i < KR_COUNT(cases); i++) {
         write_text("a.obj", text("mtllib a.mtl\n" SQUARE "%s\n", cases[i].faces));
         assert_ok(check_scene(scene, cases[i].settings));
-        cr_expect(cases[i].warning ? strstr(warnings, cases[i].warning) != NULL : !warnings[0],
+        cr_expect(cases[i].warning ? strstr(warnings, cases[i].warning) != NULL
+                                   : !strstr(warnings, "no UVs"),
                   "case %zu: %s", i, warnings);
     }
 }

@@ -3,6 +3,7 @@
 #include "geometry/formats/statements.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define MAX_FILE_BYTES ((size_t)256 << 20)
@@ -14,7 +15,8 @@ typedef struct parser {
     kr_status status;
     kr_statements text;
     const kr_options *options;
-    unsigned warned; /* a bit for each kind of statement left out */
+    kr_mtl_writer writer; /* of the current file */
+    kr_names warned;      /* the keywords of the statements that were left out */
 } parser;
 
 static const char *make_line(parser *p, const char *line) {
@@ -71,11 +73,13 @@ static char *copy_unescaped(char *out, const char *start, size_t length) {
  * that follows the name as a part of it. So options are completed, and moved to the front. */
 static const char *regular_map(parser *p, const char *keyword) {
     const char *rest = p->text.arguments;
-    char *line = kr_arena_alloc(p->arena, 4 * strlen(rest) + 32, 1);
+    char *line = kr_arena_alloc(p->arena, 4 * strlen(rest) + 64, 1);
     char *name = kr_arena_alloc(p->arena, strlen(rest) + 1, 1), *name_end = name;
     if (!line || !name)
         return make_line(p, NULL);
-    char *end = stpcpy(line, keyword);
+    char *end = stpcpy(stpcpy(line, keyword), " -imfchan -");
+    if (p->writer == KR_MTL_BLENDER) /* which leaves out only a strength of 0 */
+        end = stpcpy(end, " -bm 0");
     while (*rest) {
         size_t length = strcspn(rest, " ");
         const map_option *option = find_option(rest, length);
@@ -96,51 +100,88 @@ static const char *regular_map(parser *p, const char *keyword) {
     return name[is_quoted] ? line : NULL;
 }
 
-/* Ambient colour is not among these, since a path tracer has no use for it. */
-static void warn_if_left_out(parser *p) {
-    static const char *const unused[] = {"map_Ns", "map_Tr", "map_Tf",   "map_refl",
-                                         "refl",   "disp",   "map_disp", "decal"};
-    for (size_t i = 0; i < KR_COUNT(unused); i++)
-        if (kr_statement_is(&p->text, unused[i]) && !(p->warned >> i & 1)) {
-            p->warned |= 1U << i;
-            kr_warn(p->options, "%s:%d: \"%s\" has no counterpart here, and is left out",
-                    p->text.path, p->text.line, unused[i]);
-        }
+/* Maps of ambient light and its occlusion are not warned of, since a path tracer has no use for
+ * them. Nor is map_aat, which is a switch. */
+static kr_status warn_if_left_out(parser *p) {
+    kr_statements *s = &p->text;
+    bool is_map = strncasecmp(s->keyword, "map_", 4) == 0 || kr_statement_is(s, "refl") ||
+                  kr_statement_is(s, "disp") || kr_statement_is(s, "decal");
+    if (!is_map || !*s->arguments || kr_statement_is(s, "map_Ka") || kr_statement_is(s, "map_ao") ||
+        kr_statement_is(s, "map_aat"))
+        return KR_OK;
+    s->keyword[strcspn(s->keyword, " ")] = '\0';
+    if (kr_names_find(&p->warned, s->keyword) != KR_NOT_FOUND)
+        return KR_OK;
+    kr_warn(p->options, "%s:%d: \"%.40s\" has no counterpart here, and is left out", s->path,
+            s->line, s->keyword);
+    return kr_names_add(&p->warned, p->arena, s->keyword, 0, p->error);
+}
+
+/* The keyword under which tinyobjloader should see the statement, if it names a map that is used.
+ */
+static const char *map_keyword(parser *p) {
+    static const char *const keywords[] = {"map_Kd", "map_Ks",  "map_Ke", "map_Ns", "map_d",
+                                           "map_Tr", "map_Tf",  "map_Pr", "map_Pm", "map_Ps",
+                                           "map_Pc", "map_Pcr", "norm",   "bump"};
+    static const char *const synonyms[][2] = {{"map_bump", "bump"},     {"map_Kn", "norm"},
+                                              {"map_norm", "norm"},     {"map_normal", "norm"},
+                                              {"map_opacity", "map_d"}, {"map_emissive", "map_Ke"},
+                                              {"map_Kt", "map_Tf"}};
+    for (size_t i = 0; i < KR_COUNT(keywords); i++)
+        if (kr_statement_is(&p->text, keywords[i]))
+            return keywords[i];
+    for (size_t i = 0; i < KR_COUNT(synonyms); i++)
+        if (kr_statement_is(&p->text, synonyms[i][0]))
+            return synonyms[i][1];
+    /* Blender's is a map of metalness. Anyone else's is a picture of the surroundings. */
+    bool is_reflection = kr_statement_is(&p->text, "refl") || kr_statement_is(&p->text, "map_refl");
+    return is_reflection && p->writer != KR_MTL_OTHER_WRITER ? "refl" : NULL;
+}
+
+/* One number is a grey; tinyobjloader would make it red. */
+static const char *regular_color(parser *p) {
+    const kr_statements *s = &p->text;
+    const char *value = s->arguments;
+    int count = 0;
+    p->status = kr_statement_check_numbers(s, strchr(value, ' ') ? 3 : 1, &count, p->error);
+    return count > 1
+               ? s->keyword
+               : make_line(p, kr_arena_format(p->arena, "%s %s %s", s->keyword, value, value));
+}
+
+/* "Tr 1" is dropped. It would make the surface invisible, but MeshLab, OpenMVS and mvs-texturing
+ * have written it for opaque scans. */
+static const char *regular_number(parser *p) {
+    kr_statements *s = &p->text;
+    int count = 0;
+    if (strncasecmp(s->arguments, "-halo ", 6) == 0)
+        memset(s->arguments, ' ', 5);
+    p->status = kr_statement_check_numbers(s, 1, &count, p->error);
+    return kr_statement_is(s, "Tr") && strtod(s->arguments, NULL) >= 1 ? NULL : s->keyword;
 }
 
 /* The statement as tinyobjloader should see it, or NULL if it is not one that we use. */
 static const char *regular_line(parser *p) {
     static const char *const colors[] = {"Kd", "Ks", "Ke", "Tf", "Kt"};
-    static const char *const numbers[] = {"Ns", "Ni", "d",   "Tr",    "Pr",   "Pm",
-                                          "Ps", "Pc", "Pcr", "aniso", "illum"};
-    static const char *const maps[] = {"map_Kd", "map_Ks", "map_Ke", "map_d", "map_Pr",
-                                       "map_Pm", "map_Ps", "norm",   "bump",  "map_bump"};
+    static const char *const numbers[] = {"Ns", "Ni", "d",   "Tr",    "Pr",     "Pm",
+                                          "Ps", "Pc", "Pcr", "aniso", "anisor", "illum"};
+    static const char DEFAULTS[] =
+        "Kd .8 .8 .8\nKa -1 -1 -1\nKs -1 -1 -1\nNs -1\nNi -1\nPr -1\nPm -1\nPcr -1";
     kr_statements *s = &p->text;
-    int count = 0;
     for (size_t i = 0; i < KR_COUNT(colors); i++)
-        if (kr_statement_is(s, colors[i])) {
-            /* One number is a grey; tinyobjloader would make it red. */
-            const char *value = s->arguments;
-            p->status = kr_statement_check_numbers(s, strchr(value, ' ') ? 3 : 1, &count, p->error);
-            return count > 1 ? s->keyword
-                             : make_line(p, kr_arena_format(p->arena, "%s %s %s", s->keyword, value,
-                                                            value));
-        }
+        if (kr_statement_is(s, colors[i]))
+            return regular_color(p);
+    if (p->writer != KR_MTL_OTHER_WRITER && kr_statement_is(s, "Ka"))
+        return regular_color(p);
     for (size_t i = 0; i < KR_COUNT(numbers); i++)
-        if (kr_statement_is(s, numbers[i])) {
-            if (strncasecmp(s->arguments, "-halo ", 6) == 0)
-                memset(s->arguments, ' ', 5);
-            p->status = kr_statement_check_numbers(s, 1, &count, p->error);
-            return s->keyword;
-        }
-    for (size_t i = 0; i < KR_COUNT(maps); i++)
-        if (kr_statement_is(s, maps[i]))
-            return regular_map(p, maps[i]);
-    if (kr_statement_is(s, "newmtl")) /* the "+" lets an empty name through; defaults follow */
-        return make_line(p,
-                         kr_arena_format(p->arena, "newmtl +%s\nKd .8 .8 .8\nPr -1\nPm -1\nPcr -1",
-                                         s->arguments));
-    warn_if_left_out(p);
+        if (kr_statement_is(s, numbers[i]))
+            return regular_number(p);
+    if (kr_statement_is(s, "newmtl")) /* the "+" lets an empty name through */
+        return make_line(p, kr_arena_format(p->arena, "newmtl +%s\n%s", s->arguments, DEFAULTS));
+    const char *keyword = map_keyword(p);
+    if (keyword)
+        return regular_map(p, keyword);
+    p->status = warn_if_left_out(p);
     return NULL;
 }
 
@@ -162,9 +203,12 @@ static kr_status add_material(parser *p, kr_mtl material) {
         return KR_OK;
     for (kr_mtl_map *map = material.maps; map != material.maps + KR_MTL_MAP_KINDS; map++) {
         map->file = map->file[0] ? kr_path_find(p->arena, p->text.path, map->file) : "";
-        if (!map->file)
+        map->color_space =
+            map->color_space[0] ? kr_arena_format(p->arena, "%s", map->color_space) : "";
+        if (!map->file || !map->color_space)
             return kr_fail_memory(p->error);
     }
+    material.writer = p->writer;
     material.name = kr_arena_format(p->arena, "%s", material.name + 1);
     if (!material.name)
         return kr_fail_memory(p->error);
@@ -179,9 +223,24 @@ static void on_material(void *user, const kr_mtl *material) {
         p->status = add_material(p, *material);
 }
 
+/* Blender's files open with "# Blender 5.0.1 MTL File:", or with "# Blender MTL File:". */
+static kr_mtl_writer find_writer(const char *text) {
+    static const char SPACES[] = " \t\r\n", NAME[] = "Blender";
+    for (text += strspn(text, SPACES); *text == '#'; text += strspn(text, SPACES)) {
+        const char *words = text + strspn(text, "# \t");
+        text = words + strcspn(words, "\r\n");
+        if (strncasecmp(words, NAME, strlen(NAME)) != 0)
+            continue;
+        words += strlen(NAME) + strspn(words + strlen(NAME), " \t");
+        return isdigit((unsigned char)*words) ? KR_MTL_BLENDER : KR_MTL_OLD_BLENDER;
+    }
+    return KR_MTL_OTHER_WRITER;
+}
+
 static kr_status read_library(parser *p, const char *path) {
     kr_bytes text;
     KR_TRY(kr_file_read_text(path, MAX_FILE_BYTES, p->arena, &text, p->error));
+    p->writer = find_writer(text.data);
     p->text = kr_statements_start(path, text);
     kr_tinyobj_client client = {.user = p, .next_line = next_line, .material = on_material};
     KR_TRY(kr_tinyobj_parse_mtl(&client, p->error));

@@ -72,31 +72,56 @@ kr_mtl_map map_of(const std::string &file, const tinyobj::texture_option_t &opti
             {options.scale[0], options.scale[1]},
             {options.origin_offset[0], options.origin_offset[1]},
             options.bump_multiplier,
+            options.brightness,
+            options.contrast,
+            options.imfchan,
+            options.colorspace.c_str(),
             options.clamp};
 }
 
-kr_mtl material_of(const tinyobj::material_t &m) {
-    return {m.name.c_str(),
-            {m.diffuse[0], m.diffuse[1], m.diffuse[2]},
-            {m.specular[0], m.specular[1], m.specular[2]},
-            {m.emission[0], m.emission[1], m.emission[2]},
-            {m.transmittance[0], m.transmittance[1], m.transmittance[2]},
-            m.shininess,
-            m.ior,
-            m.dissolve,
-            m.roughness,
-            m.metallic,
-            m.sheen,
-            m.clearcoat_thickness,
-            m.clearcoat_roughness,
-            m.anisotropy,
-            m.illum,
-            {map_of(m.diffuse_texname, m.diffuse_texopt),
-             map_of(m.specular_texname, m.specular_texopt),
-             map_of(m.emissive_texname, m.emissive_texopt), map_of(m.alpha_texname, m.alpha_texopt),
-             map_of(m.roughness_texname, m.roughness_texopt),
-             map_of(m.metallic_texname, m.metallic_texopt), map_of(m.sheen_texname, m.sheen_texopt),
-             map_of(m.normal_texname, m.normal_texopt), map_of(m.bump_texname, m.bump_texopt)}};
+/* A kind of map for which tinyobjloader has no field, and so keeps only the statement's text. */
+struct extra_map {
+    extra_map(const tinyobj::material_t &material, const char *keyword) {
+        options.scale[0] = options.scale[1] = options.contrast = 1;
+        auto found = material.unknown_parameter.find(keyword);
+        if (found != material.unknown_parameter.end())
+            tinyobj::ParseTextureNameAndOption(&file, &options, found->second.c_str());
+    }
+
+    std::string file;
+    tinyobj::texture_option_t options{};
+};
+
+void report_material(const kr_tinyobj_client &client, const tinyobj::material_t &m) {
+    const extra_map tr(m, "map_Tr"), tf(m, "map_Tf"), pc(m, "map_Pc"), pcr(m, "map_Pcr");
+    const kr_mtl converted = {
+        m.name.c_str(),
+        KR_MTL_OTHER_WRITER,
+        {m.ambient[0], m.ambient[1], m.ambient[2]},
+        {m.diffuse[0], m.diffuse[1], m.diffuse[2]},
+        {m.specular[0], m.specular[1], m.specular[2]},
+        {m.emission[0], m.emission[1], m.emission[2]},
+        {m.transmittance[0], m.transmittance[1], m.transmittance[2]},
+        m.shininess,
+        m.ior,
+        m.dissolve,
+        m.roughness,
+        m.metallic,
+        m.sheen,
+        m.clearcoat_thickness,
+        m.clearcoat_roughness,
+        m.anisotropy,
+        m.anisotropy_rotation,
+        m.illum,
+        {map_of(m.diffuse_texname, m.diffuse_texopt), map_of(m.specular_texname, m.specular_texopt),
+         map_of(m.emissive_texname, m.emissive_texopt), map_of(m.alpha_texname, m.alpha_texopt),
+         map_of(m.roughness_texname, m.roughness_texopt),
+         map_of(m.metallic_texname, m.metallic_texopt), map_of(m.sheen_texname, m.sheen_texopt),
+         map_of(m.normal_texname, m.normal_texopt), map_of(m.bump_texname, m.bump_texopt),
+         map_of(m.specular_highlight_texname, m.specular_highlight_texopt),
+         map_of(m.reflection_texname, m.reflection_texopt), map_of(tr.file, tr.options),
+         map_of(tf.file, tf.options), map_of(pc.file, pc.options), map_of(pcr.file, pcr.options)}};
+    client.material(client.user, &converted);
 }
 
 } // namespace
@@ -114,9 +139,7 @@ kr_status kr_tinyobj_parse_mtl(const kr_tinyobj_client *client, kr_error *error)
         std::vector<tinyobj::material_t> materials;
         std::string warnings, errors;
         tinyobj::LoadMtl(&indices, &materials, &stream, &warnings, &errors);
-        for (const tinyobj::material_t &material : materials) {
-            kr_mtl converted = material_of(material);
-            client->material(client->user, &converted);
-        }
+        for (const tinyobj::material_t &material : materials)
+            report_material(*client, material);
     });
 }

@@ -16,7 +16,10 @@ typedef struct kr_obj_corner {
 typedef struct kr_mtl_map {
     const char *file; /* empty if there is none */
     float scale[2], offset[2];
-    float strength; /* -bm */
+    float strength;          /* -bm */
+    float base, gain;        /* -mm: a texel's value becomes base + gain * value */
+    char channel;            /* -imfchan: r, g, b, m (matte) or l (luminance); '-' if absent */
+    const char *color_space; /* -colorspace; empty if absent */
     bool clamp;
 } kr_mtl_map;
 
@@ -30,16 +33,34 @@ typedef enum kr_mtl_map_kind {
     KR_MAP_PS,
     KR_MAP_NORM,
     KR_MAP_BUMP,
+    KR_MAP_NS,
+    KR_MAP_REFL,
+    KR_MAP_TR,
+    KR_MAP_TF,
+    KR_MAP_PC,
+    KR_MAP_PCR,
     KR_MTL_MAP_KINDS
 } kr_mtl_map_kind;
 
+/* The program that wrote an MTL file, as its opening comment says. Each means other things by the
+ * same statements. */
+typedef enum kr_mtl_writer {
+    KR_MTL_OTHER_WRITER,
+    KR_MTL_OLD_BLENDER, /* the Python exporter, whose comment has no version */
+    KR_MTL_BLENDER
+} kr_mtl_writer;
+
+/* One material. Ka, Ks, Ns, Ni, Pr, Pm and Pcr are negative if they are absent. */
 typedef struct kr_mtl {
     const char *name;
-    float diffuse[3], specular[3], emission[3], filter[3]; /* Kd, Ks, Ke, Tf */
-    float shininess, ior, opacity;                         /* Ns, Ni; d, or else 1 - Tr */
-    float roughness, metallic;                             /* Pr, Pm; negative if absent */
-    float sheen, coat, coat_roughness, anisotropy;         /* Ps, Pc, Pcr (likewise), aniso */
-    int illumination;                                      /* illum */
+    kr_mtl_writer writer;
+    float ambient[3], diffuse[3], specular[3]; /* Ka, Kd, Ks */
+    float emission[3], filter[3];              /* Ke, Tf */
+    float shininess, ior, opacity;             /* Ns, Ni; d, or else 1 - Tr */
+    float roughness, metallic;                 /* Pr, Pm */
+    float sheen, coat, coat_roughness;         /* Ps, Pc, Pcr */
+    float anisotropy, anisotropy_rotation;     /* aniso; anisor, in turns */
+    int illumination;                          /* illum */
     kr_mtl_map maps[KR_MTL_MAP_KINDS];
 } kr_mtl;
 
