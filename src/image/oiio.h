@@ -8,8 +8,6 @@ extern "C" {
 #include "base/file.h"
 #include "image/raster.h"
 
-#define kr_oiio_read kr_raster_read
-
 /* Whether the extension is that of an image format. */
 bool kr_oiio_knows(const char *path);
 
