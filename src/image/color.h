@@ -17,15 +17,6 @@ static inline float kr_srgb_encode(float linear) {
     return linear <= 0.0031308F ? linear * 12.92F : 1.055F * powf(linear, 1 / 2.4F) - 0.055F;
 }
 
-/* From the AP1 primaries, with Bradford's adaptation to D65. The last lane is kept. */
-static inline kr_float4 kr_acescg_to_rec709(kr_float4 c) {
-    float green = c[1];
-    c -= green; /* so that a grey stays exactly as it is */
-    return green + (kr_float4){1.705051F * c[0] - 0.083259F * c[2],
-                               -0.130256F * c[0] - 0.010548F * c[2],
-                               -0.024003F * c[0] + 1.152972F * c[2], c[3]};
-}
-
 /* An S-curve for each channel, x^c / (x^c + k). It keeps 18% grey, adds a little contrast, and
  * rolls highlights off toward white instead of clipping them. */
 static inline float kr_tone_map_filmic(float linear) {
