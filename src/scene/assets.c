@@ -92,6 +92,15 @@ static kr_status read_file(const kr_loader *l, kr_asset *asset, unsigned wants, 
     return KR_OK;
 }
 
+/* Curves without UVs or colours get zeros when they are read with curves that have them. They get
+ * the same while those are absent, so that their material suits them on every frame. */
+static kr_status fill_missing_attributes(kr_loader *l, kr_strands *strands) {
+    strands->has_colors = true;
+    return strands->root_uvs
+               ? KR_OK
+               : KR_ALLOC(&l->scratch, strands->root_uvs, strands->count, l->reader->error);
+}
+
 static kr_status load_strands(kr_loader *l, kr_asset *asset) {
     asset->strands = asset->keys->points;
     if (!asset->strands) {
@@ -99,6 +108,8 @@ static kr_status load_strands(kr_loader *l, kr_asset *asset) {
         KR_TRY(KR_ALLOC(&l->scratch, contents, 1, l->reader->error));
         KR_TRY(read_file(l, asset, KR_WANT_STRANDS, &l->scratch, contents));
         asset->strands = &contents->strands;
+        if (asset->is_incomplete)
+            KR_TRY(fill_missing_attributes(l, asset->strands));
     }
     const kr_uv_list *uvs = &asset->keys->root_uvs;
     if (uvs->items && asset->strands->count && uvs->count != asset->strands->count)

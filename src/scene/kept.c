@@ -81,6 +81,7 @@ static void restore(kr_asset *source, kr_kept *kept) {
     source->obj = old->obj;
     source->bounds = old->bounds;
     source->is_animated = old->is_animated;
+    source->is_incomplete = old->is_incomplete;
 }
 
 kr_status kr_kept_match(kr_loader *l) {
@@ -158,7 +159,8 @@ void kr_kept_store(const kr_loader *l) {
                                  .shape = source->shape ? &kept->shape : NULL,
                                  .bounds = source->bounds,
                                  .is_shared = source->is_shared,
-                                 .is_animated = source->is_animated};
+                                 .is_animated = source->is_animated,
+                                 .is_incomplete = source->is_incomplete};
     }
 }
 

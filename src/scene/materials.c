@@ -52,7 +52,7 @@ static const char *misfit(const kr_asset *asset, const kr_material *material) {
     const kr_obj *obj = asset->source->obj;
     if (kr_asset_is_absent(asset))
         return NULL;
-    if (material->card && obj && !strands && !obj->mesh.uv_indices)
+    if (material->card && obj && !strands && !obj->mesh.uv_indices && !asset->source->is_incomplete)
         return "is hair, but this mesh has no UVs to give it a direction";
     if (material->traits & KR_NEEDS_ROOT_UVS && strands && !strands->root_uvs)
         return "has a texture, but these strands have no root UVs; give them \"root_uvs\"";

@@ -79,6 +79,23 @@ Test(alembic_scenes, what_is_hidden_or_empty_on_a_frame_is_absent_from_it) {
     }
 }
 
+Test(alembic_scenes, a_material_still_fits_while_the_curves_that_have_its_attributes_are_hidden) {
+    const char *line = "'P:f3': [0,0,0, 0,1,0], 'nVertices:i1': [2], 'width:f1': [0.5]";
+    write_abc("a.abc", text("{'/plain': {'.geom': {%s}}, '/painted': {'visible:b1': [[1], [0]], "
+                            "'.geom': {%s, 'uv:f2': [0, 0], 'Cd:f3': [1, 0, 0]}}}",
+                            line, line));
+    write_png("a.png", 1, 1, (const unsigned char[]){200, 100, 50});
+    const char *scene =
+        text("{%s, 'frame': 2, 'materials': {'m': {'type': 'hair'}}, 'objects': {'a': "
+             "{'type': 'strands', 'file': 'a.abc', 'material': 'm'}}, " FURNACE "}",
+             front_view(2, 2, 16));
+    const char *materials[] = {"materials.m.color={'file': 'a.png'}",
+                               "materials.m.file_color=true"};
+    for (size_t i = 0; i < KR_COUNT(materials); i++)
+        cr_expect_gt(render(scene, text(PLAIN "film.transparent=true; %s", materials[i])).mean[3],
+                     0, "%s", materials[i]);
+}
+
 Test(alembic_scenes, a_file_whose_first_frame_is_empty_is_described_and_previewed) {
     write_abc("a.abc", text("{'/late': {'visible:b1': [[0], [1]], %s}}", square(0)));
     char *printed = NULL;
