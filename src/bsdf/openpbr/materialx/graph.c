@@ -69,16 +69,18 @@ static kr_status swizzle(kr_mtlx_compiler *c, const xmlNode *element, const char
     return KR_OK;
 }
 
-/* As `kr_mtlx_compile_input`, but it may be a direction. */
+/* As `kr_mtlx_compile_input`, but it may be a direction. Only a connection replaces a geometric
+ * property, as in MaterialX's own shaders: editors save such inputs with a value of zero. */
 static kr_status compile_any_input(kr_mtlx_compiler *c, kr_mtlx_place node, const char *name,
                                    const char *fallback, kr_mtlx_value *value) {
-    KR_TRY(kr_mtlx_compile_port(c, kr_mtlx_input(node, name), value));
-    if (value->width)
-        return KR_OK;
+    kr_mtlx_place input = kr_mtlx_input(node, name);
     kr_float4 numbers;
     int count = kr_mtlx_parse(fallback, &numbers);
-    *value = count ? (kr_mtlx_value){kr_node_constant(&c->builder, numbers), count, false}
-                   : geometric_property(&c->builder, fallback);
+    bool is_read = count > 0 || kr_mtlx_is_connected(input.element);
+    KR_TRY(kr_mtlx_compile_port(c, is_read ? input : (kr_mtlx_place){0}, value));
+    if (!value->width)
+        *value = count ? (kr_mtlx_value){kr_node_constant(&c->builder, numbers), count, false}
+                       : geometric_property(&c->builder, fallback);
     return KR_OK;
 }
 

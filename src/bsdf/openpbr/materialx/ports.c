@@ -11,13 +11,16 @@ kr_mtlx_place kr_mtlx_input(kr_mtlx_place node, const char *name) {
     return (kr_mtlx_place){kr_mtlx_is(input, "input") ? input : NULL, node.scope};
 }
 
-bool kr_mtlx_is_given(const xmlNode *port) {
-    static const char *const sources[] = {"value", "nodename", "nodegraph", "output",
-                                          "interfacename"};
+bool kr_mtlx_is_connected(const xmlNode *port) {
+    static const char *const sources[] = {"nodename", "nodegraph", "output", "interfacename"};
     for (size_t i = 0; i < KR_COUNT(sources); i++)
         if (kr_mtlx_attribute(port, sources[i])[0])
             return true;
     return false;
+}
+
+bool kr_mtlx_is_given(const xmlNode *port) {
+    return kr_mtlx_attribute(port, "value")[0] || kr_mtlx_is_connected(port);
 }
 
 const xmlNode *kr_mtlx_output(const xmlNode *graph, const char *name) {

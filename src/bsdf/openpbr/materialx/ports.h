@@ -26,6 +26,9 @@ bool kr_mtlx_is_port(const xmlNode *element);
 /* The input `name` of a node. */
 kr_mtlx_place kr_mtlx_input(kr_mtlx_place node, const char *name);
 
+/* Whether a port, which may be NULL, names a source. */
+bool kr_mtlx_is_connected(const xmlNode *port);
+
 /* Whether a port has a value or a connection. One with neither leaves the default. */
 bool kr_mtlx_is_given(const xmlNode *port);
 
