@@ -201,10 +201,22 @@ static kr_status list_again(kr_listing *now, const kr_document *document,
     return elsewhere.count ? add_files_elsewhere(now, document, &elsewhere) : KR_OK;
 }
 
-bool kr_assets_are_current(const kr_document *document, const char *text) {
+static bool lists_all(const kr_listing *stored, const kr_document *document,
+                      const kr_file_list *named) {
+    for (size_t i = 0; i < named->paths.count; i++) {
+        const char *path = named->paths.items[i];
+        if (!is_plugin(document, path) && !has_namesake(stored, (kr_listing_line){.name = path}))
+            return false;
+    }
+    return true;
+}
+
+bool kr_assets_are_current(const kr_document *document, const kr_file_list *named,
+                           const char *text) {
     kr_error ignored;
     kr_listing stored = {.error = &ignored}, now = {.error = &ignored};
     bool is_current = kr_listing_read(&stored, text) == KR_OK &&
+                      lists_all(&stored, document, named) &&
                       list_again(&now, document, &stored) == KR_OK &&
                       !find_unmatched(&stored, &now, true) && !find_unmatched(&now, &stored, true);
     kr_arena_free(&stored.scratch);

@@ -28,8 +28,11 @@ kr_status kr_assets_extend(const char *scene_path, const kr_file_list *files, si
 /* Replaces `*text` by one without the absolute paths that release 0.1.0 stored. */
 kr_status kr_assets_hide_folders(kr_arena *arena, const char **text, kr_error *error);
 
-/* Whether the files are still as the text has them, and the document's plugins are those in it. */
-bool kr_assets_are_current(const kr_document *document, const char *text);
+/* Whether the files are still as the text has them, and the document's plugins are those in it. It
+ * must also have each of the files that are `named` now, since a UDIM set can gain a tile while no
+ * listed file changes. */
+bool kr_assets_are_current(const kr_document *document, const kr_file_list *named,
+                           const char *text);
 
 /* Gives the name of an asset whose contents differ between two texts, or "" if there is none. If
  * the texts are from different releases, a file that only one of them reads is no difference. */

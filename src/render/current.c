@@ -43,16 +43,20 @@ static bool is_current(const kr_document *document, const kr_reader *posed, kr_p
         strcmp(kr_attribute_text(&file.shape, "keratin:display"), display) != 0)
         return false;
     return answers(&file, &request, may_be_short) &&
-           kr_assets_are_current(document, kr_attribute_text(&file.shape, "keratin:assets"));
+           kr_assets_are_current(document, posed->document->files,
+                                 kr_attribute_text(&file.shape, "keratin:assets"));
 }
 
 bool kr_metadata_is_current(const kr_document *document, kr_part part, bool may_be_short,
                             const char *path) {
     kr_document posed;
     kr_error ignored;
-    bool result = kr_animation_pose(document, &posed, &ignored) == KR_OK &&
-                  is_current(document, &(kr_reader){&posed, &posed.arena, &ignored, NULL}, part,
-                             may_be_short, path);
+    kr_file_list named = {.arena = &posed.arena};
+    bool is_posed = kr_animation_pose(document, &posed, &ignored) == KR_OK;
+    posed.files = &named;
+    bool result =
+        is_posed && is_current(document, &(kr_reader){&posed, &posed.arena, &ignored, NULL}, part,
+                               may_be_short, path);
     kr_animation_release(document, &posed);
     return result;
 }

@@ -2,6 +2,7 @@
 #include "support/rendering.h"
 
 #include <glob.h>
+#include <keratin/batch.h>
 
 SUITE(materialx);
 
@@ -138,4 +139,18 @@ Test(materialx, emission_from_a_graph_lights_the_scene_as_its_mean_does) {
     expect_near(render(wall(FROM_FILE), lamp).mean[0] /
                     render(wall("'emission_luminance': 4"), lamp).mean[0],
                 1, 0.01, "the light on a wall");
+}
+
+Test(materialx, a_frame_is_rendered_again_once_its_udim_set_gains_a_tile) {
+    write_mtlx("lin_rec709", "<input name='base_color' type='color3' nodename='i'/>",
+               "<image name='i' type='color3'><input name='file' type='filename' "
+               "value='t.<UDIM>.exr'/></image>");
+    write_exr("t.1002.exr", 1, 1, (const float[]){1, 1, 1});
+    save_render("s.exr", wall(FROM_FILE), "");
+    kr_scene *scene = NULL;
+    assert_ok(open_scene(wall(FROM_FILE), "", &scene));
+    cr_expect(kr_scene_is_rendered(scene, NULL, "s.exr"));
+    write_exr("t.1001.exr", 1, 1, (const float[]){1, 1, 1});
+    cr_expect_not(kr_scene_is_rendered(scene, NULL, "s.exr"));
+    kr_scene_free(scene);
 }
