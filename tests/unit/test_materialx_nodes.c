@@ -238,9 +238,9 @@ Test(materialx_nodes, a_scaled_or_flipped_image_stays_a_plain_texture) {
              mtlx_node("tiledimage map vector3", "file:filename=n.png uvtiling:vector2=2,3"),
              green_flip(), mtlx_node("normalmap n vector3", "in:vector3@flipped scale:float=2"),
              mtlx_node("colorcorrect gain color3", "in:color3@map gain:float=0.5"),
-             mtlx_node("divide half float", "in1:float@s.outz in2:float=2"));
-    const kr_openpbr_keys *keys =
-        mtlx_keys("geometry_normal:vector3@n base_color:color3@gain coat_weight:float@half", nodes);
+             mtlx_node("invert inverse float", "in:float@s.outz"));
+    const kr_openpbr_keys *keys = mtlx_keys(
+        "geometry_normal:vector3@n base_color:color3@gain coat_weight:float@inverse", nodes);
     cr_expect_null(keys->geometry_normal.map->graph);
     cr_expect_null(keys->base_color.map->graph);
     cr_expect_null(keys->coat_weight.map->graph);
@@ -248,7 +248,7 @@ Test(materialx_nodes, a_scaled_or_flipped_image_stays_a_plain_texture) {
                  kr_normalize(kr_vec(0, 2 * 64, 110)), 1e-5, "the normal");
     expect_lanes(kr_input_color(&keys->base_color, AT), kr_vec(128, 64, 238) / 510, 1e-6,
                  "the gain");
-    expect_near(kr_input_scalar(&keys->coat_weight, AT), 238.0 / 510, 1e-6, "the channel");
+    expect_near(kr_input_scalar(&keys->coat_weight, AT), 17.0 / 255, 1e-6, "the channel");
     cr_expect_eq(keys->base_color.map->uv_scale[1], 3);
 }
 

@@ -63,8 +63,8 @@ static bool find_plain_lookup(const kr_node_builder *b, const kr_node *lookup, k
     return true;
 }
 
-/* Whether `root` is only an image's colour, or one channel of it, times a constant. If so, fills in
- * the plain map that gives it, which is faster to look up than a graph. */
+/* Whether `root` is only an image's colour, or one channel of it, scaled and offset. If so, fills
+ * in the plain map that gives it, which is faster to look up than a graph. */
 static bool find_plain_map(const kr_mtlx_compiler *c, kr_node_id root, kr_map *map) {
     const kr_node_builder *b = &c->builder;
     bool is_vector = c->param->type == &kr_type_vector_input;
@@ -76,11 +76,12 @@ static bool find_plain_map(const kr_mtlx_compiler *c, kr_node_id root, kr_map *m
     bool is_color = true, is_one_channel = !is_vector;
     for (int i = 0; i < 3; i++) {
         kr_node_term term = kr_node_term_of(b, root, i);
-        if (term.source != first.source || term.offset != 0)
+        if (term.source != first.source || (is_vector && term.offset != 0))
             return false;
         is_color &= term.lane == i;
         is_one_channel &= term.lane == first.lane;
         map->scale[i] = term.scale;
+        map->offset[i] = term.offset;
     }
     map->channel = is_color ? -1 : first.lane;
     return is_color || is_one_channel;
