@@ -217,6 +217,15 @@ kr_status kr_material_equip(kr_material *material, const kr_render_keys *render,
     return kr_dual_prepare(material, &render->dual_scattering.shading, arena, dual, error);
 }
 
+/* An instance that names no material has those of the object that it repeats. */
+static kr_status inherit_materials(kr_loader *l, kr_asset *asset) {
+    kr_asset *next = &l->assets[kr_names_find(&l->description->objects.names, asset->keys->source)];
+    KR_TRY(kr_assign_materials(l, next));
+    asset->materials = next->materials;
+    asset->has_slots = next->has_slots;
+    return KR_OK;
+}
+
 kr_status kr_assign_materials(kr_loader *l, kr_asset *asset) {
     if (asset->materials)
         return KR_OK;
@@ -225,6 +234,8 @@ kr_status kr_assign_materials(kr_loader *l, kr_asset *asset) {
         const cJSON *name = kr_json_get(asset->entry->node, "material");
         KR_TRY(find_material(l, name, &named));
         KR_TRY(check_fit(l, asset, name, named));
+    } else if (asset->entry->kind == KR_OBJECT_INSTANCE) {
+        return inherit_materials(l, asset);
     }
     if (asset->entry->kind == KR_OBJECT_MESH) {
         KR_TRY(assign_slots(l, asset, named));
@@ -234,14 +245,6 @@ kr_status kr_assign_materials(kr_loader *l, kr_asset *asset) {
     if (named && named->traits & KR_IS_TEXTURED && asset->source->obj &&
         has_faces_without_uvs(asset->source))
         warn_of_no_uvs(l, asset, asset->keys->material);
-    if (!named && asset->entry->kind == KR_OBJECT_INSTANCE) {
-        kr_asset *next =
-            &l->assets[kr_names_find(&l->description->objects.names, asset->keys->source)];
-        KR_TRY(kr_assign_materials(l, next));
-        asset->materials = next->materials;
-        asset->has_slots = next->has_slots;
-        return KR_OK;
-    }
     kr_material *material = named ? named : asset->strands ? l->default_hair : l->default_surface;
     asset->materials = material;
     return kr_material_equip(material, &l->description->render, l->reader->arena, l->reader->error);
