@@ -8,10 +8,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#ifdef KR_SANITIZED
-#include <sanitizer/lsan_interface.h>
-#endif
-
 kr_arena arena;
 kr_error error;
 char warnings[4096];
@@ -177,12 +173,4 @@ float uniform(kr_random *random, float low, float high) {
 kr_vec3 random_direction(kr_random *random) {
     float z = uniform(random, -1, 1), phi = uniform(random, 0, 2 * KR_PI), ring = sqrtf(1 - z * z);
     return kr_vec(ring * cosf(phi), ring * sinf(phi), z);
-}
-
-void allow_leaks(bool allows) {
-#ifdef KR_SANITIZED
-    (allows ? __lsan_disable : __lsan_enable)();
-#else
-    (void)allows;
-#endif
 }

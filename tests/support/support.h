@@ -59,9 +59,6 @@ void write_png(const char *path, int width, int height, const unsigned char *rgb
 void write_hair(const char *path, int strands, int points, const float *xyz, float width);
 void write_tfx(const char *path, int strands, int points, const float *xyz, float width);
 
-/* For the leak sanitizer, on this thread. */
-void allow_leaks(bool allows);
-
 /* Skips the test if the public data is absent. */
 const char *public_file(const char *name);
 

@@ -257,9 +257,7 @@ Test(animation, only_a_whole_finished_picture_of_the_same_scene_is_up_to_date) {
         size_t size = 0;
         const char *whole = read_text(path, &size);
         write_bytes(path, whole, size - 100);
-        allow_leaks(true); /* OpenImageIO loses a string when libpng jumps out of it */
         cr_expect(!is_rendered(path, "", NULL), "%s, cut short", path);
-        allow_leaks(false);
     }
 }
 
