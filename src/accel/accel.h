@@ -6,10 +6,19 @@
 typedef struct kr_accel kr_accel;
 
 /* The traits of materials that a BVH is built for. */
-enum { KR_ACCEL_TRAITS = KR_HAS_HOLES | KR_IS_SOLID };
+enum { KR_ACCEL_TRAITS = KR_HAS_HOLES | KR_IS_SOLID | KR_IS_THIN_WALL };
+
+/* The parts of a world that a ray can be traced against. Each has a BVH of its own. */
+typedef enum kr_subset {
+    KR_SUBSET_ALL,           /* everything that blocks light */
+    KR_SUBSET_SURFACES,      /* that, without the strands that have a hair material */
+    KR_SUBSET_REFRACTIVE,    /* solids, and what casts caustics; only if something casts them */
+    KR_SUBSET_HIDDEN_LIGHTS, /* the bodies of lights that are not visible; only if there are any */
+    KR_SUBSETS
+} kr_subset;
 
 /* The world must outlive it. Even after a failure, `*result` must be released. `parts_hair` gives
- * all that is not hair a second BVH, for kr_accel_intersect_surfaces. `earlier` is NULL, or that of
+ * all that is not hair a second BVH, KR_SUBSET_SURFACES. `earlier` is NULL, or that of
  * the world after which this one was built; it is then good only for releasing. */
 kr_status kr_accel_build(const kr_world *world, int threads, bool parts_hair,
                          const kr_accel *earlier, kr_arena *arena, kr_accel **result,
@@ -19,19 +28,33 @@ void kr_accel_release(kr_accel *accel);
 /* How many meshes and grooms had their BVH from the earlier one. */
 size_t kr_accel_reused_shapes(const kr_accel *accel);
 
-bool kr_accel_intersect(const kr_accel *accel, const kr_ray *ray, kr_hit *hit);
-bool kr_accel_occluded(const kr_accel *accel, const kr_ray *ray);
+/* Finds the nearest hit. */
+bool kr_accel_intersect(const kr_accel *accel, kr_subset subset, const kr_ray *ray, kr_hit *hit);
 
-/* Passes through strands that have a hair material. */
-bool kr_accel_intersect_surfaces(const kr_accel *accel, const kr_ray *ray, kr_hit *hit);
+/* `kr_accel_intersect` against everything, for a ray whose origin is `origin` before rounding. One
+ * sphere or instanced mesh is traced in its own space, and so at its own precision. */
+bool kr_accel_intersect_locally(const kr_accel *accel, const kr_ray *ray, kr_dvec3 origin,
+                                uint32_t placement, kr_hit *hit);
 
-/* The triangles along a ray, in no fixed order. Returns how many, up to `most`. Only for a world
- * that has solids. */
-size_t kr_accel_gather_triangles(const kr_accel *accel, const kr_ray *ray, kr_hit *hits,
-                                 size_t most);
+typedef enum kr_visibility {
+    KR_OCCLUDED,
+    KR_UNOCCLUDED,
+    KR_BEHIND_THIN_WALLS /* nothing is in the way but thin walls that may be smooth */
+} kr_visibility;
+
+kr_visibility kr_accel_visibility(const kr_accel *accel, const kr_ray *ray);
+
+/* The triangles and spheres along a ray, in no fixed order. Returns how many, up to `most`. Only
+ * for a world that has solids or thin walls. */
+size_t kr_accel_gather_faces(const kr_accel *accel, const kr_ray *ray, kr_hit *hits, size_t most);
+
+/* The first hit on each hidden light along a ray, in no fixed order. Returns how many, up to
+ * `most`. */
+size_t kr_accel_gather_hidden_lights(const kr_accel *accel, const kr_ray *ray, kr_hit *hits,
+                                     size_t most);
 
 /* Calls `visit` once for each crossing of a strand, in no fixed order. False if that returns false
- * or a surface blocks the ray, either of which ends the search. */
+ * or a surface other than a clear thin wall blocks the ray, either of which ends the search. */
 typedef bool (*kr_strand_visitor)(void *context, const kr_hit *hit);
 bool kr_accel_cross_strands(const kr_accel *accel, const kr_ray *ray, kr_strand_visitor visit,
                             void *context);

@@ -52,7 +52,7 @@ static RTCGeometry new_geometry(const kr_accel *accel, const kr_placement *place
         geometry = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_USER);
         rtcSetGeometryUserPrimitiveCount(geometry, 1);
     }
-    kr_embree_set_callbacks(geometry, placement, traits | (accel->world->traits & KR_IS_SOLID));
+    kr_embree_set_callbacks(geometry, placement, traits, accel->world->traits);
     return geometry;
 }
 
@@ -100,10 +100,15 @@ static kr_status add_instance(kr_accel *accel, RTCScene scene, size_t id, kr_err
     return attach(accel, scene, instance, id, error);
 }
 
-bool kr_embree_holds(const kr_placement *placement, bool with_hair) {
-    return placement->shape->kind != KR_SHAPE_STRANDS ||
-           (placement->shape->segments.count > 0 &&
-            (with_hair || !placement->materials->model->is_fiber));
+bool kr_embree_holds(const kr_placement *placement, kr_subset subset) {
+    if (placement->is_hidden_light || subset == KR_SUBSET_HIDDEN_LIGHTS)
+        return placement->is_hidden_light && subset == KR_SUBSET_HIDDEN_LIGHTS;
+    if (placement->shape->kind != KR_SHAPE_STRANDS)
+        return subset != KR_SUBSET_REFRACTIVE ||
+               placement->traits & (KR_IS_SOLID | KR_CASTS_CAUSTICS);
+    return placement->shape->segments.count > 0 &&
+           (subset == KR_SUBSET_ALL ||
+            (subset == KR_SUBSET_SURFACES && !placement->materials->model->is_fiber));
 }
 
 static kr_status add_placement(kr_accel *accel, RTCScene scene, size_t id, kr_error *error) {
@@ -113,12 +118,13 @@ static kr_status add_placement(kr_accel *accel, RTCScene scene, size_t id, kr_er
     return attach_shape(accel, scene, placement, id, accel->world->placements.count, error);
 }
 
-static kr_status build_scene(kr_accel *accel, bool with_hair, RTCScene *scene, kr_error *error) {
+static kr_status build_scene(kr_accel *accel, kr_subset subset, kr_error *error) {
+    RTCScene *scene = &accel->scenes[subset];
     if (*scene) /* adopted */
         return KR_OK;
     *scene = new_scene(accel->device);
     for (size_t id = 0; id < accel->world->placements.count; id++)
-        if (kr_embree_holds(&accel->world->placements.items[id], with_hair))
+        if (kr_embree_holds(&accel->world->placements.items[id], subset))
             KR_TRY(add_placement(accel, *scene, id, error));
     rtcCommitScene(*scene);
     return check_device(accel->device, error);
@@ -147,17 +153,22 @@ kr_status kr_accel_build(const kr_world *world, int threads, bool parts_hair,
     KR_TRY(check_device(accel->device, error));
     if (!rtcGetDeviceProperty(accel->device, RTC_DEVICE_PROPERTY_FILTER_FUNCTION_SUPPORTED))
         return kr_fail_runtime(error, NULL, "this Embree was built without filter functions");
-    KR_TRY(build_scene(accel, true, &accel->scene, error));
-    return parts_hair ? build_scene(accel, false, &accel->surfaces, error) : KR_OK;
+    const bool is_needed[KR_SUBSETS] = {[KR_SUBSET_ALL] = true,
+                                        [KR_SUBSET_SURFACES] = parts_hair,
+                                        [KR_SUBSET_REFRACTIVE] = world->traits & KR_CASTS_CAUSTICS,
+                                        [KR_SUBSET_HIDDEN_LIGHTS] = world->has_hidden_lights};
+    for (int subset = 0; subset < KR_SUBSETS; subset++)
+        if (is_needed[subset])
+            KR_TRY(build_scene(accel, (kr_subset)subset, error));
+    return KR_OK;
 }
 
 void kr_accel_release(kr_accel *accel) {
     if (!accel || !accel->device)
         return;
-    if (accel->scene)
-        rtcReleaseScene(accel->scene);
-    if (accel->surfaces)
-        rtcReleaseScene(accel->surfaces);
+    for (int subset = 0; subset < KR_SUBSETS; subset++)
+        if (accel->scenes[subset])
+            rtcReleaseScene(accel->scenes[subset]);
     for (size_t i = 0; i < accel->world->shape_count; i++)
         if (accel->shared[i])
             rtcReleaseScene(accel->shared[i]);

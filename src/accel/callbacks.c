@@ -24,18 +24,50 @@ static bool cross(kr_crossings *c, const kr_segments *segments, const kr_line *l
 }
 
 static bool is_hole(const kr_query *query, const kr_hit *hit) {
-    return query->world->traits & KR_HAS_HOLES && !kr_hit_is_present(query->world, query->ray, hit);
+    return query->world->traits & KR_HAS_HOLES && !query->is_local &&
+           !kr_hit_is_present(query->world, query->ray, hit);
+}
+
+static const kr_placement *placement_of(const kr_query *query, const kr_hit *hit) {
+    return &query->world->placements.items[hit->piece.placement];
+}
+
+/* Whether a ray that looks for its nearest hit stops at this one. */
+static bool stops_ray(const kr_query *query, const kr_hit *hit) {
+    if (placement_of(query, hit) == query->ignored || is_hole(query, hit))
+        return false;
+    kr_gathering *gathering = query->gathering;
+    if (gathering && gathering->count < gathering->most)
+        gathering->hits[gathering->count++] = *hit;
+    return !gathering;
+}
+
+/* Whether a shadow ray stops at this hit on a surface. */
+static bool stops_shadow_ray(kr_query *query, const kr_hit *hit) {
+    const unsigned clear_wall = KR_IS_THIN_WALL | KR_IS_CLEAR;
+    if (is_hole(query, hit))
+        return false;
+    const kr_material *material =
+        kr_placement_material(placement_of(query, hit), hit->piece.primitive);
+    bool may_pass = material && (material->traits & clear_wall) == clear_wall;
+    query->met_thin_wall |= may_pass;
+    return !may_pass;
+}
+
+static kr_hit hit_of(const struct RTCFilterFunctionNArguments *call) {
+    return kr_embree_hit((const struct RTCHit *)call->hit,
+                         ((const struct RTCRay *)call->ray)->tfar);
 }
 
 static void filter_triangle_hit(const struct RTCFilterFunctionNArguments *call) {
-    const kr_query *query = (const kr_query *)call->context;
-    kr_hit hit =
-        kr_embree_hit((const struct RTCHit *)call->hit, ((const struct RTCRay *)call->ray)->tfar);
-    bool is_there = !is_hole(query, &hit);
-    kr_gathering *gathering = query->gathering;
-    if (is_there && gathering && gathering->count < gathering->most)
-        gathering->hits[gathering->count++] = hit;
-    if (!is_there || gathering)
+    kr_hit hit = hit_of(call);
+    if (!stops_ray((const kr_query *)call->context, &hit))
+        call->valid[0] = 0;
+}
+
+static void filter_triangle_occlusion(const struct RTCFilterFunctionNArguments *call) {
+    kr_hit hit = hit_of(call);
+    if (!stops_shadow_ray((kr_query *)call->context, &hit))
         call->valid[0] = 0;
 }
 
@@ -86,22 +118,20 @@ static void bound_quadric(const struct RTCBoundsFunctionArguments *call) {
     *call->bounds_o = (struct RTCBounds){low[0], low[1], low[2], 0, high[0], high[1], high[2], 0};
 }
 
-/* A light's body is met a hair early, so that one set flush with a ceiling wins the tie. */
-static float distance_to_quadric(const kr_placement *placement, const void *context) {
-    const kr_query *query = context;
-    const kr_ray *ray = query->ray;
-    if (query->gathering || (ray->from_camera && placement->hidden_from_camera))
+/* The distance to the first hit within `reach` at which the ray stops, or infinity. A light's body
+ * is met a hair early, so that one set flush with a ceiling wins the tie. */
+static float distance_to_quadric(const kr_placement *placement, kr_query *query, float reach,
+                                 bool is_shadow_ray) {
+    if (query->gathering && placement->light && !placement->is_hidden_light)
         return INFINITY;
-    const kr_quadric *quadric = &placement->shape->quadric;
-    kr_dline line = kr_line_widen(ray->line);
     kr_hit hit = {.piece.placement = (uint32_t)(placement - query->world->placements.items)};
     double distances[2];
-    kr_quadric_intersect(quadric, line, distances);
-    if (!(placement->traits & KR_HAS_HOLES))
-        return (float)distances[0] * (placement->light ? 1 - 8 * KR_ROUNDING : 1);
-    for (int i = 0; i < 2 && isfinite(distances[i]); i++) {
-        hit.distance = (float)distances[i];
-        if (!is_hole(query, &hit))
+    kr_quadric_intersect(&placement->shape->quadric, kr_line_widen(query->ray->line), distances);
+    for (int i = 0; i < (placement->light ? 1 : 2); i++) {
+        hit.distance = (float)distances[i] * (placement->light ? 1 - 8 * KR_ROUNDING : 1);
+        if (!(hit.distance < reach))
+            break;
+        if (is_shadow_ray ? stops_shadow_ray(query, &hit) : stops_ray(query, &hit))
             return hit.distance;
     }
     return INFINITY;
@@ -109,8 +139,9 @@ static float distance_to_quadric(const kr_placement *placement, const void *cont
 
 static void intersect_quadric(const struct RTCIntersectFunctionNArguments *call) {
     struct RTCRayHit *record = (struct RTCRayHit *)call->rayhit;
-    float distance = distance_to_quadric(call->geometryUserPtr, call->context);
-    if (distance < record->ray.tfar) {
+    float distance = distance_to_quadric(call->geometryUserPtr, (kr_query *)call->context,
+                                         record->ray.tfar, false);
+    if (distance < INFINITY) {
         record->ray.tfar = distance;
         record->hit = (struct RTCHit){.geomID = call->geomID, .instID = {RTC_INVALID_GEOMETRY_ID}};
     }
@@ -118,11 +149,13 @@ static void intersect_quadric(const struct RTCIntersectFunctionNArguments *call)
 
 static void occlude_by_quadric(const struct RTCOccludedFunctionNArguments *call) {
     struct RTCRay *ray = (struct RTCRay *)call->ray;
-    if (distance_to_quadric(call->geometryUserPtr, call->context) < ray->tfar)
+    if (distance_to_quadric(call->geometryUserPtr, (kr_query *)call->context, ray->tfar, true) <
+        INFINITY)
         ray->tfar = -INFINITY;
 }
 
-void kr_embree_set_callbacks(RTCGeometry geometry, const kr_placement *placement, unsigned traits) {
+void kr_embree_set_callbacks(RTCGeometry geometry, const kr_placement *placement, unsigned traits,
+                             unsigned world_traits) {
     rtcSetGeometryUserData(geometry, (void *)placement);
     if (placement->shape->kind == KR_SHAPE_STRANDS) {
         rtcSetGeometryIntersectFilterFunction(geometry, filter_strand_hit);
@@ -131,10 +164,12 @@ void kr_embree_set_callbacks(RTCGeometry geometry, const kr_placement *placement
         rtcSetGeometryBoundsFunction(geometry, bound_quadric, NULL);
         rtcSetGeometryIntersectFunction(geometry, intersect_quadric);
         rtcSetGeometryOccludedFunction(geometry, occlude_by_quadric);
-    } else if (traits & KR_ACCEL_TRAITS) {
-        rtcSetGeometryIntersectFilterFunction(geometry, filter_triangle_hit);
-        if (traits & KR_HAS_HOLES)
-            rtcSetGeometryOccludedFilterFunction(geometry, filter_triangle_hit);
+    } else {
+        /* Any face may be flush with a solid or a thin wall, and is then gathered. */
+        if (traits & KR_HAS_HOLES || world_traits & (KR_IS_SOLID | KR_IS_THIN_WALL))
+            rtcSetGeometryIntersectFilterFunction(geometry, filter_triangle_hit);
+        if (traits & (KR_HAS_HOLES | KR_IS_THIN_WALL))
+            rtcSetGeometryOccludedFilterFunction(geometry, filter_triangle_occlusion);
     }
 }
 

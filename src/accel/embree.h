@@ -33,7 +33,10 @@ typedef struct kr_query {
     const kr_world *world;
     const kr_ray *ray;
     kr_crossings *crossings; /* if the ray passes through strands */
-    kr_gathering *gathering; /* if it looks for triangles alone, and passes through them */
+    kr_gathering *gathering; /* if it collects the faces that it meets, and passes through them */
+    const kr_placement *ignored; /* it passes through this one */
+    bool is_local;               /* it is traced in one solid's own space, with no IDs to go by */
+    bool met_thin_wall;          /* set when a shadow ray passes one */
 } kr_query;
 
 /* A second copy of a round segment's end sphere, for rays that run along the segment. */
@@ -47,16 +50,17 @@ typedef struct kr_cap {
 struct kr_accel {
     const kr_world *world;
     RTCDevice device;
-    RTCScene scene;    /* a geometry's ID here is the index of its placement; caps come after */
-    RTCScene surfaces; /* likewise, without the hair; NULL unless asked for */
-    RTCScene *shared;  /* by shape, for those that are instanced */
+    /* NULL for a subset that is not needed. A geometry's ID is the index of its placement, and
+     * caps come after those. */
+    RTCScene scenes[KR_SUBSETS];
+    RTCScene *shared; /* by shape, for those that are instanced */
     kr_dvec3 center, focus_center;
     double radius, focus_radius;
     size_t adopted; /* shapes */
 };
 
-/* Whether a placement is in `scene`, or without hair in `surfaces`. */
-bool kr_embree_holds(const kr_placement *placement, bool with_hair);
+/* Whether a placement belongs to a subset. */
+bool kr_embree_holds(const kr_placement *placement, kr_subset subset);
 
 /* Fills in the device, and whichever scenes `earlier` has ready. */
 void kr_embree_adopt(kr_accel *accel, const kr_accel *earlier, bool parts_hair);
@@ -70,8 +74,10 @@ static inline kr_hit kr_embree_hit(const struct RTCHit *hit, float distance) {
                     kr_vec(hit->Ng_x, hit->Ng_y, hit->Ng_z)};
 }
 
-/* Gives a geometry the callbacks that its kind of shape needs. */
-void kr_embree_set_callbacks(RTCGeometry geometry, const kr_placement *placement, unsigned traits);
+/* Gives a geometry the callbacks that its kind of shape needs, for the traits of the materials that
+ * it may have, and for those of the whole world. */
+void kr_embree_set_callbacks(RTCGeometry geometry, const kr_placement *placement, unsigned traits,
+                             unsigned world_traits);
 void kr_embree_set_cap_callbacks(RTCGeometry geometry, kr_cap *caps);
 
 /* For round segments (round_strands.c). The second gives NULL if they need no caps, and the third

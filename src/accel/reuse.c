@@ -17,6 +17,7 @@ static bool is_same_layout(const kr_world *world, const kr_world *earlier) {
     for (size_t id = 0; same && id < world->placements.count; id++) {
         const kr_placement *a = &world->placements.items[id], *b = &earlier->placements.items[id];
         same = is_same_shape(a->shape, b->shape) && is_hair(a) == is_hair(b) &&
+               a->is_hidden_light == b->is_hidden_light &&
                !((a->traits ^ b->traits) & KR_ACCEL_TRAITS) &&
                kr_transform_equal(&a->transform, &b->transform);
     }
@@ -41,9 +42,11 @@ void kr_embree_adopt(kr_accel *accel, const kr_accel *earlier, bool parts_hair) 
     if ((world->traits ^ earlier->world->traits) & KR_ACCEL_TRAITS)
         return;
     if (is_same_layout(world, earlier->world)) {
-        accel->scene = retained(earlier->scene);
-        accel->surfaces = retained(parts_hair ? earlier->surfaces : NULL);
+        accel->scenes[KR_SUBSET_ALL] = retained(earlier->scenes[KR_SUBSET_ALL]);
+        accel->scenes[KR_SUBSET_SURFACES] =
+            retained(parts_hair ? earlier->scenes[KR_SUBSET_SURFACES] : NULL);
     }
+    RTCScene all = accel->scenes[KR_SUBSET_ALL], surfaces = accel->scenes[KR_SUBSET_SURFACES];
     for (size_t id = 0; id < world->placements.count; id++) {
         const kr_placement *placement = &world->placements.items[id];
         const kr_shape *shape = placement->shape;
@@ -53,11 +56,11 @@ void kr_embree_adopt(kr_accel *accel, const kr_accel *earlier, bool parts_hair) 
             repoint(*shared, 0, placement);
             accel->adopted++;
         }
-        if (placement->is_instanced || !accel->scene || !kr_embree_holds(placement, true))
+        if (placement->is_instanced || !all || !kr_embree_holds(placement, KR_SUBSET_ALL))
             continue;
-        repoint(accel->scene, id, placement);
-        if (accel->surfaces && kr_embree_holds(placement, false))
-            repoint(accel->surfaces, id, placement);
+        repoint(all, id, placement);
+        if (surfaces && kr_embree_holds(placement, KR_SUBSET_SURFACES))
+            repoint(surfaces, id, placement);
         accel->adopted += shape->kind != KR_SHAPE_QUADRIC;
     }
 }

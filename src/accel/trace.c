@@ -13,48 +13,89 @@ static struct RTCRay embree_ray(const kr_ray *ray) {
                            .mask = UINT32_MAX};
 }
 
-static bool intersect(const kr_accel *accel, RTCScene scene, const kr_ray *ray,
-                      kr_gathering *gathering, kr_hit *hit) {
-    kr_query query = {.world = accel->world, .ray = ray, .gathering = gathering};
+static bool intersect(RTCScene scene, kr_query *query, kr_hit *hit) {
     struct RTCRayHit record = {
-        .ray = embree_ray(ray),
+        .ray = embree_ray(query->ray),
         .hit = {.geomID = RTC_INVALID_GEOMETRY_ID, .instID = {RTC_INVALID_GEOMETRY_ID}}};
-    kr_embree_intersect(scene, &query, &record);
+    kr_embree_intersect(scene, query, &record);
     if (record.hit.geomID == RTC_INVALID_GEOMETRY_ID)
         return false;
     *hit = kr_embree_hit(&record.hit, record.ray.tfar);
     return true;
 }
 
-bool kr_accel_intersect(const kr_accel *accel, const kr_ray *ray, kr_hit *hit) {
-    return intersect(accel, accel->scene, ray, NULL, hit);
+bool kr_accel_intersect(const kr_accel *accel, kr_subset subset, const kr_ray *ray, kr_hit *hit) {
+    return intersect(accel->scenes[subset], &(kr_query){.world = accel->world, .ray = ray}, hit);
 }
 
-bool kr_accel_intersect_surfaces(const kr_accel *accel, const kr_ray *ray, kr_hit *hit) {
-    return intersect(accel, accel->surfaces, ray, NULL, hit);
+static bool intersect_in_own_space(const kr_accel *accel, const kr_placement *placement,
+                                   kr_dline line, float reach, kr_hit *hit) {
+    if (placement->shape->kind == KR_SHAPE_QUADRIC) {
+        const kr_quadric *sphere = &placement->shape->quadric;
+        double distances[2];
+        kr_quadric_intersect(sphere, line, distances);
+        if (!(distances[0] < reach))
+            return false;
+        kr_dvec3 point = kr_dstep(line.origin, line.direction, distances[0]);
+        *hit = (kr_hit){.distance = (float)distances[0],
+                        .normal = kr_narrow(kr_transform_point(&sphere->inverse, point))};
+        return true;
+    }
+    line = kr_dline_transform(&placement->inverse, line);
+    kr_ray ray =
+        kr_ray_from((kr_line){kr_narrow(line.origin), kr_narrow(line.direction)}, reach, 0);
+    return intersect(accel->shared[placement->shape->index],
+                     &(kr_query){.world = accel->world, .ray = &ray, .is_local = true}, hit);
 }
 
-size_t kr_accel_gather_triangles(const kr_accel *accel, const kr_ray *ray, kr_hit *hits,
-                                 size_t most) {
+bool kr_accel_intersect_locally(const kr_accel *accel, const kr_ray *ray, kr_dvec3 origin,
+                                uint32_t placement, kr_hit *hit) {
+    const kr_placement *own = &accel->world->placements.items[placement];
+    kr_dline line = {origin, kr_widen(ray->line.direction)};
+    kr_ray before = *ray;
+    bool hits_own = intersect_in_own_space(accel, own, line, ray->reach, hit);
+    if (hits_own) {
+        hit->piece.placement = placement;
+        before.reach = hit->distance;
+    }
+    kr_query others = {.world = accel->world, .ray = &before, .ignored = own};
+    return intersect(accel->scenes[KR_SUBSET_ALL], &others, hit) || hits_own;
+}
+
+static size_t gather(const kr_accel *accel, kr_subset subset, const kr_ray *ray, kr_hit *hits,
+                     size_t most) {
     kr_gathering gathering = {hits, 0, most};
-    intersect(accel, accel->scene, ray, &gathering, &(kr_hit){0});
+    kr_query query = {.world = accel->world, .ray = ray, .gathering = &gathering};
+    intersect(accel->scenes[subset], &query, &(kr_hit){0});
     return gathering.count;
 }
 
-static bool occluded(const kr_accel *accel, const kr_ray *ray, kr_crossings *crossings) {
-    kr_query query = {.world = accel->world, .ray = ray, .crossings = crossings};
-    struct RTCRay record = embree_ray(ray);
-    kr_embree_occluded(accel->scene, &query, &record);
-    return record.tfar < 0;
+size_t kr_accel_gather_faces(const kr_accel *accel, const kr_ray *ray, kr_hit *hits, size_t most) {
+    return gather(accel, KR_SUBSET_ALL, ray, hits, most);
 }
 
-bool kr_accel_occluded(const kr_accel *accel, const kr_ray *ray) {
-    return occluded(accel, ray, NULL);
+size_t kr_accel_gather_hidden_lights(const kr_accel *accel, const kr_ray *ray, kr_hit *hits,
+                                     size_t most) {
+    return gather(accel, KR_SUBSET_HIDDEN_LIGHTS, ray, hits, most);
+}
+
+static kr_visibility look_along(const kr_accel *accel, const kr_ray *ray, kr_crossings *crossings) {
+    kr_query query = {.world = accel->world, .ray = ray, .crossings = crossings};
+    struct RTCRay record = embree_ray(ray);
+    kr_embree_occluded(accel->scenes[KR_SUBSET_ALL], &query, &record);
+    if (record.tfar < 0)
+        return KR_OCCLUDED;
+    return query.met_thin_wall ? KR_BEHIND_THIN_WALLS : KR_UNOCCLUDED;
+}
+
+kr_visibility kr_accel_visibility(const kr_accel *accel, const kr_ray *ray) {
+    return look_along(accel, ray, NULL);
 }
 
 bool kr_accel_cross_strands(const kr_accel *accel, const kr_ray *ray, kr_strand_visitor visit,
                             void *context) {
-    return !occluded(accel, ray, &(kr_crossings){.visit = visit, .context = context});
+    kr_crossings crossings = {.visit = visit, .context = context};
+    return look_along(accel, ray, &crossings) != KR_OCCLUDED;
 }
 
 /* How far the line can go and still be short of the sphere. */
@@ -67,19 +108,16 @@ bool kr_accel_intersect_from_afar(const kr_accel *accel, kr_dline line, uint32_t
                                   kr_hit *hit) {
     double start = distance_before(line, accel->center, accel->radius);
     double restart = distance_before(line, accel->focus_center, accel->focus_radius);
-    *ray = (kr_ray){
-        {kr_narrow(kr_dstep(line.origin, line.direction, start)), kr_narrow(line.direction)},
-        INFINITY,
-        KR_NO_PIECE,
-        true,
-        seed};
+    kr_vec3 origin = kr_narrow(kr_dstep(line.origin, line.direction, start));
+    *ray = kr_ray_from((kr_line){origin, kr_narrow(line.direction)}, INFINITY, seed);
+    ray->from_camera = true;
     if (restart - start > 4 * accel->focus_radius) {
         /* The two stretches overlap, so that no surface slips between them. */
         ray->reach = (float)(restart - start) * (1 + 8 * KR_ROUNDING);
-        if (kr_accel_intersect(accel, ray, hit))
+        if (kr_accel_intersect(accel, KR_SUBSET_ALL, ray, hit))
             return true;
         ray->line.origin = kr_narrow(kr_dstep(line.origin, line.direction, restart));
         ray->reach = INFINITY;
     }
-    return kr_accel_intersect(accel, ray, hit);
+    return kr_accel_intersect(accel, KR_SUBSET_ALL, ray, hit);
 }

@@ -114,6 +114,12 @@ static kr_status render(kr_renderer *r, const kr_render_options *options, kr_ima
         kr_warn(&r->options,
                 "%" PRIu64 " samples were infinite or not a number, and count as black",
                 shot.non_finite);
+    if (shot.report.counts.overflows)
+        kr_warn(&r->options,
+                "%" PRIu64 " paths were inside more than %d solids at once, which is the limit, "
+                "and lost track of the outermost; sheets that have no inside need "
+                "geometry_thin_walled",
+                shot.report.counts.overflows, KR_MAX_NESTING);
     if (shot.has_picture)
         note_mean(r, &image->picture);
     return status;

@@ -67,7 +67,10 @@ enum {
     KR_HAS_HOLES = 32,  /* its `opacity` may be under 1 */
     KR_DISPERSES = 64,  /* it reads the path's wavelength */
     KR_IS_SHADER = 128, /* not physical: as in a rasteriser, only direct light reaches it */
-    KR_IS_TEXTURED = 256
+    KR_IS_TEXTURED = 256,
+    KR_IS_THIN_WALL = 512,   /* it transmits light, and has no inside */
+    KR_IS_CLEAR = 1024,      /* it may have a `specular_transmission` */
+    KR_CASTS_CAUSTICS = 2048 /* that transmission may deflect light */
 };
 
 /* A homogeneous one. Coefficients are per scene unit. */
@@ -82,6 +85,7 @@ typedef struct kr_interior {
     float ior;
     int priority;
     bool is_subsurface;
+    bool leaves_specularly; /* light may get out by the material's `specular_transmission` */
 } kr_interior;
 
 /* A key that a fit may turn. */
@@ -95,6 +99,7 @@ typedef struct kr_knob {
 enum { KR_MAX_KNOBS = 32 };
 
 struct kr_fiber;
+struct kr_specular_transmission;
 
 typedef struct kr_bsdf_model {
     kr_table table;                /* its name and keys */
@@ -142,6 +147,11 @@ typedef struct kr_bsdf_model {
      */
     float (*opacity)(const void *material, const kr_shape_point *point);
     kr_interior (*interior)(const void *material, const kr_shape_point *point, int lobe);
+
+    /* With KR_IS_CLEAR: the narrow lobe by which light passes through (specular_transmission.h).
+     * False if there is none at this point. */
+    bool (*specular_transmission)(const void *material, const kr_shape_point *point, kr_vec3 wo,
+                                  struct kr_specular_transmission *lobe);
 
     /* Optional: the flags above; and the values that its keys resolve to, added to `object`. */
     unsigned (*traits)(const void *material);

@@ -20,7 +20,7 @@ typedef struct kr_shape_hit {
     float distance; /* in lengths of the ray's direction */
     uint32_t primitive;
     float u, v;
-    kr_vec3 normal; /* not normalised */
+    kr_vec3 normal; /* not normalised; a quadric may leave it zero */
 } kr_shape_hit;
 
 /* What a path brings to a point. Zeros suit a path in a vacuum. */

@@ -83,6 +83,8 @@ kr_shape_point kr_quadric_point_at(const kr_quadric *quadric, kr_dvec3 local) {
 }
 
 kr_shape_point kr_quadric_point(const kr_quadric *quadric, const kr_shape_hit *hit) {
+    if (kr_dot(hit->normal, hit->normal) > 0) /* of the unit sphere, and so the point itself */
+        return kr_quadric_point_at(quadric, kr_widen(hit->normal));
     kr_dline ray = kr_line_widen(hit->ray);
     double both[2];
     kr_quadric_intersect(quadric, ray, both);

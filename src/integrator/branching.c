@@ -96,7 +96,8 @@ bool kr_walk_branch(kr_walk *walk, const kr_interaction *at, const kr_bsdf_state
     const fork f = {at, bsdf, plan(walk, at, &outlook), kr_lobe_chances(outlook.albedos),
                     kr_walk_numbers(walk, KR_SET_SCATTER)};
     for (int index = 1; f.u[0] + (float)index < kr_sum4(f.counts); index++) {
-        kr_walk branch = *walk;
+        kr_walk branch;
+        kr_walk_copy(&branch, walk);
         branch.first_set = kr_hash(walk->first_set, (uint64_t)index);
         branch.random = kr_random_stream(walk->random.state, branch.first_set);
         branch.nesting++;

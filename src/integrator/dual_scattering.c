@@ -56,26 +56,36 @@ static bool shoot_through(const kr_tracer *tracer, const kr_ray *ray, float floo
     return true;
 }
 
+static bool has_tables(void *world, const kr_hit *hit) {
+    return ((const kr_world *)world)->placements.items[hit->piece.placement].materials->dual;
+}
+
 /* For a ray that no surface blocks. False if no light comes along it. A grid is too coarse to say
- * whether light is direct, so that takes a plain shadow ray. */
+ * whether light is direct, so that takes a plain shadow ray; and it lacks the opaque strands of
+ * real-time shaders, so those take another. */
 static bool find_shadow(kr_walk *walk, const kr_ray *ray, float floor, float u,
                         kr_hair_shadow *shadow) {
     const kr_tracer *tracer = walk->tracer;
     walk->counts->shadow_rays++;
     if (!tracer->grid)
         return shoot_through(tracer, ray, kr_clamp(floor, 1e-3F, 1), u, shadow);
-    *shadow = kr_accel_occluded(tracer->accel, ray) ? kr_hair_grid_shadow(tracer->grid, ray, u)
-                                                    : (kr_hair_shadow){.is_direct = true};
-    return true;
+    *shadow = (kr_hair_shadow){.is_direct = true};
+    if (kr_accel_visibility(tracer->accel, ray) != KR_OCCLUDED)
+        return true;
+    *shadow = kr_hair_grid_shadow(tracer->grid, ray, u);
+    return kr_hair_grid_holds_all(tracer->grid) ||
+           kr_accel_cross_strands(tracer->accel, ray, has_tables, (void *)tracer->world);
 }
 
-static bool shadow_of_light(kr_walk *walk, const kr_interaction *at, const kr_light_choice *choice,
-                            kr_hair_shadow *shadow) {
-    kr_ray ray = kr_interaction_ray(at, choice->sample.direction, choice->sample.reach);
-    kr_hit surface;
-    return !kr_accel_intersect_surfaces(walk->tracer->accel, &ray, &surface) &&
-           find_shadow(walk, &ray, ROULETTE_LIGHT / kr_max3(walk->throughput), choice->u[3],
-                       shadow);
+/* Finds the hair on the way to a light, and returns what thin walls let through: 0 if no light
+ * comes. */
+static kr_rgb shadow_of_light(kr_walk *walk, const kr_media *media, const kr_ray *ray, float u,
+                              kr_hair_shadow *shadow) {
+    kr_rgb visibility = kr_walk_visibility(walk, KR_SUBSET_SURFACES, media, ray);
+    return kr_max3(visibility) > 0 &&
+                   find_shadow(walk, ray, ROULETTE_LIGHT / kr_max3(walk->throughput), u, shadow)
+               ? visibility
+               : kr_splat(0);
 }
 
 /* Light that hair scatters on toward a surface is found twice: by the surface's shadow ray, and by
@@ -85,16 +95,19 @@ static float share_by_scattering(float pdf) {
     return 1 - 1 / (1 + kr_square(pdf / 2));
 }
 
-void kr_walk_light_through_hair(kr_walk *walk, const kr_interaction *at,
+void kr_walk_light_through_hair(kr_walk *walk, const kr_media *media, const kr_ray *ray,
                                 const kr_light_choice *choice, const kr_bsdf_value *value) {
     kr_hair_shadow shadow;
-    if (kr_max3(choice->sample.radiance) == 0 || !shadow_of_light(walk, at, choice, &shadow))
+    if (kr_max3(choice->sample.radiance) == 0)
+        return;
+    kr_rgb visibility = shadow_of_light(walk, media, ray, choice->u[3], &shadow);
+    if (kr_max3(visibility) == 0)
         return;
     float density = (float)walk->tracer->settings->dual_scattering.shading.forward_density;
     kr_rgb arriving = shadow.is_direct
                           ? kr_splat(kr_walk_light_weight(walk, choice, value->pdf))
                           : shadow.transmittance * density * (1 - share_by_scattering(value->pdf));
-    arriving *= choice->sample.radiance / choice->sample.pdf;
+    arriving *= visibility * choice->sample.radiance / choice->sample.pdf;
     kr_walk_add_sampled(walk, choice->light, walk->throughput * value->total * arriving, value);
 }
 
@@ -111,16 +124,34 @@ static kr_rgb not_yet_counted(const kr_walk *walk, const kr_dual_state *state, k
 static void sample_light(kr_walk *walk, const kr_interaction *at, const kr_dual_state *state,
                          const kr_light_choice *choice) {
     kr_hair_shadow shadow;
-    if (!shadow_of_light(walk, at, choice, &shadow))
-        return;
     const kr_light_sample *sample = &choice->sample;
+    kr_ray ray = kr_interaction_ray(at, sample->direction, sample->reach);
+    kr_rgb visibility = shadow_of_light(walk, &walk->media, &ray, choice->u[3], &shadow);
+    if (kr_max3(visibility) == 0)
+        return;
     kr_bsdf_value value;
     kr_dual_eval(state, sample->direction, &shadow, &walk->random, &value);
     kr_rgb carried = walk->throughput * not_yet_counted(walk, state, sample->direction, &value);
-    kr_ray ray = kr_interaction_ray(at, sample->direction, sample->reach);
-    carried *= kr_walk_through(walk, &walk->media, choice->light, &ray);
+    carried *= visibility * kr_walk_through(walk, &walk->media, choice->light, &ray);
     float weight = kr_walk_light_weight(walk, choice, value.pdf) / sample->pdf;
     kr_walk_add_sampled(walk, choice->light, carried * sample->radiance * weight, &value);
+}
+
+/* How far a ray from a strand can go and be sure to stop short of a surface at `distance`. */
+static float reach_before(const kr_interaction *at, float distance) {
+    float rounding = 20 * KR_ROUNDING * (distance + kr_max3(kr_abs4(at->origin)));
+    return kr_max(distance * 0.999F - rounding, 0);
+}
+
+/* For light that comes through glass: the value under the hair between the hit and that glass. */
+static void evaluate_receiver(kr_walk *walk, const kr_receiver *receiver, kr_vec3 wi, float reach,
+                              kr_bsdf_value *value) {
+    kr_hair_shadow shadow = {.is_direct = true};
+    kr_ray ray = kr_interaction_ray(receiver->at, wi, reach_before(receiver->at, reach));
+    *value = (kr_bsdf_value){0};
+    if (reach == 0 || find_shadow(walk, &ray, ROULETTE_LIGHT / kr_max3(walk->throughput),
+                                  kr_random_next(&walk->random), &shadow))
+        kr_dual_eval(receiver->context, wi, &shadow, &walk->random, value);
 }
 
 /* Finds the surface that the scattered ray ends on, and the hair before it. */
@@ -129,29 +160,33 @@ static bool cast_scattered(kr_walk *walk, const kr_interaction *at, const kr_dua
     const kr_tracer *tracer = walk->tracer;
     kr_ray ray = kr_interaction_ray(at, kr_normalize(sample->bsdf.wi), INFINITY);
     walk->counts->rays++;
-    walk->has_hit = kr_accel_intersect_surfaces(tracer->accel, &ray, &walk->hit);
-    if (!walk->has_hit && tracer->lights->at_infinity.count == 0)
+    walk->has_hit = kr_accel_intersect(tracer->accel, KR_SUBSET_SURFACES, &ray, &walk->hit);
+    if (!walk->has_hit && tracer->lights->at_infinity.count == 0 &&
+        !tracer->world->has_hidden_lights)
         return false;
-    if (walk->has_hit) {
-        float rounding = 20 * KR_ROUNDING * (walk->hit.distance + kr_max3(kr_abs4(at->origin)));
-        ray.reach = kr_max(walk->hit.distance * 0.999F - rounding, 0);
-    }
+    if (walk->has_hit)
+        ray.reach = reach_before(at, walk->hit.distance);
     if (!sample->is_single)
         return find_shadow(walk, &ray, ROULETTE_SCATTERED / kr_max3(walk->throughput),
                            kr_walk_numbers(walk, KR_SET_ROULETTE)[1], shadow);
     *shadow = (kr_hair_shadow){.is_direct = true};
     walk->counts->shadow_rays++;
-    return !kr_accel_occluded(tracer->accel, &ray);
+    return kr_accel_visibility(tracer->accel, &ray) != KR_OCCLUDED;
 }
 
 bool kr_walk_scatter_dual(kr_walk *walk, const kr_interaction *at) {
     kr_dual_state state;
     kr_dual_setup(at->material->dual, &at->point, at->wo, &state);
     for (int group = 0; group < KR_LIGHT_GROUPS; group++) {
+        if (!kr_walk_has_lights(walk, group))
+            continue;
+        kr_float4 u = kr_walk_numbers(walk, group);
         kr_light_choice choice;
-        if (kr_walk_has_lights(walk, group) &&
-            kr_walk_choose_light(walk, at->origin, group, kr_walk_numbers(walk, group), &choice))
+        if (kr_walk_choose_light(walk, at->origin, group, u, &choice))
             sample_light(walk, at, &state, &choice);
+        if (walk->tracer->casters)
+            kr_walk_light_through_glass(
+                walk, &(kr_receiver){at, at->origin, evaluate_receiver, &state, true}, group, u);
     }
 
     kr_dual_sample sample;

@@ -43,7 +43,7 @@ static int strands_along(const kr_accel *accel, kr_ray ray) {
     for (int surfaces = 0; surfaces < MAX_SURFACES && ray.reach > 0; surfaces++) {
         kr_hit surface;
         kr_ray stretch = ray;
-        bool is_blocked = kr_accel_intersect_surfaces(accel, &ray, &surface);
+        bool is_blocked = kr_accel_intersect(accel, KR_SUBSET_SURFACES, &ray, &surface);
         float gap = is_blocked
                         ? 20 * KR_ROUNDING * (surface.distance + kr_max3(kr_abs4(ray.line.origin)))
                         : 0;

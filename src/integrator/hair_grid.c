@@ -17,6 +17,7 @@ struct kr_hair_grid {
     float size;          /* of a voxel */
     voxel *voxels;
     voxel typical; /* a strand, at unit weight */
+    bool lacks_strands;
 };
 
 static voxel *voxel_at(const kr_hair_grid *grid, kr_vec3 position) {
@@ -80,6 +81,7 @@ kr_status kr_hair_grid_build(const kr_world *world, int voxels, kr_arena *arena,
     size_t count = 0;
     for (size_t i = 0; i < world->placements.count; i++) {
         const kr_placement *p = &world->placements.items[i];
+        grid->lacks_strands |= p->shape->kind == KR_SHAPE_STRANDS && !dual_of(p);
         if (!dual_of(p))
             continue;
         const kr_box *own = &p->shape->segments.bounds;
@@ -100,6 +102,10 @@ kr_status kr_hair_grid_build(const kr_world *world, int voxels, kr_arena *arena,
         if (dual_of(&world->placements.items[i]))
             add_strands(grid, &world->placements.items[i], (uint32_t)(1 + count / MAX_SEGMENTS));
     return KR_OK;
+}
+
+bool kr_hair_grid_holds_all(const kr_hair_grid *grid) {
+    return !grid->lacks_strands;
 }
 
 /* The mean cosine of the inclination: strands along the mean tangent, and the rest at random. */

@@ -12,5 +12,8 @@ typedef struct kr_hair_grid kr_hair_grid;
 kr_status kr_hair_grid_build(const kr_world *world, int voxels, kr_arena *arena,
                              const kr_hair_grid **result, kr_error *error);
 
+/* Whether the world has no other strands than those in the grid. */
+bool kr_hair_grid_holds_all(const kr_hair_grid *grid);
+
 /* The expected shadow, given that the ray crosses at least one strand. `u` staggers the steps. */
 kr_hair_shadow kr_hair_grid_shadow(const kr_hair_grid *grid, const kr_ray *ray, float u);

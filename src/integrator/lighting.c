@@ -75,14 +75,34 @@ static void note_shadow(const kr_walk *walk, const kr_light_choice *choice, bool
     kr_outcomes_note(&walk->trail->lessons->shadow_rays[lane][situation], is_clear, 1);
 }
 
-void kr_walk_connect(kr_walk *walk, const kr_ray *ray, const kr_light_choice *choice, kr_rgb weight,
-                     const kr_bsdf_value *via) {
+/* Outside all solids no surface is false, so a plain test for occlusion usually settles it. */
+kr_rgb kr_walk_visibility(kr_walk *walk, kr_subset subset, const kr_media *media,
+                          const kr_ray *ray) {
+    const kr_tracer *tracer = walk->tracer;
+    if (subset == KR_SUBSET_ALL && media->count == 0 && !ray->next_layer) {
+        kr_visibility visibility = kr_accel_visibility(tracer->accel, ray);
+        if (visibility != KR_BEHIND_THIN_WALLS)
+            return kr_splat(visibility == KR_UNOCCLUDED ? 1 : 0);
+    }
+    kr_shadow_ray shadow;
+    kr_specular_vertex unused;
+    kr_shadow_ray_start(&shadow, ray, media);
+    return kr_shadow_ray_follow(tracer->accel, tracer->world, subset, &walk->random, &shadow,
+                                &unused) == KR_SHADOW_ARRIVES
+               ? shadow.transmittance
+               : kr_splat(0);
+}
+
+void kr_walk_connect(kr_walk *walk, const kr_media *media, const kr_ray *ray,
+                     const kr_light_choice *choice, kr_rgb weight, const kr_bsdf_value *via) {
     float chance = kr_min(shadow_chance(walk, ray, choice, weight), 1);
     if (kr_max3(weight) == 0 || choice->u[3] >= chance)
         return;
-    walk->counts->shadow_rays += walk->tracer->settings->shadows;
-    bool is_clear =
-        !walk->tracer->settings->shadows || !kr_accel_occluded(walk->tracer->accel, ray);
+    if (walk->tracer->settings->shadows) {
+        walk->counts->shadow_rays++;
+        weight *= kr_walk_visibility(walk, KR_SUBSET_ALL, media, ray);
+    }
+    bool is_clear = kr_max3(weight) > 0;
     if (walk->trail && walk->vertex.depths)
         note_shadow(walk, choice, is_clear);
     if (is_clear)
@@ -95,17 +115,20 @@ void kr_walk_add_found(kr_walk *walk, const kr_light *light, kr_rgb radiance, fl
         if (walk->tracer->settings->strategy == KR_STRATEGY_LIGHT)
             return;
         radiance *= walk->found_share * mis_weight(walk->ray_pdf, light_pdf);
+        if (walk->tracer->casters)
+            radiance *= 1 - kr_manifold_share(walk, &walk->chain, light_pdf);
     }
     kr_walk_add_seen(walk, light, walk->throughput * radiance);
 }
 
-static kr_rgb light_through_media(kr_walk *walk, const kr_interaction *at, const kr_light *light,
-                                  const kr_ray *ray, kr_bsdf_value *value) {
-    if (!kr_is_solid(at) || !kr_interaction_crosses(at, ray->line.direction))
-        return kr_walk_through(walk, &walk->media, light, ray);
-    kr_media beyond = walk->media;
-    kr_walk_cross(walk, at, value, &beyond);
-    return kr_walk_through(walk, &beyond, light, ray);
+void kr_walk_add_emission(kr_walk *walk, const kr_interaction *at, kr_rgb weight) {
+    const kr_light *light = walk->tracer->lights->by_placement[at->piece.placement];
+    kr_rgb radiance = kr_emitted(light, at->material, &at->point, at->wo);
+    if (kr_max3(radiance) > 0)
+        kr_walk_add_found(walk, light, radiance * weight / kr_square(kr_media_ior(&walk->media)),
+                          light && light->chance > 0 && walk->ray_pdf > 0
+                              ? light->chance * light->pdf(light, walk->last_vertex, at)
+                              : 0);
 }
 
 /* A walk through a surface's slabs is much noisier than the rest of a path, and cheaper. So the
@@ -125,21 +148,52 @@ static void evaluate(kr_walk *walk, const kr_material *material, const kr_bsdf_s
     }
 }
 
+/* The share of a light sample through a specular lobe that no earlier vertex has accounted for, by
+ * a shadow ray through this thin wall or by manifold sampling. */
+static float share_left(const kr_walk *walk, const kr_light_choice *choice, float specular_pdf) {
+    if (kr_walk_is_at_clear_wall(walk))
+        return 0;
+    kr_specular_chain chain = kr_walk_longer_chain(walk, specular_pdf);
+    float light_pdf = kr_light_is_delta(choice->light) ? 0 : choice->sample.pdf;
+    return walk->tracer->casters ? 1 - kr_manifold_share(walk, &chain, light_pdf) : 1;
+}
+
 static void sample_light(kr_walk *walk, const kr_interaction *at, const kr_bsdf_state *bsdf,
                          kr_light_choice *choice) {
+    kr_vec3 wi = choice->sample.direction;
     kr_bsdf_value value;
-    evaluate(walk, at->material, bsdf, choice->sample.direction, &value);
-    if (kr_max3(value.total) == 0)
+    evaluate(walk, at->material, bsdf, wi, &value);
+    float specular_pdf = kr_walk_specular_pdf(walk, at, wi);
+    float share = specular_pdf > 0 ? share_left(walk, choice, specular_pdf) : 1;
+    if (kr_max3(value.total) * share == 0)
         return;
-    kr_ray ray = kr_interaction_ray(at, choice->sample.direction, choice->sample.reach);
-    kr_rgb through = light_through_media(walk, at, choice->light, &ray, &value);
+    kr_media beyond;
+    const kr_media *media = &walk->media;
+    if (kr_is_solid(at) && kr_interaction_crosses(at, wi)) {
+        kr_media_copy(&beyond, media);
+        kr_walk_cross(walk, at, &value, &beyond);
+        media = &beyond;
+    }
+    kr_ray ray = kr_walk_spawn_ray(walk, at, wi, choice->sample.reach);
+    kr_rgb through = kr_walk_through(walk, media, choice->light, &ray) * share;
     if (walk->tracer->settings->integrator == KR_INTEGRATOR_DUAL_SCATTERING) {
         choice->sample.radiance *= through;
-        kr_walk_light_through_hair(walk, at, choice, &value);
+        kr_walk_light_through_hair(walk, media, &ray, choice, &value);
         return;
     }
     float weight = kr_walk_light_weight(walk, choice, value.pdf);
-    kr_walk_connect(walk, &ray, choice, walk->throughput * value.total * through * weight, &value);
+    kr_walk_connect(walk, media, &ray, choice, walk->throughput * value.total * through * weight,
+                    &value);
+}
+
+/* What leaves by the surface's own specular lobe belongs to the chain of an earlier receiver. */
+static void evaluate_receiver(kr_walk *walk, const kr_receiver *receiver, kr_vec3 wi, float reach,
+                              kr_bsdf_value *value) {
+    (void)reach;
+    if (kr_walk_specular_pdf(walk, receiver->at, wi) > 0)
+        *value = (kr_bsdf_value){0};
+    else
+        evaluate(walk, receiver->at->material, receiver->context, wi, value);
 }
 
 /* Hair's lobes are narrow, so most light samples miss them and cost no shadow ray. A walk through a
@@ -174,6 +228,9 @@ static void sample_group(kr_walk *walk, const kr_interaction *at, const kr_bsdf_
             sample_light(walk, at, bsdf, &choice);
         }
     }
+    if (walk->tracer->casters)
+        kr_walk_light_through_glass(
+            walk, &(kr_receiver){at, at->origin, evaluate_receiver, bsdf, false}, group, first);
 }
 
 void kr_walk_light_surface(kr_walk *walk, const kr_interaction *at, const kr_bsdf_state *bsdf) {

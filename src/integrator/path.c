@@ -14,16 +14,6 @@ static void add_background(kr_walk *walk) {
     }
 }
 
-static void add_emission(kr_walk *walk, const kr_interaction *at) {
-    const kr_light *light = walk->tracer->lights->by_placement[at->piece.placement];
-    kr_rgb radiance = kr_emitted(light, at->material, &at->point, at->wo);
-    if (kr_max3(radiance) > 0)
-        kr_walk_add_found(walk, light, radiance / kr_square(kr_media_ior(&walk->media)),
-                          light && light->chance > 0
-                              ? light->chance * light->pdf(light, walk->ray.line.origin, at)
-                              : 0);
-}
-
 /* Lights the hit and chooses the next ray. False if the path ends here. */
 static bool scatter(kr_walk *walk, const kr_interaction *at) {
     const kr_bsdf_model *model = at->material->model;
@@ -31,7 +21,7 @@ static bool scatter(kr_walk *walk, const kr_interaction *at) {
     model->setup(at->material->data, &at->point, at->wo, &bsdf);
     kr_walk_light_surface(walk, at, walk->vertex.averaged ? walk->vertex.averaged : &bsdf);
     if (!walk->tracer->lights->can_be_hit && kr_walk_is_spent(walk, 1) && walk->media.count == 0 &&
-        !kr_is_solid(at))
+        !kr_is_solid(at) && !walk->specular)
         return false;
     walk->is_cast = false;
     if (kr_walk_is_guided(walk))
@@ -73,35 +63,42 @@ static bool scatter_in_hair(kr_walk *walk, const kr_interaction *at) {
     return goes_on;
 }
 
-/* The three channels take turns over 420 to 650 nm, each with a third of the range in all. */
-static void choose_wavelength(kr_walk *walk) {
-    float u = kr_sampler_get(walk->sampler, KR_SET_WAVELENGTH)[0];
-    float red = kr_clamp(3 * u - 1.5F, 0, 1), blue = kr_clamp(1.5F - 3 * u, 0, 1);
-    walk->wavelength = kr_lerp(420, 650, u);
-    walk->throughput *= 3 * kr_vec(red, 1 - red - blue, blue);
-}
-
-/* Shadow rays stop at a false surface, so whatever lies beyond it was not sampled. */
+/* Nothing changes but the list of solids, and shadow rays cross it too, so MIS goes on as it was.
+ */
 static void pass_false_surface(kr_walk *walk, const kr_interaction *at) {
     bool from_camera = walk->ray.from_camera;
     kr_media_cross(&walk->media, walk->tracer->world, at, -1);
-    walk->ray = kr_interaction_ray(at, -at->wo, INFINITY);
+    kr_walk_leave(walk, at, -at->wo);
     walk->ray.from_camera = from_camera;
-    walk->ray_pdf = 0;
     walk->is_cast = false;
+}
+
+/* A path that may not scatter again still crosses a smooth thin wall, as its last shadow rays did.
+ */
+static bool scatter_specular(kr_walk *walk, const kr_interaction *at,
+                             const kr_specular_transmission *lobe) {
+    walk->specular = lobe;
+    bool goes_on = false;
+    if (!kr_walk_is_spent(walk, 0)) {
+        goes_on = scatter(walk, at);
+    } else if (kr_walk_is_at_clear_wall(walk)) {
+        walk->throughput *= kr_thin_wall_transmittance(at, lobe, &walk->random);
+        kr_walk_leave(walk, at, -at->wo);
+        walk->is_cast = false;
+        goes_on = kr_max3(walk->throughput) > 0;
+    }
+    walk->specular = NULL;
+    return goes_on;
 }
 
 /* False if the path ends here. */
 static bool meet_surface(kr_walk *walk) {
+    const kr_tracer *tracer = walk->tracer;
     kr_interaction at;
-    kr_interaction_at(walk->tracer->world, &walk->ray, &walk->hit, &at);
-    walk->lead = 0;
     kr_boundary boundary;
-    if (kr_is_solid(&at))
-        kr_boundary_find(walk->tracer->accel, walk->tracer->world, &walk->ray, &walk->hit, &at,
-                         &boundary);
-    if ((walk->media.count || at.boundary) &&
-        !kr_media_meet(&walk->media, walk->tracer->world, &at)) {
+    walk->lead = 0;
+    if (!kr_media_meet(tracer->accel, tracer->world, &walk->media, &walk->ray, &walk->hit, &at,
+                       &boundary)) {
         pass_false_surface(walk, &at);
         return true;
     }
@@ -110,22 +107,39 @@ static bool meet_surface(kr_walk *walk) {
         walk->first = at.material;
         walk->first_is_dual = is_dual;
     }
-    at.point.path.camera_up = kr_narrow(walk->tracer->camera->frame.y);
-    add_emission(walk, &at);
-    if (!at.material || kr_walk_is_spent(walk, 0))
+    at.point.path.camera_up = kr_narrow(tracer->camera->frame.y);
+    kr_walk_add_emission(walk, &at, kr_splat(1));
+    if (!at.material)
         return false;
-    if (at.material->traits & KR_DISPERSES && walk->wavelength == 0)
-        choose_wavelength(walk);
+    if (at.material->traits & KR_DISPERSES && walk->wavelength == 0) {
+        kr_wavelength chosen = kr_walk_wavelength(walk);
+        walk->wavelength = chosen.nanometres;
+        walk->throughput *= chosen.weight;
+    }
     at.point.path.wavelength = walk->wavelength;
+    kr_specular_transmission lobe;
+    if (at.material->traits & KR_IS_CLEAR && kr_interaction_specular(&at, &lobe))
+        return scatter_specular(walk, &at, &lobe);
+    if (kr_walk_is_spent(walk, 0))
+        return false;
     if (at.material->traits & KR_IS_SHADER)
         walk->most_bounces = walk->bounces + 1;
     if (is_dual)
         return kr_walk_scatter_dual(walk, &at);
-    return (is_on_hair(walk->tracer->world, &walk->hit) ? scatter_in_hair : scatter)(walk, &at);
+    if (is_on_hair(tracer->world, &walk->hit))
+        return scatter_in_hair(walk, &at);
+    kr_interaction_smooth(&at);
+    return scatter(walk, &at);
 }
 
-static void start(kr_walk *walk, kr_dline line) {
-    const kr_tracer *tracer = walk->tracer;
+static void start(kr_walk *walk, const kr_tracer *tracer, kr_dline line, const kr_sampler *sampler,
+                  kr_ray_counts *counts, kr_float4 *layers) {
+    memset(walk, 0, offsetof(kr_walk, media));
+    walk->tracer = tracer;
+    walk->sampler = sampler;
+    walk->counts = counts;
+    walk->layers = layers;
+    walk->precise_origin = line.origin;
     memset(walk->layers, 0, tracer->layers->list.count * sizeof *walk->layers);
     walk->random = kr_sampler_stream(walk->sampler);
     uint32_t seed = (uint32_t)kr_mix(walk->random.state);
@@ -141,8 +155,8 @@ static void start(kr_walk *walk, kr_dline line) {
     walk->alpha = walk->has_hit || !tracer->transparent ? 1 : 0;
     if (tracer->camera->is_orthographic) /* its film may cut through a solid */
         kr_media_locate(tracer->accel, tracer->world, line.origin, &walk->media);
-    else if (tracer->atmosphere->at_camera.count)
-        walk->media = tracer->atmosphere->at_camera;
+    else
+        kr_media_copy(&walk->media, &tracer->atmosphere->at_camera);
     walk->throughput = kr_splat(kr_square(kr_media_ior(&walk->media)));
 }
 
@@ -153,12 +167,13 @@ void kr_walk_follow(kr_walk *walk) {
         if (!walk->has_hit || !meet_surface(walk))
             break;
     }
+    walk->counts->overflows += walk->media.has_overflowed;
 }
 
 void kr_path_trace(const kr_tracer *tracer, kr_dline line, const kr_sampler *sampler,
                    kr_ray_counts *counts, kr_float4 *layers) {
-    kr_walk walk = {.tracer = tracer, .sampler = sampler, .counts = counts, .layers = layers};
-    start(&walk, line);
+    kr_walk walk;
+    start(&walk, tracer, line, sampler, counts, layers);
     if (walk.has_hit && tracer->layers->has_first_hit) {
         kr_interaction at;
         kr_interaction_at(tracer->world, &walk.ray, &walk.hit, &at);
@@ -173,9 +188,9 @@ void kr_path_explore(const kr_tracer *tracer, kr_dline line, const kr_sampler *s
     kr_float4 layers[KR_MAX_LAYERS];
     kr_ray_counts counts = {0};
     kr_trail trail = {.lessons = lessons};
-    kr_walk walk = {
-        .tracer = tracer, .sampler = sampler, .counts = &counts, .layers = layers, .trail = &trail};
-    start(&walk, line);
+    kr_walk walk;
+    start(&walk, tracer, line, sampler, &counts, layers);
+    walk.trail = &trail;
     if (!walk.has_hit || !is_on_hair(tracer->world, &walk.hit)) {
         lessons->misses++;
         return;

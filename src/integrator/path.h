@@ -11,6 +11,7 @@
 #include "film/layers.h"
 #include "integrator/guide.h"
 #include "integrator/hair_grid.h"
+#include "integrator/manifold/casters.h"
 #include "integrator/volume.h"
 #include "math/sobol.h"
 
@@ -26,11 +27,13 @@ typedef struct kr_tracer {
     const kr_hair_grid *grid;     /* for dual scattering, unless it shoots rays */
     const kr_light *shadow_light; /* of the layer shadow_strands, if any */
     bool transparent;
-    const kr_guide *guide; /* NULL if paths are not guided */
+    const kr_guide *guide;     /* NULL if paths are not guided */
+    const kr_casters *casters; /* NULL if nothing casts caustics */
 } kr_tracer;
 
 typedef struct kr_ray_counts {
     uint64_t rays, shadow_rays;
+    uint64_t overflows; /* paths that were inside more than KR_MAX_NESTING solids at once */
 } kr_ray_counts;
 
 /* The camera uses this set of the sampler's numbers, and the path all later ones. */

@@ -2,19 +2,26 @@
 
 #include "math/elementary.h"
 
-static kr_ball default_fog_ball(const kr_fog_keys *keys, const kr_world *world,
-                                const kr_light_set *lights, const kr_camera *camera) {
-    kr_dvec3 middle = kr_box_center(&world->bounds);
+/* The default radius of the fog, over that of the sphere that holds the objects. */
+#define FOG_MARGIN 1.25
+
+/* With no objects, the default radius in the fog's own mean free paths. */
+#define EMPTY_FOG_FREE_PATHS 2
+
+/* Only the objects have a say, so that moving the camera or adding a light leaves the fog as it is.
+ */
+static kr_ball fog_ball(const kr_fog_keys *keys, const kr_world *world) {
+    const kr_box *objects = &world->object_bounds;
+    kr_dvec3 middle = kr_box_is_empty(objects) ? world->to_render.origin : kr_box_center(objects);
     kr_dvec3 center =
         kr_is_set(keys->center.x) ? kr_transform_point(&world->to_render, keys->center) : middle;
-    double radius = fmax(kr_dlength(kr_dsub(middle, center)) + kr_box_radius(&world->bounds),
-                         kr_dlength(kr_dsub(camera->frame.origin, center)));
-    const kr_light_group *local = &lights->groups[KR_GROUP_LOCAL];
-    for (size_t i = 0; i < local->lights.count; i++)
-        if (local->lights.items[i]->has_center)
-            radius =
-                fmax(radius, kr_dlength(kr_dsub(kr_widen(local->lights.items[i]->center), center)));
-    return (kr_ball){center, kr_is_set(keys->radius) ? keys->radius * world->scale : 1.25 * radius};
+    if (kr_is_set(keys->radius))
+        return (kr_ball){center, keys->radius * world->scale};
+    if (kr_box_is_empty(objects))
+        return (kr_ball){center, EMPTY_FOG_FREE_PATHS * world->scale /
+                                     kr_max(kr_max3(keys->density), 1e-12F)};
+    return (kr_ball){center,
+                     FOG_MARGIN * (kr_dlength(kr_dsub(middle, center)) + kr_box_radius(objects))};
 }
 
 void kr_atmosphere_make(const kr_fog_keys *keys, const kr_world *world, const kr_accel *accel,
@@ -22,14 +29,15 @@ void kr_atmosphere_make(const kr_fog_keys *keys, const kr_world *world, const kr
     kr_rgb density = keys->density / (float)world->scale;
     *a = (kr_atmosphere){
         .fog = {density * (1 - keys->color), density * keys->color, (float)keys->anisotropy},
-        .fog_ball = default_fog_ball(keys, world, lights, camera),
+        .fog_ball = fog_ball(keys, world),
         .solids_ball = {kr_box_center(&world->object_bounds),
                         1.01 * kr_box_radius(&world->object_bounds)},
         .has_fog = kr_max3(density) > 0};
     kr_media_locate(accel, world, camera->frame.origin, &a->at_camera);
     const kr_light_group *local = &lights->groups[KR_GROUP_LOCAL];
     for (size_t i = 0; i < local->lights.count && !a->has_immersed_light; i++) {
-        kr_media around = {0};
+        kr_media around;
+        kr_media_clear(&around);
         if (kr_light_is_delta(local->lights.items[i]))
             kr_media_locate(accel, world, kr_widen(local->lights.items[i]->center), &around);
         a->has_immersed_light = around.count > 0;

@@ -1,6 +1,8 @@
 /* Going on from a vertex: its weight, its medium, and Russian roulette. */
 #include "integrator/walk.h"
 
+#include "integrator/free_path.h"
+
 /* A path whose throughput falls below this plays roulette to get back up to it. The first hits on
  * surfaces are well stratified, so there the roulette's own noise would stand out; and a faint
  * gloss may be mirroring a lamp. */
@@ -53,6 +55,53 @@ bool kr_walk_move_on(kr_walk *walk, bool in_medium) {
     return true;
 }
 
+/* The three channels take turns over 420 to 650 nm, each with a third of the range in all. */
+kr_wavelength kr_walk_wavelength(const kr_walk *walk) {
+    float u = kr_sampler_get(walk->sampler, KR_SET_WAVELENGTH)[0];
+    float red = kr_clamp(3 * u - 1.5F, 0, 1), blue = kr_clamp(1.5F - 3 * u, 0, 1);
+    return (kr_wavelength){kr_lerp(420, 650, u), 3 * kr_vec(red, 1 - red - blue, blue)};
+}
+
+/* The origin is never lifted through another surface, such as cloth on skin, so no light leaks. */
+kr_ray kr_walk_lift_ray(const kr_walk *walk, const kr_interaction *at, kr_ray ray) {
+    kr_vec3 lift = kr_interaction_lift(at, ray.line.direction);
+    float height = kr_length(lift);
+    if (!(height > 0))
+        return ray;
+    kr_ray upward = kr_ray_from((kr_line){ray.line.origin, lift / height}, 2 * height, ray.seed);
+    kr_hit cover;
+    if (kr_accel_intersect(walk->tracer->accel, KR_SUBSET_ALL, &upward, &cover))
+        lift = upward.line.direction * (cover.distance / 2);
+    ray.line.origin += lift;
+    if (ray.reach < INFINITY) {
+        kr_vec3 to_end = ray.line.direction * ray.reach - lift;
+        ray.reach = kr_length(to_end);
+        ray.line.direction = kr_normalize_or(to_end, ray.line.direction);
+    }
+    return ray;
+}
+
+void kr_walk_leave(kr_walk *walk, const kr_interaction *at, kr_vec3 direction) {
+    walk->ray = kr_walk_spawn_ray(walk, at, direction, INFINITY);
+    if (!kr_walk_is_local(walk))
+        return;
+    bool is_own = kr_media_top(&walk->media)->placement == at->piece.placement;
+    walk->precise_origin = is_own && !at->boundary && !walk->ray.next_layer
+                               ? kr_precise_origin(at, direction)
+                               : kr_widen(walk->ray.line.origin);
+}
+
+/* Going straight through a smooth thin wall is no bounce, and leaves the state of MIS as it was. */
+static bool pass_clear_wall(kr_walk *walk) {
+    int64_t depth = walk->depth, bounces = walk->bounces;
+    kr_rgb found_share = walk->found_share;
+    bool goes_on = kr_walk_move_on(walk, false);
+    walk->depth = depth;
+    walk->bounces = bounces;
+    walk->found_share = found_share;
+    return goes_on;
+}
+
 bool kr_walk_turn(kr_walk *walk, const kr_interaction *at, kr_bsdf_sample *sample) {
     if (kr_is_solid(at) && kr_interaction_crosses(at, sample->wi))
         kr_walk_cross(walk, at, &sample->value, &walk->media);
@@ -63,7 +112,12 @@ bool kr_walk_turn(kr_walk *walk, const kr_interaction *at, kr_bsdf_sample *sampl
     }
     if (walk->depth == 0)
         kr_walk_note_first_sample(walk, &sample->value);
-    walk->ray = kr_interaction_ray(at, kr_normalize(sample->wi), INFINITY);
+    kr_walk_leave(walk, at, kr_normalize(sample->wi));
+    float specular_pdf = kr_walk_specular_pdf(walk, at, sample->wi);
+    if (specular_pdf > 0 && kr_walk_is_at_clear_wall(walk))
+        return pass_clear_wall(walk);
+
+    walk->last_vertex = at->origin;
     walk->ray_pdf = sample->value.pdf;
     if (kr_is_solid(at))
         walk->outward = at->point.normal * -copysignf(1, kr_dot(at->point.normal, sample->wi));
@@ -72,5 +126,8 @@ bool kr_walk_turn(kr_walk *walk, const kr_interaction *at, kr_bsdf_sample *sampl
         at->material->model->eval(walk->vertex.averaged, sample->wi, &walk->random, &value);
         walk->ray_pdf = kr_max(value.pdf, 1e-20F);
     }
+    walk->chain = specular_pdf > 0 ? kr_walk_longer_chain(walk, specular_pdf)
+                                   : (kr_specular_chain){.receiver_pdf = walk->ray_pdf};
+    walk->specular_bounces += specular_pdf > 0;
     return kr_walk_move_on(walk, false);
 }

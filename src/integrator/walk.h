@@ -3,6 +3,7 @@
 
 #include "integrator/flight.h"
 #include "integrator/path.h"
+#include "integrator/shadow_ray.h"
 
 /* The sets of four random numbers that one vertex may use. Each group of lights has one too. */
 enum { KR_SET_SCATTER = KR_LIGHT_GROUPS, KR_SET_ROULETTE, KR_SET_FLIGHT, KR_SETS_PER_VERTEX };
@@ -35,6 +36,17 @@ typedef struct kr_hair_vertex {
     const kr_bsdf_state *averaged; /* across the strand, if that stands in for light samples */
 } kr_hair_vertex;
 
+/* Manifold sampling connects to a light through at most this many boundaries. */
+enum { KR_MAX_REFRACTIONS = 16 };
+
+/* The specular transmissions that a path has made since it last scattered in any other way. From
+ * that vertex, the receiver, manifold sampling could have found the same path. */
+typedef struct kr_specular_chain {
+    float receiver_pdf;   /* of the direction that left it; 0 if manifold sampling was not tried */
+    float refraction_pdf; /* of the direction that left the last boundary, by its specular lobe */
+    int refractions;
+} kr_specular_chain;
+
 typedef struct kr_walk {
     kr_ray ray;
     kr_hit hit;
@@ -43,7 +55,10 @@ typedef struct kr_walk {
     kr_vec3 entry;      /* where it last came into hair */
     kr_vec3 outward;    /* the normal where it last met a solid, against its way on */
     kr_bsdf_value first_sample; /* how the path left its first hit, if a layer needs to know */
-    kr_media media;
+    kr_vec3 last_vertex;        /* where it last scattered, and sampled the lights from */
+    kr_dvec3 precise_origin;    /* of its ray, while it is in a solid that `is_local` */
+    kr_specular_chain chain;
+    const kr_specular_transmission *specular; /* of the surface that it scatters from, or NULL */
     kr_hero hero;
     const kr_tracer *tracer;
     const kr_sampler *sampler;
@@ -53,19 +68,26 @@ typedef struct kr_walk {
     kr_hair_vertex vertex;
     const kr_material *first; /* what the camera ray hit, unless it scattered before */
     kr_random random;
-    uint64_t first_set;   /* of this vertex's random numbers; each branch has its own */
-    int64_t depth;        /* the vertices so far */
-    int64_t bounces;      /* those that count toward max_bounces */
-    int64_t most_bounces; /* -1 if unlimited */
-    float length;         /* like `bounces`, for ending paths that lose no light */
-    float lead;           /* how far before its origin the camera's ray really starts */
+    uint64_t first_set;       /* of this vertex's random numbers; each branch has its own */
+    int64_t depth;            /* the vertices so far */
+    int64_t bounces;          /* those that count toward max_bounces */
+    int64_t specular_bounces; /* those among them that were specular transmissions */
+    int64_t most_bounces;     /* -1 if unlimited */
+    float length;             /* like `bounces`, for ending paths that lose no light */
+    float lead;               /* how far before its origin the camera's ray really starts */
     float ray_pdf; /* with which the ray was chosen; 0 if no light was sampled that way too */
     float care;    /* from the guide, once it has met hair */
     float wavelength, alpha;
     int nesting; /* of branches */
     bool is_cast, has_hit, first_is_dual;
-    bool drifts; /* as its last flight did */
+    bool drifts;    /* as its last flight did */
+    kr_media media; /* last, so that its unused part need be neither cleared nor copied */
 } kr_walk;
+
+static inline void kr_walk_copy(kr_walk *copy, const kr_walk *walk) {
+    memcpy(copy, walk, offsetof(kr_walk, media));
+    kr_media_copy(&copy->media, &walk->media);
+}
 
 static inline kr_float4 kr_walk_numbers(const kr_walk *walk, int set) {
     return kr_sampler_get(walk->sampler, walk->first_set + (uint64_t)set);
@@ -96,8 +118,56 @@ static inline int kr_walk_lane(const kr_walk *walk, const kr_light *light) {
 }
 
 static inline bool kr_walk_in_subsurface(const kr_walk *walk) {
-    return walk->media.count && kr_media_top(&walk->media)->interior.is_subsurface;
+    return kr_media_in_subsurface(&walk->media);
 }
+
+/* Whether its rays are traced in the space of the solid that it is in. */
+static inline bool kr_walk_is_local(const kr_walk *walk) {
+    return walk->media.count && kr_media_top(&walk->media)->is_local;
+}
+
+/* The density of a direction by the specular lobe of the surface in hand; 0 outside that lobe. */
+static inline float kr_walk_specular_pdf(const kr_walk *walk, const kr_interaction *at,
+                                         kr_vec3 wi) {
+    return walk->specular && kr_interaction_crosses(at, wi) ? kr_specular_pdf(walk->specular, wi)
+                                                            : 0;
+}
+
+/* Whether light that takes the specular lobe of the surface in hand goes on as if it had met
+ * nothing: a shadow ray from the last vertex would have crossed this thin wall too. */
+static inline bool kr_walk_is_at_clear_wall(const kr_walk *walk) {
+    return walk->specular && walk->depth > 0 && kr_specular_is_straight(walk->specular);
+}
+
+/* The walk's chain, were it to go on by the specular lobe in hand, with this density. */
+static inline kr_specular_chain kr_walk_longer_chain(const kr_walk *walk, float specular_pdf) {
+    bool is_too_long = walk->chain.refractions >= KR_MAX_REFRACTIONS;
+    return (kr_specular_chain){is_too_long ? 0 : walk->chain.receiver_pdf, specular_pdf,
+                               walk->chain.refractions + 1};
+}
+
+/* A vertex that manifold sampling may light: a hit, or a collision in a medium. */
+typedef struct kr_receiver {
+    const kr_interaction *at; /* NULL in a medium */
+    kr_vec3 position;
+    /* Its BSDF with the cosine, or its phase function, toward `wi`. The first boundary is `reach`
+     * away; with a reach of 0, a rough value will do. */
+    void (*evaluate)(kr_walk *walk, const struct kr_receiver *receiver, kr_vec3 wi, float reach,
+                     kr_bsdf_value *value);
+    const void *context;     /* for `evaluate` */
+    bool shades_hair_shadow; /* `evaluate` accounts for the hair before the first boundary */
+} kr_receiver;
+
+/* manifold/manifold_sampling.c */
+
+/* Adds the light of one group that reaches a vertex through refraction. Only if the tracer has
+ * casters. `u` is uniform, as for kr_walk_pick_light. */
+void kr_walk_light_through_glass(kr_walk *walk, const kr_receiver *receiver, int group,
+                                 kr_float4 u);
+
+/* The share of the light at the end of a chain that manifold sampling accounts for. `light_pdf` is
+ * that of the light's samples from the last boundary, or 0 if no ray can hit it. */
+float kr_manifold_share(const kr_walk *walk, const kr_specular_chain *chain, float light_pdf);
 
 /* A direction toward one light of a group. */
 typedef struct kr_light_choice {
@@ -124,13 +194,20 @@ float kr_walk_light_weight(const kr_walk *walk, const kr_light_choice *choice, f
 kr_rgb kr_walk_through(const kr_walk *walk, const kr_media *media, const kr_light *light,
                        const kr_ray *ray);
 
+/* What thin walls let through along a ray among these media: 0 if anything else is in its way. */
+kr_rgb kr_walk_visibility(kr_walk *walk, kr_subset subset, const kr_media *media,
+                          const kr_ray *ray);
+
 /* Casts the shadow ray, and adds the light times `weight`, which has the throughput in it. */
-void kr_walk_connect(kr_walk *walk, const kr_ray *ray, const kr_light_choice *choice, kr_rgb weight,
-                     const kr_bsdf_value *via);
+void kr_walk_connect(kr_walk *walk, const kr_media *media, const kr_ray *ray,
+                     const kr_light_choice *choice, kr_rgb weight, const kr_bsdf_value *via);
 
 /* Adds the share of a light that the ray found, where sampling the lights finds it with
  * `light_pdf`. `light` is NULL for an emissive strand. */
 void kr_walk_add_found(kr_walk *walk, const kr_light *light, kr_rgb radiance, float light_pdf);
+
+/* Adds the share of a surface's emission that the ray found, times `weight`. */
+void kr_walk_add_emission(kr_walk *walk, const kr_interaction *at, kr_rgb weight);
 
 /* attribution.c */
 
@@ -146,6 +223,28 @@ void kr_walk_note_first_sample(kr_walk *walk, const kr_bsdf_value *value);
 /* Updates `media` for light that passes a solid's surface. Where that could lead into two media,
  * one lobe is chosen to stand for the whole value. */
 void kr_walk_cross(kr_walk *walk, const kr_interaction *at, kr_bsdf_value *value, kr_media *media);
+
+/* Lifts a ray clear of the coarse mesh that it leaves, if it grazes it (geometry/terminator.h). A
+ * ray of finite reach still ends at the same point. */
+kr_ray kr_walk_lift_ray(const kr_walk *walk, const kr_interaction *at, kr_ray ray);
+
+/* `kr_interaction_ray`, lifted where it must be. */
+static inline kr_ray kr_walk_spawn_ray(const kr_walk *walk, const kr_interaction *at,
+                                       kr_vec3 direction, float reach) {
+    kr_ray ray = kr_interaction_ray(at, direction, reach);
+    return at->normal_spread > 0 ? kr_walk_lift_ray(walk, at, ray) : ray;
+}
+
+/* Makes the walk's next ray one that leaves a hit, once its media are those of that side. */
+void kr_walk_leave(kr_walk *walk, const kr_interaction *at, kr_vec3 direction);
+
+/* The one wavelength that a path takes on when it first meets dispersion. */
+typedef struct kr_wavelength {
+    float nanometres;
+    kr_rgb weight; /* on its throughput from then on */
+} kr_wavelength;
+
+kr_wavelength kr_walk_wavelength(const kr_walk *walk);
 
 /* Takes the sample's weight and direction, and moves on. */
 bool kr_walk_turn(kr_walk *walk, const kr_interaction *at, kr_bsdf_sample *sample);
@@ -176,5 +275,5 @@ void kr_walk_describe_hit(const kr_walk *walk, const kr_interaction *at);
 /* Dual scattering (dual_scattering.c). The first shades hair and finds the next hit, and is false
  * if the path ends. The second lights a surface from behind hair. */
 bool kr_walk_scatter_dual(kr_walk *walk, const kr_interaction *at);
-void kr_walk_light_through_hair(kr_walk *walk, const kr_interaction *at,
+void kr_walk_light_through_hair(kr_walk *walk, const kr_media *media, const kr_ray *ray,
                                 const kr_light_choice *choice, const kr_bsdf_value *value);

@@ -26,9 +26,7 @@ static bool sample(const kr_light *light, kr_vec3 from, kr_float4 u, kr_light_sa
     float choice = u[2];
     size_t triangle = kr_distribution_sample(&m->triangles, &choice);
     kr_shape_point point =
-        kr_mesh_point_at(&m->placement->shape->mesh, triangle, kr_warp_triangle(u[0], u[1]));
-    if (m->placement->is_instanced)
-        kr_placement_transform_point(m->placement, &point);
+        kr_placement_mesh_point(m->placement, triangle, kr_warp_triangle(u[0], u[1]));
     out->pdf = kr_light_aim(out, from, &point) * density_per_area(m, triangle);
     out->radiance = kr_emitted_on_average(light, kr_placement_material(m->placement, triangle),
                                           &point, -out->direction);

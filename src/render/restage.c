@@ -92,7 +92,7 @@ kr_status kr_stage_set_material(kr_stage *stage, const char *name, const kr_docu
     replace(world, index, material);
     KR_TRY(kr_light_set_build(&(kr_light_maker){world, &stage->arena, error}, &stage->description,
                               &stage->lights));
-    if ((material.traits ^ old.traits) & KR_ACCEL_TRAITS ||
+    if ((material.traits ^ old.traits) & (KR_ACCEL_TRAITS | KR_CASTS_CAUSTICS) ||
         material.model->is_fiber != old.model->is_fiber) {
         kr_accel_release(stage->accel);
         stage->accel = NULL;

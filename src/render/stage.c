@@ -1,6 +1,8 @@
 #include "render/stage.h"
 
 #include "base/threads.h"
+#include "integrator/cavities.h"
+#include "integrator/free_path.h"
 #include "render/pilot.h"
 #include "scene/animation.h"
 
@@ -35,11 +37,7 @@ static kr_status load_posed(kr_stage *stage, const kr_document *document, const 
     }
     if (stage->lights.count == 0)
         kr_warn(options, "%s: nothing gives light, so the picture is black", document->path);
-    if (kr_media_are_thinned(&stage->world))
-        kr_warn(options,
-                "%s: a subsurface is over 40,000 times its free path from the scene's hair or "
-                "smallest solid, and will be too translucent",
-                document->path);
+    kr_warn_of_free_paths(&stage->world, options, document->path);
 
     KR_TRY(plan_layers(stage, &reader));
     stage->camera = kr_camera_make(&stage->description, &stage->world);
@@ -81,6 +79,9 @@ kr_status kr_stage_build(kr_stage *stage, int threads, kr_error *error) {
             &stage->world, threads < cores ? threads : cores, is_dual || stage->shadow_light,
             stage->earlier ? stage->earlier->accel : NULL, &stage->arena, &stage->accel, error));
     stage->earlier = NULL;
+    KR_TRY(kr_cavities_find(&stage->world, stage->accel, &stage->arena, error));
+    if (render->shadows)
+        KR_TRY(kr_casters_build(&stage->world, &stage->arena, &stage->casters, error));
     if (is_dual && render->dual_scattering.method == KR_DUAL_GRID)
         KR_TRY(kr_hair_grid_build(&stage->world, (int)render->dual_scattering.voxels, &stage->arena,
                                   &stage->grid, error));
@@ -100,7 +101,7 @@ kr_tracer kr_stage_tracer(const kr_stage *stage) {
                        &stage->camera,      &stage->layers,
                        &stage->atmosphere,  stage->grid,
                        stage->shadow_light, description->film.transparent,
-                       stage->guide};
+                       stage->guide,        stage->casters};
 }
 
 void kr_stage_release(kr_stage *stage) {

@@ -16,6 +16,7 @@ typedef struct kr_stage {
     const kr_hair_grid *grid;
     const kr_light *shadow_light;
     const kr_guide *guide;
+    const kr_casters *casters;
     kr_material *own_materials; /* the scene's, once any has been replaced */
     kr_layers layers;
     kr_camera camera;

@@ -10,7 +10,7 @@ typedef struct crew {
     const kr_pass *pass;
     const kr_film *film;
     kr_tracer tracer;
-    atomic_uint_least64_t rays, shadow_rays, non_finite; /* added to once a tile */
+    atomic_uint_least64_t rays, shadow_rays, overflows, non_finite; /* added to once a tile */
 } crew;
 
 /* What one thread knows of the tile in hand. */
@@ -65,6 +65,7 @@ static void render_tile(void *context, size_t index, const atomic_bool *stop) {
     }
     c->rays += v.counts.rays;
     c->shadow_rays += v.counts.shadow_rays;
+    c->overflows += v.counts.overflows;
     c->non_finite += v.non_finite;
 }
 
@@ -80,6 +81,7 @@ kr_status kr_render_pass(const kr_stage *stage, const kr_pass *pass, kr_film *fi
         kr_job_run(&(kr_job){film->tile_count, &c, render_tile, watch}, pass->threads, error);
     counts->rays += c.rays;
     counts->shadow_rays += c.shadow_rays;
+    counts->overflows += c.overflows;
     film->non_finite += c.non_finite;
     return status;
 }

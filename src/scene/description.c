@@ -18,9 +18,10 @@ static const kr_param fog_params[] = {
             "The mean cosine of the scattering; positive is forward."),
      .range = {-0.99, 0.99, false}},
     {KR_KEY(kr_fog_keys, center, vector, NULL,
-            "By default, that of the objects and the lights that have a size.")},
+            "The centre of the ball of fog. By default, the centre of the objects.")},
     {KR_KEY(kr_fog_keys, radius, number, NULL,
-            "By default, a quarter more than holds those, all other lights and the camera."),
+            "The radius of the ball of fog. By default, a quarter more than holds the objects, "
+            "whatever the camera and the lights; with no objects, 2 / `density`."),
      .range = KR_POSITIVE, .unit = "units"},
     {0}};
 

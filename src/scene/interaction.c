@@ -1,5 +1,7 @@
 #include "scene/interaction.h"
 
+#include "geometry/terminator.h"
+
 static kr_vec3 moved_tangent(const kr_placement *placement, kr_vec3 v) {
     return kr_narrow(kr_dnormalize(kr_transform_vector(&placement->transform, kr_widen(v))));
 }
@@ -8,7 +10,8 @@ static kr_dvec3 moved_normal(const kr_placement *placement, kr_vec3 n) {
     return kr_transform_normal(&placement->inverse, kr_widen(n));
 }
 
-void kr_placement_transform_point(const kr_placement *placement, kr_shape_point *point) {
+/* From an instanced shape's space to render space. */
+static void transform_point(const kr_placement *placement, kr_shape_point *point) {
     const kr_transform *t = &placement->transform;
     kr_dvec3 normal = moved_normal(placement, point->normal);
     double thinning = kr_dlength(normal);
@@ -23,8 +26,41 @@ void kr_placement_transform_point(const kr_placement *placement, kr_shape_point 
         kr_narrow(kr_dnormalize(moved_normal(placement, point->shading_normal)));
     point->tangent = moved_tangent(placement, point->tangent);
     point->bitangent = moved_tangent(placement, point->bitangent);
-    if (kr_transform_determinant(t) < 0)
-        point->h = -point->h;
+    if (placement->shape->kind == KR_SHAPE_STRANDS && kr_transform_determinant(t) < 0) {
+        point->h = -point->h; /* a strand's cross-section is right-handed, even in a mirror */
+        point->uv.v = 1 - point->uv.v;
+        point->bitangent = -point->bitangent;
+    }
+}
+
+/* Turns the normals of a point in a mesh's own space out of the solid that the mesh bounds. */
+static void face_outward(const kr_placement *placement, size_t triangle, kr_shape_point *point) {
+    const kr_shells *shells = placement->shape->shells;
+    uint32_t shell = shells->of_triangle[triangle];
+    if (!shells->list.items[shell].is_closed ||
+        !(kr_placement_material(placement, triangle)->traits & KR_IS_SOLID))
+        return;
+    kr_dvec3 by_winding = kr_mesh_area_vector(&placement->shape->mesh, triangle);
+    bool is_inward =
+        (kr_ddot(by_winding, kr_widen(point->normal)) < 0) != shells->is_wound_inward[triangle];
+    if (is_inward != (placement->is_cavity && placement->is_cavity[shell])) {
+        point->normal = -point->normal;
+        point->shading_normal = -point->shading_normal;
+    }
+}
+
+static void place_point(const kr_placement *placement, size_t primitive, kr_shape_point *point) {
+    if (placement->shape->shells)
+        face_outward(placement, primitive, point);
+    if (placement->is_instanced)
+        transform_point(placement, point);
+}
+
+kr_shape_point kr_placement_mesh_point(const kr_placement *placement, size_t triangle,
+                                       kr_uv barycentrics) {
+    kr_shape_point point = kr_mesh_point_at(&placement->shape->mesh, triangle, barycentrics);
+    place_point(placement, triangle, &point);
+    return point;
 }
 
 static kr_shape_point shape_point(const kr_shape *shape, const kr_shape_hit *hit) {
@@ -68,20 +104,75 @@ void kr_interaction_at(const kr_world *world, const kr_ray *ray, const kr_hit *h
                           hit->v,
                           hit->normal};
     at->point = shape_point(placement->shape, &local);
-    if (placement->is_instanced)
-        kr_placement_transform_point(placement, &at->point);
+    place_point(placement, hit->piece.primitive, &at->point);
     at->point.path.seed = ray->seed;
     at->point.path.from_camera = ray->from_camera;
     at->wo = -ray->line.direction;
     at->piece = hit->piece;
     at->placement = placement;
     at->material = kr_placement_material(placement, hit->piece.primitive);
+    at->barycentrics = (kr_uv){hit->u, hit->v};
     at->boundary = NULL;
+    at->other_layer = KR_FLUSH_NONE;
+    at->is_gap_behind = false;
+    at->face_normal = at->point.normal;
+    at->normal_spread = 0;
     at->origin = next_origin(at, hit->distance);
     if (at->material && at->material->card && !kr_interaction_on_strand(at)) {
         kr_random random = {kr_hash4(ray->seed, at->point.position)};
         kr_card_make_strand(at->material->card, kr_random_next(&random), &at->point);
     }
+}
+
+/* A sphere's point is found from its normal, which floats hold better than its position. */
+kr_shape_point kr_interaction_nearby(const kr_interaction *at, kr_vec3 offset) {
+    const kr_placement *placement = at->placement;
+    kr_shape_point point;
+    if (placement->shape->kind == KR_SHAPE_QUADRIC) {
+        const kr_quadric *sphere = &placement->shape->quadric;
+        kr_dvec3 local =
+            kr_dnormalize(kr_transform_normal(&sphere->transform, kr_widen(at->point.normal)));
+        point = kr_quadric_point_at(
+            sphere, kr_dstep(local, kr_transform_vector(&sphere->inverse, kr_widen(offset)), 1));
+    } else {
+        kr_dvec3 local = placement->is_instanced
+                             ? kr_transform_vector(&placement->inverse, kr_widen(offset))
+                             : kr_widen(offset);
+        kr_uv step =
+            kr_mesh_barycentric_offset(&placement->shape->mesh, at->piece.primitive, local);
+        point = kr_placement_mesh_point(
+            placement, at->piece.primitive,
+            (kr_uv){at->barycentrics.u + step.u, at->barycentrics.v + step.v});
+    }
+    point.path = at->point.path;
+    return point;
+}
+
+/* Flush faces have no room between them for a smooth surface, and a card scatters to all sides. */
+void kr_interaction_smooth(kr_interaction *at) {
+    const kr_shape *shape = at->placement->shape;
+    if (shape->kind != KR_SHAPE_MESH || at->boundary || at->other_layer || at->point.is_card)
+        return;
+    at->normal_spread = kr_mesh_normal_spread(&shape->mesh, at->piece.primitive);
+    if (at->normal_spread > 0)
+        at->point.normal = kr_smooth_horizon(&at->point, at->wo, at->normal_spread);
+}
+
+/* Inside a solid a ray is never lifted, since it would skip a stretch of the medium. */
+kr_vec3 kr_interaction_lift(const kr_interaction *at, kr_vec3 direction) {
+    bool is_in_front = kr_dot(at->point.normal, direction) >= 0;
+    kr_vec3 side = is_in_front ? at->face_normal : -at->face_normal;
+    float share = kr_bulge_share(kr_dot(side, direction), at->normal_spread);
+    if (share == 0 || (!is_in_front && at->material->traits & KR_IS_SOLID))
+        return kr_splat(0);
+    const kr_placement *placement = at->placement;
+    if (placement->is_instanced)
+        side = kr_direction_of(kr_transform_normal(&placement->transform, kr_widen(side)), side);
+    kr_vec3 lift =
+        kr_mesh_bulge(&placement->shape->mesh, at->piece.primitive, at->barycentrics, side) * share;
+    return placement->is_instanced
+               ? kr_narrow(kr_transform_vector(&placement->transform, kr_widen(lift)))
+               : lift;
 }
 
 /* The same for all the segments that a ray meets in one passage through a strand. */

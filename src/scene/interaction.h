@@ -14,13 +14,23 @@ static inline bool kr_piece_equal(kr_piece a, kr_piece b) {
     return a.placement == b.placement && a.primitive == b.primitive;
 }
 
+/* Where a thin wall is flush with other faces, light treats them as two layers with a gap of no
+ * width between them (integrator/boundary.h). This names one of the layers. */
+typedef enum kr_flush_layer { KR_FLUSH_NONE, KR_FLUSH_WALL, KR_FLUSH_FACES } kr_flush_layer;
+
 typedef struct kr_ray {
     kr_line line; /* the direction has unit length */
     float reach;
     kr_piece leaving; /* the segment of a strand that it starts from, if any */
     bool from_camera;
-    uint32_t seed; /* its path's, which decides where there are holes */
+    uint32_t seed;             /* its path's, which decides where there are holes */
+    kr_flush_layer next_layer; /* what it meets at once, if it starts between flush layers */
 } kr_ray;
+
+/* A ray that starts on no surface. */
+static inline kr_ray kr_ray_from(kr_line line, float reach, uint32_t seed) {
+    return (kr_ray){.line = line, .reach = reach, .leaving = KR_NO_PIECE, .seed = seed};
+}
 
 static inline bool kr_ray_leaves_strand(const kr_ray *ray) {
     return ray->leaving.placement != KR_NO_INDEX;
@@ -36,17 +46,34 @@ typedef struct kr_interaction {
     kr_shape_point point; /* in render space */
     kr_vec3 wo;
     kr_piece piece;
+    kr_uv barycentrics; /* on a mesh */
     const kr_placement *placement;
     const kr_material *material;        /* NULL on a light's body */
     kr_vec3 origin;                     /* for rays that leave on the viewer's side */
     const struct kr_boundary *boundary; /* if it is one of several faces that lie in each other */
+    kr_flush_layer other_layer;         /* the one across the gap, if this is one of two */
+    bool is_gap_behind;                 /* that gap is on the side away from the viewer */
+    /* After kr_interaction_smooth, `point.normal` is that of the smooth surface's horizon. */
+    kr_vec3 face_normal;
+    float normal_spread; /* as in geometry/terminator.h; 0 unless the point has been smoothed */
 } kr_interaction;
 
 void kr_interaction_at(const kr_world *world, const kr_ray *ray, const kr_hit *hit,
                        kr_interaction *at);
 
-/* From an instanced shape's space to render space. */
-void kr_placement_transform_point(const kr_placement *placement, kr_shape_point *point);
+/* A point of a mesh, in render space. On a closed solid, its normals point out of the material,
+ * whatever the file says. */
+kr_shape_point kr_placement_mesh_point(const kr_placement *placement, size_t triangle,
+                                       kr_uv barycentrics);
+
+/* The point of the same triangle or quadric at a small offset along the surface. */
+kr_shape_point kr_interaction_nearby(const kr_interaction *at, kr_vec3 offset);
+
+/* Gives a smooth-shaded point of a mesh the horizon of the surface that its normals describe. */
+void kr_interaction_smooth(kr_interaction *at);
+
+/* How far to move a ray's origin so that it clears that smooth surface; mostly zero. */
+kr_vec3 kr_interaction_lift(const kr_interaction *at, kr_vec3 direction);
 
 /* Whether a surface that has holes is there for this ray. A solid is there, or not, for the whole
  * path. */
@@ -65,10 +92,18 @@ static inline bool kr_interaction_crosses(const kr_interaction *at, kr_vec3 dire
 /* A ray leaves a strand from where the last one entered it, on any side, and passes through.
  * `reach` is measured from `at->origin`. */
 static inline kr_ray kr_interaction_ray(const kr_interaction *at, kr_vec3 direction, float reach) {
-    kr_ray ray = {{at->origin, direction}, reach, KR_NO_PIECE, false, at->point.path.seed};
+    kr_ray ray = kr_ray_from((kr_line){at->origin, direction}, reach, at->point.path.seed);
     if (kr_interaction_on_strand(at)) {
         ray.leaving = at->piece;
-    } else if (kr_interaction_crosses(at, direction)) {
+        return ray;
+    }
+    bool starts_behind = kr_interaction_crosses(at, direction);
+    if (at->other_layer && starts_behind == at->is_gap_behind) {
+        /* Both layers are in one plane, so the ray starts on its other side to meet it again. */
+        ray.next_layer = at->other_layer;
+        starts_behind = !starts_behind;
+    }
+    if (starts_behind) {
         ray.line.origin = 2 * at->point.position - at->origin;
         ray.reach = kr_max(reach - 4 * kr_length(at->point.position - at->origin), 0);
     }

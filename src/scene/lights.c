@@ -3,7 +3,11 @@
 
 #define KEY(...) KR_KEY(kr_light_keys, __VA_ARGS__)
 #define VISIBLE                                                                                    \
-    { KEY(visible, boolean, "true", "False hides it from the camera, but not from reflections.") }
+    {                                                                                              \
+        KEY(visible, boolean, "true",                                                              \
+            "False hides it from the camera, but not from reflections. It then blocks no other "   \
+            "light.")                                                                              \
+    }
 #define TARGET                                                                                     \
     { KEY(target, vector, "[0, 0, 0]", "The point that it faces.") }
 

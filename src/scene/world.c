@@ -1,8 +1,12 @@
 /* Choosing render space, and placing the loaded objects in it. */
 #include "scene/kept.h"
+#include "scene/up_axis.h"
 
 /* In render units. Embree multiplies up to four lengths in a float. */
 #define MAX_EXTENT 1e8
+
+/* In render units. A solid that reaches farther from the origin gets a space of its own. */
+#define MAX_UNSHARED_SOLID_EXTENT 8
 
 static kr_box placed_bounds(const kr_asset *asset) {
     return kr_box_transform(&asset->source->bounds, &asset->after);
@@ -94,6 +98,22 @@ static void share_if_moving(const kr_loader *l) {
         l->assets[i].is_shared = true;
 }
 
+/* Far from the origin, floats in render space are too coarse for the steps of a subsurface walk.
+ * An instance has a space centred on itself, in which the walk can be traced. */
+static void share_far_solids(const kr_loader *l, const kr_world *world) {
+    const double near = MAX_UNSHARED_SOLID_EXTENT;
+    const kr_box close_by = {{-near, -near, -near}, {near, near, near}};
+    for (size_t i = 0; i < l->description->objects.count; i++) {
+        const kr_asset *asset = &l->assets[i];
+        if (!asset->keys->visible || !asset->source->obj || !(traits_of(asset) & KR_IS_SOLID))
+            continue;
+        kr_box bounds = placed_bounds(asset);
+        bounds = kr_box_transform(&bounds, &world->to_render);
+        asset->source->is_shared |=
+            !kr_box_holds(&close_by, bounds.low) || !kr_box_holds(&close_by, bounds.high);
+    }
+}
+
 static void choose_space(const kr_loader *l, kr_world *world) {
     share_if_moving(l);
     measure(l, world);
@@ -104,6 +124,8 @@ static void choose_space(const kr_loader *l, kr_world *world) {
     world->object_bounds = kr_box_transform(&world->object_bounds, &world->to_render);
     world->focus = kr_box_transform(&world->focus, &world->to_render);
     world->bounds = kr_box_transform(&world->bounds, &world->to_render);
+    world->up = kr_narrow(kr_from_y_up((kr_up_axis)l->description->up_axis).y);
+    share_far_solids(l, world);
 }
 
 static kr_status new_shape(const kr_loader *l, kr_world *world, kr_shape_kind kind,
@@ -200,7 +222,11 @@ static kr_status place_quadric(const kr_loader *l, kr_world *world, kr_quadric q
 static kr_status place_object(kr_loader *l, kr_world *world, const kr_asset *asset) {
     kr_asset *source = asset->source;
     kr_transform to_render = kr_transform_then(asset->after, world->to_render);
-    kr_placement placement = {.materials = asset->materials,
+    kr_box bounds = placed_bounds(asset);
+    kr_vec3 sides = kr_narrow(kr_dscale(kr_dsub(bounds.high, bounds.low), world->scale));
+    kr_placement placement = {.name = asset->entry->name,
+                              .size = kr_max3(sides),
+                              .materials = asset->materials,
                               .has_slots = asset->has_slots,
                               .material_count = material_count(asset),
                               .traits = traits_of(asset)};
@@ -223,7 +249,8 @@ static kr_status load_light(kr_loader *l, kr_world *world, const kr_entry *light
     if (!has_body(light))
         return kr_inputs_bind(&l->textures, kr_light_family.member(light->kind), light->values,
                               l->reader->error);
-    kr_placement placement = {.light = light, .hidden_from_camera = !keys->visible};
+    kr_placement placement = {.light = light, .is_hidden_light = !keys->visible};
+    world->has_hidden_lights |= placement.is_hidden_light;
     return place_quadric(l, world, body_of(light, world->to_render), placement);
 }
 

@@ -8,14 +8,16 @@
 #include "bsdf/bsdf.h"
 #include "geometry/quadric.h"
 #include "geometry/segments.h"
+#include "geometry/shells.h"
 #include "scene/description.h"
 
 typedef enum kr_shape_kind { KR_SHAPE_STRANDS, KR_SHAPE_MESH, KR_SHAPE_QUADRIC } kr_shape_kind;
 
 typedef struct kr_shape {
     kr_shape_kind kind;
-    size_t index;         /* among the world's shapes */
-    size_t earlier_index; /* among those of the world it was taken from, or KR_NOT_FOUND */
+    size_t index;            /* among the world's shapes */
+    size_t earlier_index;    /* among those of the world it was taken from, or KR_NOT_FOUND */
+    const kr_shells *shells; /* of a mesh that is solid or casts caustics, once the BVH is built */
     union {
         kr_segments segments;
         kr_mesh mesh;
@@ -26,6 +28,8 @@ typedef struct kr_shape {
 /* One appearance of a shape. */
 typedef struct kr_placement {
     const kr_shape *shape;
+    const char *name;  /* of its object, for messages */
+    float size;        /* of that object: the longest side of its bounds, in render units */
     bool is_instanced; /* if not, the shape is already in render space */
     kr_transform transform, inverse;
     const kr_material *materials; /* NULL for a light's body */
@@ -33,7 +37,8 @@ typedef struct kr_placement {
     size_t material_count;
     const kr_entry *light; /* whose body this is */
     unsigned traits;       /* of any of its materials */
-    bool hidden_from_camera;
+    const bool *is_cavity; /* by shell: it bounds a hollow in another solid. NULL if none does */
+    bool is_hidden_light;  /* it blocks no ray, and those from the camera do not see it */
 } kr_placement;
 
 typedef struct kr_world {
@@ -43,6 +48,8 @@ typedef struct kr_world {
     kr_box object_bounds;   /* leaves out the lights */
     kr_box bounds, focus;   /* of everything; and of what needs the most precision */
     unsigned traits;        /* of any material in use */
+    bool has_hidden_lights;
+    kr_vec3 up; /* the scene's up axis */
     size_t shape_count;
     KR_ARRAY(kr_placement) placements;
     const kr_material *materials; /* those of the description, in order */

@@ -47,6 +47,12 @@ typedef struct kr_lobes {
 /* `lobes->slabs` must be filled in. `roughly` gives only a density, to guide exact layering. */
 void kr_lobes_setup(kr_lobes *lobes, bool roughly);
 
+/* The boundary of the base, with the coat's roughening, and before its lobes are weighed. */
+void kr_base_interface(const kr_slabs *slabs, kr_interface *top);
+
+/* The GGX alpha of the light that passes a thin wall, from the alpha and index of its faces. */
+kr_vec3 kr_sheet_alpha(kr_vec3 alpha, float ior);
+
 void kr_lobes_eval(const kr_lobes *lobes, kr_vec3 wi, kr_bsdf_value *value);
 bool kr_lobes_sample(const kr_lobes *lobes, kr_float4 u, kr_random *random, kr_bsdf_sample *sample);
 

@@ -55,10 +55,8 @@ static float roughened(const kr_slabs *s) {
 /* The view is not refracted by the coat, so a ratio of indices under 1 is inverted: it would
  * reflect totally at angles that no light reaches. From inside, the coat and base are one boundary.
  */
-static void make_base_interface(kr_lobes *l) {
-    const kr_slabs *s = &l->slabs;
+void kr_base_interface(const kr_slabs *s, kr_interface *top) {
     const kr_base_slab *base = &s->base;
-    kr_interface *top = &l->base;
     float coat = s->is_inside ? 0 : s->coat.weight, under = base->top.ior / s->coat.top.ior;
     *top = (kr_interface){.wo = kr_above_horizon(&base->top.frame, s->wo),
                           .alpha = kr_ggx_anisotropic(roughened(s), base->top.anisotropy),
@@ -95,8 +93,14 @@ static void set_blur(kr_lobes *l, kr_vec3 alpha, kr_rgb weight, float side, bool
     l->chances[KR_PART_BLUR] = kr_mean3(weight);
 }
 
+/* Two independent slopes deflect light by sqrt(2) (eta - 1) times a slope; a mirror by twice. */
+kr_vec3 kr_sheet_alpha(kr_vec3 alpha, float ior) {
+    alpha = kr_max4(alpha * kr_min(fabsf(ior - 1) * 0.7071F, 1), kr_splat(kr_ggx_alpha(0)));
+    return kr_vec(alpha[0], alpha[1], 1);
+}
+
 /* Sums the reflections between a sheet's faces, and returns those that come back, over the first.
- * Two independent slopes deflect the rest by sqrt(2) (eta - 1) times a slope; a mirror by twice. */
+ */
 static kr_rgb mix_sheet(kr_lobes *l, kr_rgb fresnel, bool roughly) {
     const kr_base_slab *base = &l->slabs.base;
     float ior = kr_base_ior(&l->slabs), inner = kr_complement(kr_complement(l->base.wo[2]) / ior);
@@ -104,9 +108,7 @@ static kr_rgb mix_sheet(kr_lobes *l, kr_rgb fresnel, bool roughly) {
            trip = fresnel * crossing;
     kr_rgb passed =
         (1 - fresnel) * (1 - fresnel) * crossing / kr_max4(1 - trip * trip, kr_splat(1e-9F));
-    kr_vec3 alpha =
-        kr_max4(l->base.alpha * kr_min(fabsf(ior - 1) * 0.7071F, 1), kr_splat(kr_ggx_alpha(0)));
-    set_blur(l, kr_vec(alpha[0], alpha[1], 1), passed * base->shares.translucent, -1, roughly);
+    set_blur(l, kr_sheet_alpha(l->base.alpha, ior), passed * base->shares.translucent, -1, roughly);
     return passed * crossing * base->shares.translucent;
 }
 
@@ -189,7 +191,7 @@ static void leave_subsurface(kr_lobes *l) {
 
 static void mix_base(kr_lobes *l, bool roughly) {
     const kr_base_shares *shares = &l->slabs.base.shares;
-    make_base_interface(l);
+    kr_base_interface(&l->slabs, &l->base);
     l->translucent = kr_splat(1);
     if (l->slabs.in_subsurface && !roughly) {
         leave_subsurface(l);

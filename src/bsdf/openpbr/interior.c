@@ -44,6 +44,9 @@ kr_interior kr_openpbr_interior(const kr_openpbr_keys *keys, const kr_shape_poin
     bool is_subsurface =
         lobe < 0 ? s.base.shares.subsurface > s.base.shares.translucent : lobe == KR_SUBSURFACE;
     return (kr_interior){is_subsurface ? subsurface(keys, point, &s) : translucent(keys, point),
-                         s.base.subsurface_color, kr_base_ior(&s) * s.ambient_ior,
-                         (int)keys->priority, is_subsurface};
+                         s.base.subsurface_color,
+                         kr_base_ior(&s) * s.ambient_ior,
+                         (int)keys->priority,
+                         is_subsurface,
+                         !is_subsurface || keys->layering == KR_LAYERING_EXACT};
 }

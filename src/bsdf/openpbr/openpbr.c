@@ -4,6 +4,7 @@
 #include "bsdf/openpbr/exact.h"
 #include "bsdf/openpbr/interior.h"
 #include "bsdf/openpbr/matte.h"
+#include "bsdf/openpbr/transmission.h"
 
 /* Of exact layering's density for MIS: the rest is that of the approximate lobes. */
 #define EVEN_SHARE 0.1F
@@ -109,6 +110,11 @@ static kr_interior interior(const void *data, const kr_shape_point *point, int l
     return kr_openpbr_interior(&((const material *)data)->keys, point, lobe);
 }
 
+static bool specular_transmission(const void *data, const kr_shape_point *point, kr_vec3 wo,
+                                  kr_specular_transmission *lobe) {
+    return kr_openpbr_specular_transmission(&((const material *)data)->keys, point, wo, lobe);
+}
+
 static unsigned traits(const void *data) {
     const kr_openpbr_keys *keys = &((const material *)data)->keys;
     bool is_solid = kr_openpbr_is_solid(keys);
@@ -116,7 +122,7 @@ static unsigned traits(const void *data) {
                      kr_input_is_used(&keys->transmission_dispersion_scale);
     bool has_holes = keys->geometry_opacity.map || keys->geometry_opacity.value[0] < 1;
     return (is_solid ? KR_IS_SOLID : 0U) | (disperses ? KR_DISPERSES : 0U) |
-           (has_holes ? KR_HAS_HOLES : 0U) |
+           (has_holes ? KR_HAS_HOLES : 0U) | kr_openpbr_transmission_traits(keys) |
            (keys->layering == KR_LAYERING_EXACT && !kr_is_matte(keys) ? KR_IS_ESTIMATED : 0U);
 }
 
@@ -156,4 +162,5 @@ const kr_bsdf_model kr_openpbr = {.table = {.name = "openpbr",
                                   .mean_emission = mean_emission,
                                   .opacity = opacity,
                                   .interior = interior,
+                                  .specular_transmission = specular_transmission,
                                   .traits = traits};

@@ -1,0 +1,56 @@
+#include "bsdf/openpbr/transmission.h"
+
+#include "bsdf/ggx.h"
+#include "bsdf/openpbr/approximate.h"
+
+/* Roughly the angle by which a boundary's slopes deflect light, in radians. */
+static float spread_of(float alpha, float eta) {
+    return alpha * (kr_max(eta, 1 / eta) - 1);
+}
+
+/* With approximate layering, light leaves a subsurface in a cosine lobe. */
+static bool refracts_subsurface(const kr_openpbr_keys *keys) {
+    return keys->layering == KR_LAYERING_EXACT && !keys->geometry_thin_walled;
+}
+
+unsigned kr_openpbr_transmission_traits(const kr_openpbr_keys *keys) {
+    bool transmits = kr_input_is_used(&keys->transmission_weight);
+    bool scatters = kr_input_is_used(&keys->subsurface_weight);
+    unsigned traits = keys->geometry_thin_walled && (transmits || scatters) ? KR_IS_THIN_WALL : 0U;
+    bool varies = keys->specular_roughness.map || keys->specular_ior.map;
+    float alpha = kr_ggx_alpha(keys->specular_roughness.value[0]);
+    float ior = keys->specular_ior.value[0];
+    if (!(transmits || (scatters && refracts_subsurface(keys))) ||
+        (!varies && spread_of(alpha, ior) > KR_MAX_SPECULAR_SPREAD))
+        return traits;
+    if (!keys->geometry_thin_walled)
+        return KR_IS_CLEAR | KR_CASTS_CAUSTICS;
+    bool has_rough_coat =
+        kr_input_is_used(&keys->coat_weight) && kr_input_is_used(&keys->coat_roughness);
+    bool blurs = varies || has_rough_coat ||
+                 kr_sheet_alpha(kr_ggx_isotropic(alpha), ior)[0] > kr_ggx_alpha(0);
+    /* A partly opaque wall has other holes for each ray, so no manifold walk could follow it. */
+    bool is_whole = !keys->geometry_opacity.map && keys->geometry_opacity.value[0] >= 1;
+    return traits | KR_IS_CLEAR | (blurs && is_whole ? KR_CASTS_CAUSTICS : 0U);
+}
+
+bool kr_openpbr_specular_transmission(const kr_openpbr_keys *keys, const kr_shape_point *point,
+                                      kr_vec3 wo, kr_specular_transmission *lobe) {
+    kr_slabs slabs;
+    kr_slabs_at(keys, point, wo, &slabs);
+    const kr_base_shares *shares = &slabs.base.shares;
+    bool transmits = shares->translucent > 0 && !slabs.in_subsurface;
+    if (!transmits && !(refracts_subsurface(keys) && shares->translucent + shares->subsurface > 0))
+        return false;
+    kr_interface top;
+    kr_base_interface(&slabs, &top);
+    float ior = kr_base_ior(&slabs);
+    *lobe = (kr_specular_transmission){.frame = slabs.base.top.frame,
+                                       .wo = top.wo,
+                                       .alpha = slabs.is_thin ? kr_sheet_alpha(top.alpha, ior)
+                                                              : top.alpha,
+                                       .eta = top.bend,
+                                       .is_thin = slabs.is_thin,
+                                       .lobe = transmits ? KR_TRANSMISSION : KR_SUBSURFACE};
+    return spread_of(top.alpha[0], ior) <= KR_MAX_SPECULAR_SPREAD;
+}

@@ -1,0 +1,53 @@
+#include "geometry/terminator.h"
+
+/* The least cosine between the horizon's normal and the view, unless the face's is less. */
+#define MIN_VIEW_COSINE 0.02F
+
+/* However coarse the mesh, no ray is lifted whose cosine to the face is above this. */
+#define MAX_LIFTED_COSINE 0.35F
+
+static kr_vec3 vertex_normal(const kr_mesh *mesh, uint32_t index) {
+    return kr_normalize_or(kr_unpack(mesh->normals[index]), kr_splat(0));
+}
+
+float kr_mesh_normal_spread(const kr_mesh *mesh, size_t triangle) {
+    const uint32_t *index = kr_triangle_corners(mesh->normal_indices, triangle);
+    if (!index)
+        return 0;
+    kr_vec3 a = kr_unpack(mesh->normals[index[0]]), b = kr_unpack(mesh->normals[index[1]]);
+    kr_vec3 c = kr_unpack(mesh->normals[index[2]]);
+    return sqrtf(kr_max3(kr_vec(kr_dot(a - b, a - b), kr_dot(b - c, b - c), kr_dot(c - a, c - a))));
+}
+
+kr_vec3 kr_smooth_horizon(const kr_shape_point *point, kr_vec3 wo, float spread) {
+    kr_vec3 turn = point->shading_normal - point->normal;
+    float length = kr_length(turn), share = length > spread ? spread / length : 1;
+    float side = kr_dot(point->normal, wo) < 0 ? -1 : 1;
+    float cosine = side * kr_dot(point->normal, wo), loss = -side * kr_dot(turn, wo);
+    float spare = cosine - kr_min(cosine / 2, MIN_VIEW_COSINE);
+    if (loss * share > spare)
+        share = spare / loss;
+    return kr_normalize_or(point->normal + turn * share, point->normal);
+}
+
+/* The point is projected onto the tangent plane at each corner, and the projections are
+ * interpolated, as in Phong tessellation (Boubekeur and Alexa 2008). */
+kr_vec3 kr_mesh_bulge(const kr_mesh *mesh, size_t triangle, kr_uv weights, kr_vec3 side) {
+    const uint32_t *index = mesh->normal_indices[triangle].corner;
+    const float shares[] = {1 - weights.u - weights.v, weights.u, weights.v};
+    kr_vec3 first = kr_mesh_corner(mesh, triangle, 0);
+    kr_vec3 point = (kr_mesh_corner(mesh, triangle, 1) - first) * weights.u +
+                    (kr_mesh_corner(mesh, triangle, 2) - first) * weights.v;
+    float height = 0;
+    for (int i = 0; i < 3; i++) {
+        kr_vec3 normal = vertex_normal(mesh, index[i]);
+        normal = kr_dot(normal, side) < 0 ? -normal : normal;
+        height += shares[i] * kr_dot(kr_mesh_corner(mesh, triangle, i) - first - point, normal);
+    }
+    return side * kr_max(height, 0);
+}
+
+float kr_bulge_share(float cosine, float spread) {
+    float unlifted = kr_min(0.75F * spread, MAX_LIFTED_COSINE);
+    return kr_clamp(1.5F * (1 - cosine / unlifted), 0, 1);
+}

@@ -1,0 +1,112 @@
+/* Finding the solids around a point, such as the camera, by the surfaces that rays from it leave.
+ */
+#include "integrator/media.h"
+
+#include "math/warp.h"
+
+enum { MAX_PROBED_SURFACES = 256 };
+
+/* An open surface is tested with this many rays, which lean 60 degrees from the vertical. */
+enum { COVER_PROBES = 8 };
+#define COVER_PROBE_COSINE 0.5F
+
+static bool is_same_solid(const kr_solid *a, const kr_solid *b) {
+    return a->material == b->material || a->placement == b->placement;
+}
+
+static bool holds(const kr_media *media, const kr_solid *solid) {
+    for (int i = 0; i < media->count; i++)
+        if (is_same_solid(&media->solids[i], solid))
+            return true;
+    return false;
+}
+
+static bool is_open(const kr_interaction *at) {
+    const kr_shells *shells = at->placement->shape->shells;
+    return shells && !shells->list.items[shells->of_triangle[at->piece.primitive]].is_closed;
+}
+
+/* What one ray from the point found. */
+typedef struct probe {
+    kr_media left; /* the solids that it leaves without having entered them, innermost first */
+    /* For each of those, the distance to its surface if that is open, or else 0. */
+    float open_distance[KR_MAX_NESTING];
+    float opaque_distance; /* to the first surface that is not a solid's; infinity if none */
+} probe;
+
+static void pass_face(const kr_world *world, const kr_interaction *face, float distance,
+                      kr_media *entered, probe *p) {
+    if (!kr_is_solid(face)) {
+        p->opaque_distance = kr_min(p->opaque_distance, distance);
+    } else if (kr_is_entering(face) || kr_media_find(entered, face)) {
+        kr_media_cross_face(entered, world, face, -1);
+    } else if (p->left.count < KR_MAX_NESTING) {
+        p->open_distance[p->left.count] = is_open(face) ? distance : 0;
+        p->left.solids[p->left.count++] = kr_solid_at(world, face, -1);
+    } else {
+        p->left.has_overflowed = true;
+    }
+}
+
+static void cast_probe(const kr_accel *accel, const kr_world *world, kr_line line, probe *p) {
+    kr_media entered;
+    kr_media_clear(&entered);
+    kr_media_clear(&p->left);
+    p->opaque_distance = INFINITY;
+    kr_ray ray = kr_ray_from(line, INFINITY, 0);
+    kr_hit hit;
+    for (int i = 0; i < MAX_PROBED_SURFACES && kr_accel_intersect(accel, KR_SUBSET_ALL, &ray, &hit);
+         i++) {
+        kr_interaction at;
+        kr_boundary boundary;
+        kr_interaction_at(world, &ray, &hit, &at);
+        kr_boundary_find(accel, world, &ray, &hit, &at, &boundary);
+        float distance = kr_length(at.point.position - line.origin);
+        for (int entering = 0; entering < 2; entering++)
+            for (int f = 0; f < boundary.count; f++)
+                if (kr_is_entering(&boundary.faces[f]) == entering)
+                    pass_face(world, &boundary.faces[f], distance, &entered, p);
+        ray = kr_interaction_ray(&at, line.direction, INFINITY);
+    }
+}
+
+/* Whether an open surface, at `height` above the point, is the top of a body of liquid that holds
+ * it. Most slanting rays must then leave by it too, or meet a bank below its level. Under a sheet
+ * of glass that merely hangs above the point, they pass beside it. */
+static bool is_submerged(const kr_accel *accel, const kr_world *world, kr_vec3 point,
+                         const kr_solid *solid, float height) {
+    kr_frame frame = kr_frame_about(kr_probe_direction(world));
+    int covered = 0;
+    for (int i = 0; i < COVER_PROBES; i++) {
+        kr_vec3 local = kr_direction(kr_complement(COVER_PROBE_COSINE), COVER_PROBE_COSINE,
+                                     2 * KR_PI * (float)i / COVER_PROBES);
+        probe slanting;
+        cast_probe(accel, world, (kr_line){point, kr_from_frame(&frame, local)}, &slanting);
+        covered +=
+            holds(&slanting.left, solid) || slanting.opaque_distance * COVER_PROBE_COSINE < height;
+    }
+    return 2 * covered >= COVER_PROBES;
+}
+
+void kr_media_locate(const kr_accel *accel, const kr_world *world, kr_dvec3 point,
+                     kr_media *media) {
+    kr_media_clear(media);
+    const kr_box *bounds = &world->object_bounds;
+    if (!(world->traits & KR_IS_SOLID) ||
+        kr_dlength(kr_dsub(point, kr_box_center(bounds))) > kr_box_radius(bounds))
+        return;
+    kr_line up = {kr_narrow(point), kr_probe_direction(world)};
+    probe above, below;
+    cast_probe(accel, world, up, &above);
+    if (above.left.count == 0)
+        return;
+    cast_probe(accel, world, (kr_line){up.origin, -up.direction}, &below);
+    media->has_overflowed = above.left.has_overflowed;
+    for (int i = above.left.count - 1; i >= 0; i--) {
+        const kr_solid *solid = &above.left.solids[i];
+        float height = above.open_distance[i];
+        if (holds(&below.left, solid) || (height > 0 && !solid->interior.is_subsurface &&
+                                          is_submerged(accel, world, up.origin, solid, height)))
+            media->solids[media->count++] = *solid;
+    }
+}

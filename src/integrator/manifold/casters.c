@@ -1,0 +1,211 @@
+#include "integrator/manifold/casters.h"
+
+#include "math/warp.h"
+
+#include <stdlib.h>
+
+/* The tree is balanced, so this is enough for any number of casters. */
+enum { MAX_DEPTH = 64 };
+
+/* Of an inner node, the first child is the next node. */
+typedef struct node {
+    kr_vec3 center;
+    float radius;
+    float squares;   /* the sum of the squared radii of the casters within */
+    uint32_t second; /* the index of the other child; 0 in a leaf */
+    float key;       /* for sorting, while the tree is built */
+} node;
+
+struct kr_casters {
+    KR_ARRAY(node) nodes;
+};
+
+typedef struct builder {
+    kr_arena scratch;
+    KR_ARRAY(node) leaves;
+    const kr_placement *measured; /* the last mesh whose shells were measured */
+    node *shells;                 /* the bounds of the casting faces of each, in its own space */
+    kr_error *error;
+} builder;
+
+static bool casts(const kr_placement *placement, size_t primitive) {
+    return kr_placement_material(placement, primitive)->traits & KR_CASTS_CAUSTICS;
+}
+
+static kr_status measure_shells(builder *b, const kr_placement *placement) {
+    const kr_mesh *mesh = &placement->shape->mesh;
+    const kr_shells *shells = placement->shape->shells;
+    kr_box *boxes = NULL;
+    kr_arena_release(&b->scratch, b->shells);
+    KR_TRY(KR_ALLOC(&b->scratch, b->shells, shells->list.count, b->error));
+    KR_TRY(KR_ALLOC(&b->scratch, boxes, shells->list.count, b->error));
+    for (size_t i = 0; i < shells->list.count; i++)
+        boxes[i] = KR_EMPTY_BOX;
+    for (size_t t = 0; t < mesh->triangle_count; t++)
+        for (int corner = 0; corner < 3 && casts(placement, t); corner++)
+            kr_box_add(&boxes[shells->of_triangle[t]], kr_widen(kr_mesh_corner(mesh, t, corner)));
+    for (size_t i = 0; i < shells->list.count; i++)
+        b->shells[i].center = kr_narrow(kr_box_center(&boxes[i]));
+    for (size_t t = 0; t < mesh->triangle_count; t++)
+        for (int corner = 0; corner < 3 && casts(placement, t); corner++) {
+            node *bounds = &b->shells[shells->of_triangle[t]];
+            bounds->radius =
+                kr_max(bounds->radius, kr_length(kr_mesh_corner(mesh, t, corner) - bounds->center));
+        }
+    kr_arena_release(&b->scratch, boxes);
+    b->measured = placement;
+    return KR_OK;
+}
+
+/* A bound on how far a transform can stretch a vector, by Gershgorin's circles. */
+static float greatest_stretch(const kr_transform *t) {
+    const kr_dvec3 axes[] = {t->x, t->y, t->z};
+    double greatest = 0;
+    for (int i = 0; i < 3; i++)
+        greatest = fmax(greatest, fabs(kr_ddot(axes[i], t->x)) + fabs(kr_ddot(axes[i], t->y)) +
+                                      fabs(kr_ddot(axes[i], t->z)));
+    return (float)sqrt(greatest);
+}
+
+static kr_status add_leaf(builder *b, kr_vec3 center, float radius, const kr_transform *transform) {
+    node leaf = {kr_narrow(kr_transform_point(transform, kr_widen(center))),
+                 .radius = radius * greatest_stretch(transform)};
+    leaf.squares = kr_square(leaf.radius);
+    return leaf.squares > 0 ? KR_PUSH(&b->scratch, b->leaves, leaf, b->error) : KR_OK;
+}
+
+static kr_status add_placement(builder *b, const kr_placement *placement) {
+    const kr_shape *shape = placement->shape;
+    if (shape->kind == KR_SHAPE_QUADRIC)
+        return add_leaf(b, kr_splat(0), 1, &shape->quadric.transform);
+    if (!b->measured || b->measured->shape != shape ||
+        b->measured->materials != placement->materials)
+        KR_TRY(measure_shells(b, placement));
+    const kr_transform *transform = placement->is_instanced ? &placement->transform : &KR_IDENTITY;
+    for (size_t i = 0; i < shape->shells->list.count; i++)
+        KR_TRY(add_leaf(b, b->shells[i].center, b->shells[i].radius, transform));
+    return KR_OK;
+}
+
+static int compare_keys(const void *first, const void *second) {
+    float a = ((const node *)first)->key, b = ((const node *)second)->key;
+    return (a > b) - (a < b);
+}
+
+/* Splits at the median along the longest side. The tree must have room for the new nodes. */
+static void add_subtree(kr_casters *tree, node *leaves, size_t count) {
+    node *root = &tree->nodes.items[tree->nodes.count++];
+    *root = leaves[0];
+    if (count == 1)
+        return;
+    kr_vec3 low = leaves[0].center, high = low;
+    for (size_t i = 1; i < count; i++) {
+        low = kr_min4(low, leaves[i].center);
+        high = kr_max4(high, leaves[i].center);
+    }
+    kr_vec3 sides = high - low;
+    int axis = sides[0] == kr_max3(sides) ? 0 : sides[1] >= sides[2] ? 1 : 2;
+    *root = (node){.center = (low + high) / 2};
+    for (size_t i = 0; i < count; i++) {
+        root->radius =
+            kr_max(root->radius, kr_length(leaves[i].center - root->center) + leaves[i].radius);
+        root->squares += leaves[i].squares;
+        leaves[i].key = leaves[i].center[axis];
+    }
+    qsort(leaves, count, sizeof *leaves, compare_keys);
+    add_subtree(tree, leaves, count / 2);
+    root->second = (uint32_t)tree->nodes.count;
+    add_subtree(tree, leaves + count / 2, count - count / 2);
+}
+
+static kr_status build(builder *b, const kr_world *world, kr_arena *arena,
+                       const kr_casters **result) {
+    for (size_t id = 0; id < world->placements.count; id++) {
+        const kr_placement *placement = &world->placements.items[id];
+        if (placement->traits & KR_CASTS_CAUSTICS && placement->shape->kind != KR_SHAPE_STRANDS)
+            KR_TRY(add_placement(b, placement));
+    }
+    if (b->leaves.count == 0)
+        return KR_OK;
+    kr_casters *tree = NULL;
+    KR_TRY(KR_ALLOC(arena, tree, 1, b->error));
+    KR_TRY(KR_ALLOC(arena, tree->nodes.items, 2 * b->leaves.count, b->error));
+    add_subtree(tree, b->leaves.items, b->leaves.count);
+    *result = tree;
+    return KR_OK;
+}
+
+kr_status kr_casters_build(const kr_world *world, kr_arena *arena, const kr_casters **result,
+                           kr_error *error) {
+    builder b = {.error = error};
+    *result = NULL;
+    kr_status status = build(&b, world, arena, result);
+    kr_arena_free(&b.scratch);
+    return status;
+}
+
+bool kr_casters_cross(const kr_casters *casters, kr_line line, float reach) {
+    uint32_t stack[MAX_DEPTH] = {0};
+    for (int count = 1; count > 0;) {
+        uint32_t index = stack[--count];
+        const node *n = &casters->nodes.items[index];
+        kr_vec3 to_center = n->center - line.origin;
+        kr_vec3 gap =
+            to_center - line.direction * kr_clamp(kr_dot(to_center, line.direction), 0, reach);
+        if (kr_dot(gap, gap) > kr_square(n->radius))
+            continue;
+        if (!n->second)
+            return true;
+        stack[count++] = n->second;
+        stack[count++] = index + 1;
+    }
+    return false;
+}
+
+static float squared_distance(const node *n, kr_vec3 from) {
+    return kr_dot(n->center - from, n->center - from);
+}
+
+/* A group of casters that is near is opened, so that one close by is not averaged away. */
+static float apparent_size(const kr_casters *casters, const node *n, kr_vec3 from) {
+    float squared = squared_distance(n, from);
+    if (!n->second || squared > kr_square(1.5F * n->radius))
+        return n->squares / kr_max(squared, kr_square(n->radius));
+    return apparent_size(casters, n + 1, from) +
+           apparent_size(casters, &casters->nodes.items[n->second], from);
+}
+
+float kr_casters_apparent_size(const kr_casters *casters, kr_vec3 from) {
+    return apparent_size(casters, casters->nodes.items, from);
+}
+
+/* The chance of going from an inner node to its first child. */
+static float first_chance(const kr_casters *casters, const node *n, kr_vec3 from) {
+    float first = apparent_size(casters, n + 1, from);
+    float both = first + apparent_size(casters, &casters->nodes.items[n->second], from);
+    return both > 0 ? first / both : 0.5F;
+}
+
+kr_vec3 kr_casters_sample(const kr_casters *casters, kr_vec3 from, kr_float4 u) {
+    const node *n = casters->nodes.items;
+    for (float choice = u[2]; n->second;) {
+        float chance = first_chance(casters, n, from);
+        bool is_first = choice < chance;
+        choice =
+            kr_min(is_first ? choice / chance : (choice - chance) / (1 - chance), KR_BELOW_ONE);
+        n = is_first ? n + 1 : &casters->nodes.items[n->second];
+    }
+    float sine_squared = n->squares / squared_distance(n, from);
+    if (!(sine_squared < 1))
+        return kr_warp_sphere(u[0], u[1]);
+    kr_frame frame = kr_frame_about(kr_normalize(n->center - from));
+    float height = sine_squared / (1 + sqrtf(1 - sine_squared)); /* 1 - cos */
+    return kr_from_frame(&frame, kr_warp_cap(u[0], u[1], height));
+}
+
+kr_vec3 kr_casters_nearest(const kr_casters *casters, kr_vec3 from) {
+    const node *n = casters->nodes.items;
+    while (n->second)
+        n = first_chance(casters, n, from) >= 0.5F ? n + 1 : &casters->nodes.items[n->second];
+    return squared_distance(n, from) > n->squares ? kr_normalize(n->center - from) : kr_splat(0);
+}
