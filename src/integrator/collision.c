@@ -96,7 +96,7 @@ static bool scatter(kr_walk *walk, const kr_flight *flight, kr_line at, float g,
     walk->last_vertex = at.origin;
     float pdf = is_receiver || !walk->media.count ? kr_phase_eval(g, kr_dot(at.direction, wi)) : 0;
     walk->ray_pdf = walk->media.count ? 0 : pdf;
-    walk->chain = (kr_specular_chain){.receiver_pdf = is_receiver ? pdf : 0};
+    kr_specular_chain_start(&walk->chain, is_receiver ? pdf : 0);
     walk->is_cast = false;
     return true;
 }

@@ -110,13 +110,14 @@ void kr_walk_connect(kr_walk *walk, const kr_media *media, const kr_ray *ray,
                             weight * choice->sample.radiance / (choice->sample.pdf * chance), via);
 }
 
-void kr_walk_add_found(kr_walk *walk, const kr_light *light, kr_rgb radiance, float light_pdf) {
+void kr_walk_add_found(kr_walk *walk, const kr_light *light, kr_rgb radiance, float light_pdf,
+                       float distance) {
     if (light_pdf > 0 && walk->ray_pdf > 0) {
         if (walk->tracer->settings->strategy == KR_STRATEGY_LIGHT)
             return;
         radiance *= walk->found_share * mis_weight(walk->ray_pdf, light_pdf);
-        if (walk->tracer->casters)
-            radiance *= 1 - kr_manifold_share(walk, &walk->chain, light_pdf);
+        if (walk->chain.refractions > 0)
+            radiance *= 1 - kr_manifold_share(&walk->chain, distance, light_pdf);
     }
     kr_walk_add_seen(walk, light, walk->throughput * radiance);
 }
@@ -128,7 +129,8 @@ void kr_walk_add_emission(kr_walk *walk, const kr_interaction *at, kr_rgb weight
         kr_walk_add_found(walk, light, radiance * weight / kr_square(kr_media_ior(&walk->media)),
                           light && light->chance > 0 && walk->ray_pdf > 0
                               ? light->chance * light->pdf(light, walk->last_vertex, at)
-                              : 0);
+                              : 0,
+                          kr_length(at->point.position - walk->last_vertex));
 }
 
 /* A walk through a surface's slabs is much noisier than the rest of a path, and cheaper. So the
@@ -150,12 +152,14 @@ static void evaluate(kr_walk *walk, const kr_material *material, const kr_bsdf_s
 
 /* The share of a light sample through a specular lobe that no earlier vertex has accounted for, by
  * a shadow ray through this thin wall or by manifold sampling. */
-static float share_left(const kr_walk *walk, const kr_light_choice *choice, float specular_pdf) {
+static float share_left(const kr_walk *walk, const kr_interaction *at,
+                        const kr_light_choice *choice) {
     if (kr_walk_is_at_clear_wall(walk))
         return 0;
-    kr_specular_chain chain = kr_walk_longer_chain(walk, specular_pdf);
-    float light_pdf = kr_light_is_delta(choice->light) ? 0 : choice->sample.pdf;
-    return walk->tracer->casters ? 1 - kr_manifold_share(walk, &chain, light_pdf) : 1;
+    kr_specular_chain chain = walk->chain;
+    kr_specular_chain_extend(&chain, walk->last_vertex, at, walk->specular,
+                             choice->sample.direction);
+    return 1 - kr_manifold_share(&chain, choice->sample.reach, kr_walk_competing_pdf(walk, choice));
 }
 
 static void sample_light(kr_walk *walk, const kr_interaction *at, const kr_bsdf_state *bsdf,
@@ -163,8 +167,7 @@ static void sample_light(kr_walk *walk, const kr_interaction *at, const kr_bsdf_
     kr_vec3 wi = choice->sample.direction;
     kr_bsdf_value value;
     evaluate(walk, at->material, bsdf, wi, &value);
-    float specular_pdf = kr_walk_specular_pdf(walk, at, wi);
-    float share = specular_pdf > 0 ? share_left(walk, choice, specular_pdf) : 1;
+    float share = kr_walk_specular_pdf(walk, at, wi) > 0 ? share_left(walk, at, choice) : 1;
     if (kr_max3(value.total) * share == 0)
         return;
     kr_media beyond;

@@ -10,7 +10,7 @@ static void add_background(kr_walk *walk) {
             continue;
         float pdf = 0;
         kr_rgb radiance = light->radiance(light, walk->ray.line.direction, &pdf);
-        kr_walk_add_found(walk, light, radiance, light->chance * pdf);
+        kr_walk_add_found(walk, light, radiance, light->chance * pdf, INFINITY);
     }
 }
 

@@ -113,11 +113,10 @@ bool kr_walk_turn(kr_walk *walk, const kr_interaction *at, kr_bsdf_sample *sampl
     if (walk->depth == 0)
         kr_walk_note_first_sample(walk, &sample->value);
     kr_walk_leave(walk, at, kr_normalize(sample->wi));
-    float specular_pdf = kr_walk_specular_pdf(walk, at, sample->wi);
-    if (specular_pdf > 0 && kr_walk_is_at_clear_wall(walk))
+    bool is_specular = kr_walk_specular_pdf(walk, at, sample->wi) > 0;
+    if (is_specular && kr_walk_is_at_clear_wall(walk))
         return pass_clear_wall(walk);
 
-    walk->last_vertex = at->origin;
     walk->ray_pdf = sample->value.pdf;
     if (kr_is_solid(at))
         walk->outward = at->point.normal * -copysignf(1, kr_dot(at->point.normal, sample->wi));
@@ -126,8 +125,11 @@ bool kr_walk_turn(kr_walk *walk, const kr_interaction *at, kr_bsdf_sample *sampl
         at->material->model->eval(walk->vertex.averaged, sample->wi, &walk->random, &value);
         walk->ray_pdf = kr_max(value.pdf, 1e-20F);
     }
-    walk->chain = specular_pdf > 0 ? kr_walk_longer_chain(walk, specular_pdf)
-                                   : (kr_specular_chain){.receiver_pdf = walk->ray_pdf};
-    walk->specular_bounces += specular_pdf > 0;
+    if (is_specular)
+        kr_specular_chain_extend(&walk->chain, walk->last_vertex, at, walk->specular, sample->wi);
+    else
+        kr_specular_chain_start(&walk->chain, walk->tracer->casters ? walk->ray_pdf : 0);
+    walk->specular_bounces += is_specular;
+    walk->last_vertex = at->origin;
     return kr_walk_move_on(walk, false);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "integrator/flight.h"
+#include "integrator/manifold/specular_chain.h"
 #include "integrator/path.h"
 #include "integrator/shadow_ray.h"
 
@@ -35,17 +36,6 @@ typedef struct kr_hair_vertex {
     const kr_depths *depths;       /* if there is a guide */
     const kr_bsdf_state *averaged; /* across the strand, if that stands in for light samples */
 } kr_hair_vertex;
-
-/* Manifold sampling connects to a light through at most this many boundaries. */
-enum { KR_MAX_REFRACTIONS = 16 };
-
-/* The specular transmissions that a path has made since it last scattered in any other way. From
- * that vertex, the receiver, manifold sampling could have found the same path. */
-typedef struct kr_specular_chain {
-    float receiver_pdf;   /* of the direction that left it; 0 if manifold sampling was not tried */
-    float refraction_pdf; /* of the direction that left the last boundary, by its specular lobe */
-    int refractions;
-} kr_specular_chain;
 
 typedef struct kr_walk {
     kr_ray ray;
@@ -139,13 +129,6 @@ static inline bool kr_walk_is_at_clear_wall(const kr_walk *walk) {
     return walk->specular && walk->depth > 0 && kr_specular_is_straight(walk->specular);
 }
 
-/* The walk's chain, were it to go on by the specular lobe in hand, with this density. */
-static inline kr_specular_chain kr_walk_longer_chain(const kr_walk *walk, float specular_pdf) {
-    bool is_too_long = walk->chain.refractions >= KR_MAX_REFRACTIONS;
-    return (kr_specular_chain){is_too_long ? 0 : walk->chain.receiver_pdf, specular_pdf,
-                               walk->chain.refractions + 1};
-}
-
 /* A vertex that manifold sampling may light: a hit, or a collision in a medium. */
 typedef struct kr_receiver {
     const kr_interaction *at; /* NULL in a medium */
@@ -164,10 +147,6 @@ typedef struct kr_receiver {
  * casters. `u` is uniform, as for kr_walk_pick_light. */
 void kr_walk_light_through_glass(kr_walk *walk, const kr_receiver *receiver, int group,
                                  kr_float4 u);
-
-/* The share of the light at the end of a chain that manifold sampling accounts for. `light_pdf` is
- * that of the light's samples from the last boundary, or 0 if no ray can hit it. */
-float kr_manifold_share(const kr_walk *walk, const kr_specular_chain *chain, float light_pdf);
 
 /* A direction toward one light of a group. */
 typedef struct kr_light_choice {
@@ -190,6 +169,13 @@ bool kr_walk_choose_light(const kr_walk *walk, kr_vec3 from, int group, kr_float
 /* The MIS weight of that choice, where the BSDF would find the direction with `bsdf_pdf`. */
 float kr_walk_light_weight(const kr_walk *walk, const kr_light_choice *choice, float bsdf_pdf);
 
+/* The density with which a light sample competes with scattered rays; 0 if they do not count. */
+static inline float kr_walk_competing_pdf(const kr_walk *walk, const kr_light_choice *choice) {
+    return kr_light_is_delta(choice->light) || walk->tracer->settings->strategy != KR_STRATEGY_MIS
+               ? 0
+               : choice->sample.pdf;
+}
+
 /* What the medium leaves of the light along a shadow ray. */
 kr_rgb kr_walk_through(const kr_walk *walk, const kr_media *media, const kr_light *light,
                        const kr_ray *ray);
@@ -203,8 +189,9 @@ void kr_walk_connect(kr_walk *walk, const kr_media *media, const kr_ray *ray,
                      const kr_light_choice *choice, kr_rgb weight, const kr_bsdf_value *via);
 
 /* Adds the share of a light that the ray found, where sampling the lights finds it with
- * `light_pdf`. `light` is NULL for an emissive strand. */
-void kr_walk_add_found(kr_walk *walk, const kr_light *light, kr_rgb radiance, float light_pdf);
+ * `light_pdf`. `light` is NULL for an emissive strand. `distance` is from the last vertex. */
+void kr_walk_add_found(kr_walk *walk, const kr_light *light, kr_rgb radiance, float light_pdf,
+                       float distance);
 
 /* Adds the share of a surface's emission that the ray found, times `weight`. */
 void kr_walk_add_emission(kr_walk *walk, const kr_interaction *at, kr_rgb weight);

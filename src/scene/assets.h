@@ -40,7 +40,6 @@ typedef struct kr_loader {
     const kr_world *earlier; /* may be NULL */
     kr_arena scratch;        /* for what the world does not keep */
     kr_texture_cache textures;
-    kr_texture_cache bumps;
     kr_mtl_textures mtl_textures;
     kr_material *materials; /* the description's */
     bool *is_material_used; /* for each of those */

@@ -282,8 +282,7 @@ kr_status kr_world_build(const kr_reader *reader, const kr_description *descript
                         .options = options,
                         .world = world,
                         .earlier = earlier,
-                        .textures = {.arena = reader->arena},
-                        .bumps = {.arena = reader->arena}};
+                        .textures = {.arena = reader->arena}};
     *world = (kr_world){0};
     bool fits = true;
     kr_status status = build(&loader, world, &fits);

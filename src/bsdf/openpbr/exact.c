@@ -64,7 +64,7 @@ static float width(const kr_sheet *sheet, bool reflects) {
     if (sheet->kind == KR_SHEET_DIFFUSE)
         return 10;
     if (sheet->kind == KR_SHEET_FUZZ)
-        return reflects ? 5 : 0;
+        return 5;
     float eta = sheet->facet->eta;
     return sqrtf(sheet->alpha[0] * sheet->alpha[1]) * (reflects ? 2 : 1 - kr_min(eta, 1 / eta));
 }
@@ -154,7 +154,7 @@ static kr_rgb advance(walk *w, kr_float4 u, const kr_vec3 *target) {
     kr_rgb connected = w->weight * p.connected;
     bool reflects = p.wi[2] > 0;
     w->deepest = w->at > w->deepest ? w->at : w->deepest;
-    w->width = kr_max(width(sheet, reflects), reflects ? 0 : w->width);
+    w->width = kr_max(p.is_unscattered ? 0 : width(sheet, reflects), reflects ? 0 : w->width);
     w->heading = from_sheet(sheet, w->step, p.wi);
     w->weight *= p.weight;
     w->step = reflects ? -w->step : w->step;

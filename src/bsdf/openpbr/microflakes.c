@@ -27,13 +27,14 @@ static kr_vec3 sample_flake(kr_vec3 stretch, kr_vec3 back, kr_float4 u) {
 
 kr_passage kr_microflakes_walk(float roughness, const kr_arrival *arrival) {
     kr_vec3 stretch = stretch_of(roughness), back = arrival->wo;
-    kr_passage out = {.weight = kr_splat(1)};
+    kr_passage out = {.weight = kr_splat(1), .is_unscattered = true};
     kr_float4 u = arrival->u;
     float depth = 0;
     for (int steps = 0; kr_outlasts(steps, &out.weight, arrival->random); steps++) {
         depth += kr_free_flight(u[2]) * back[2] / kr_length(back * stretch);
         if (depth < 0 || depth > 1)
             break;
+        out.is_unscattered = false;
         if (arrival->target) {
             kr_vec3 wi = *arrival->target;
             out.connected += out.weight * (phase(stretch, back, wi) *

@@ -14,8 +14,9 @@ typedef struct kr_arrival {
 
 typedef struct kr_passage {
     kr_vec3 wi;
-    kr_rgb weight;    /* of leaving that way */
-    kr_rgb connected; /* the estimate for the target, with its cosine */
+    kr_rgb weight;       /* of leaving that way */
+    kr_rgb connected;    /* the estimate for the target, with its cosine */
+    bool is_unscattered; /* it went straight through fuzz, and met no flake */
 } kr_passage;
 
 /* An optical distance to the next collision. */

@@ -5,22 +5,18 @@
  * with no noise (Hanika et al. 2015, "Manifold Next Event Estimation"). Walks from random seeds
  * find the others, and each counts by an unbiased estimate of the inverse of its chance of being
  * found (Zeltner, Georgiev and Jakob 2020, "Specular Manifold Sampling for Rendering High-Frequency
- * Caustics and Glints"). Scattered rays, and light samples at the last boundary, can find the same
- * paths. kr_manifold_share divides each path among the three, so that none counts twice. */
+ * Caustics and Glints"). Path tracing can find the same paths, and specular_chain.h sees to it
+ * that none counts twice. */
 #include "integrator/manifold/manifold_walk.h"
 
-/* A connection costs as much as many scattered rays, so MIS counts their density this many times.
- */
-#define RELATIVE_COST 4
-
 /* Random seeds are tried with this chance for each unit of the casters' apparent size. */
-#define SEED_CHANCE_PER_SIZE 16
+#define SEED_CHANCE_PER_SIZE 4
 
 /* The factor on that chance at vertices that the camera does not see, even through glass. */
 #define INDIRECT_SEED_CHANCE 0.125F
 
-/* How many random seeds are tried at once where the straight line led to no path. */
-enum { SEEDS_IF_NONE_FOUND = 4 };
+/* How many seeds are not random; and how many random ones are tried at once where those fail. */
+enum { FIXED_SEEDS = 2, SEEDS_IF_NONE_FOUND = 4 };
 
 /* A random seed counts only if it lies within this turn of the path that it leads to, in radians at
  * the light's end. Most trials then need no walk, however many paths bumpy glass has. */
@@ -41,17 +37,6 @@ enum { MAX_TRIAL_SEEDS = 1 << 18, MAX_TRIAL_WALKS = 1 << 10 };
 /* The last ray of a path that is followed in earnest must be this near the light, as a chord. */
 #define MAX_MISS 0.01F
 
-/* The power heuristic. Each strategy samples all but one end of the path alike, so its density is
- * about the inverse of the density that it does without. */
-float kr_manifold_share(const kr_walk *walk, const kr_specular_chain *chain, float light_pdf) {
-    if (chain->refractions == 0 || chain->receiver_pdf == 0)
-        return 0;
-    float pdf = RELATIVE_COST * chain->receiver_pdf;
-    bool can_be_hit = light_pdf > 0 && walk->tracer->settings->strategy == KR_STRATEGY_MIS;
-    return 1 / (1 + kr_square(pdf / chain->refraction_pdf) +
-                (can_be_hit ? kr_square(pdf / light_pdf) : 0));
-}
-
 /* A path's light, and the receiver's value toward it. */
 typedef struct connection {
     kr_rgb radiance; /* times all weights but the walk's throughput */
@@ -63,6 +48,7 @@ typedef struct follower {
     const kr_manifold *manifold;
     kr_rgb weight;
     kr_specular_chain chain;
+    kr_vec3 last_vertex;
     int64_t bounces;
     bool disperses;
     kr_shadow_ray shadow;
@@ -102,8 +88,8 @@ static bool follow_refraction(follower *f) {
         kr_walk_cross(walk, at, &value, &f->shadow.media);
     f->weight *= value.total;
     f->disperses |= (at->material->traits & KR_DISPERSES) != 0;
-    f->chain.refraction_pdf = value.pdf;
-    f->chain.refractions++;
+    kr_specular_chain_extend(&f->chain, f->last_vertex, at, &vertex.lobe, wi);
+    f->last_vertex = at->origin;
     f->shadow.ray = kr_interaction_ray(at, wi, INFINITY);
     return kr_max3(f->weight) > 0;
 }
@@ -124,7 +110,8 @@ static bool connect(const kr_manifold *m, const kr_refracted_path *path, connect
         kr_walk_cross(walk, receiver->at, &c->via, &f.shadow.media);
     f.manifold = m;
     f.weight = c->via.total;
-    f.chain = (kr_specular_chain){.receiver_pdf = c->via.pdf};
+    kr_specular_chain_start(&f.chain, c->via.pdf);
+    f.last_vertex = receiver->position;
     f.bounces = walk->bounces;
     f.disperses = false;
     f.shadow.wavelength = m->wavelength;
@@ -144,12 +131,16 @@ static bool connect(const kr_manifold *m, const kr_refracted_path *path, connect
         return false;
     if (f.disperses && walk->wavelength == 0)
         f.weight *= kr_walk_wavelength(walk).weight;
-    float share =
-        kr_manifold_share(walk, &f.chain, kr_light_is_delta(m->light) ? 0 : choice.sample.pdf);
+    float share = kr_manifold_share(&f.chain, last->reach, kr_walk_competing_pdf(walk, &choice));
     float ior = m->light->is_local ? kr_media_ior(&f.shadow.media) : 1;
     c->radiance = f.weight * f.shadow.transmittance * choice.sample.radiance *
                   (share / (ior * ior * choice.sample.pdf * kr_refracted_path_spread(path)));
     return kr_max3(c->radiance) > 0;
+}
+
+/* Whether the camera sees this surface, directly or through glass. */
+static bool is_seen(const kr_walk *walk, const kr_receiver *receiver) {
+    return receiver->at && !walk->specular && walk->bounces <= walk->specular_bounces;
 }
 
 /* The normal on the side of the receiver from which most of its light comes, or zero. */
@@ -198,30 +189,45 @@ static void add_connection(const kr_manifold *m, const connection *c, float weig
     kr_walk_add_sampled(m->walk, m->light, m->walk->throughput * c->radiance * weight, &c->via);
 }
 
-/* Adds the paths that one batch of random seeds finds, other than `principal`, which may be NULL.
- */
-static void add_other_paths(const kr_manifold *m, bool is_among_casters, int batch_size,
-                            const kr_refracted_path *principal, float weight) {
-    kr_refracted_path found[SEEDS_IF_NONE_FOUND];
-    int count = 0;
+/* The distinct paths that have been found to one light sample. */
+typedef struct solutions {
+    int count;
+    kr_refracted_path paths[FIXED_SEEDS + SEEDS_IF_NONE_FOUND];
+} solutions;
+
+/* Returns the path that a seed leads to, or NULL if there is none or it is known already. */
+static const kr_refracted_path *find_new_path(const kr_manifold *m, kr_vec3 seed, bool is_random,
+                                              solutions *known) {
+    kr_refracted_path *path = &known->paths[known->count];
+    if (!kr_manifold_walk(m, seed, path) || (is_random && !is_near(path, seed)))
+        return NULL;
+    for (int i = 0; i < known->count; i++)
+        if (kr_refracted_paths_agree(&known->paths[i], path))
+            return NULL;
+    known->count++;
+    return path;
+}
+
+static void try_fixed_seed(const kr_manifold *m, kr_vec3 seed, float weight, solutions *known) {
+    const kr_refracted_path *path = find_new_path(m, seed, false, known);
+    connection c;
+    if (path && connect(m, path, &c))
+        add_connection(m, &c, weight);
+}
+
+static void try_random_seeds(const kr_manifold *m, bool is_among_casters, float weight,
+                             solutions *known) {
+    int batch_size = known->count == 0 && is_among_casters && is_seen(m->walk, m->receiver)
+                         ? SEEDS_IF_NONE_FOUND
+                         : 1;
     for (int i = 0; i < batch_size; i++) {
-        kr_vec3 seed = random_seed(m, is_among_casters);
-        kr_refracted_path *path = &found[count];
-        bool is_new = kr_manifold_walk(m, seed, path) && is_near(path, seed) &&
-                      !(principal && kr_refracted_paths_agree(principal, path));
-        for (int k = 0; k < count && is_new; k++)
-            is_new = !kr_refracted_paths_agree(&found[k], path);
-        count += is_new;
+        const kr_refracted_path *path =
+            find_new_path(m, random_seed(m, is_among_casters), true, known);
         connection c;
-        if (is_new && connect(m, path, &c))
+        if (path && connect(m, path, &c))
             add_connection(m, &c,
                            weight * (float)count_batches(m, is_among_casters, batch_size, path));
     }
-}
-
-/* Whether the camera sees this surface, directly or through glass. */
-static bool is_seen(const kr_walk *walk, const kr_receiver *receiver) {
-    return receiver->at && !walk->specular && walk->bounces <= walk->specular_bounces;
 }
 
 /* The square root of what the medium lets through on the straight way out. The refracted way is
@@ -237,21 +243,19 @@ static float chance_in_medium(const kr_walk *walk, kr_line line) {
 
 /* The chance of connecting at all. The straight direction to the light stands in for the refracted
  * one, except where the camera sees the receiver: there a wrong guess would show as noise. */
-static float roulette_chance(const kr_manifold *m, const kr_light_sample *straight) {
+static float roulette_chance(const kr_manifold *m, const kr_light_choice *straight) {
     kr_walk *walk = m->walk;
     const kr_receiver *receiver = m->receiver;
     kr_bsdf_value guess = {.total = kr_splat(1 / KR_PI), .pdf = 1 / KR_PI};
     if (!is_seen(walk, receiver))
-        receiver->evaluate(walk, receiver, straight->direction, 0, &guess);
-    kr_specular_chain chain = {guess.pdf, INFINITY, 1};
-    float light_pdf = kr_light_is_delta(m->light) ? 0 : straight->pdf * m->light->chance;
-    float weight =
-        kr_max3(walk->throughput * guess.total) * kr_manifold_share(walk, &chain, light_pdf);
-    float chance = kr_clamp(weight / ROULETTE_WEIGHT, MIN_CHANCE, 1);
+        receiver->evaluate(walk, receiver, straight->sample.direction, 0, &guess);
+    float share = kr_manifold_typical_share(guess.pdf, kr_walk_competing_pdf(walk, straight));
+    float weight = kr_min(kr_max3(walk->throughput * guess.total) / ROULETTE_WEIGHT, 1);
+    float chance = kr_max(weight * share, MIN_CHANCE);
     return receiver->at || walk->media.count == 0
                ? chance
-               : chance *
-                     chance_in_medium(walk, (kr_line){receiver->position, straight->direction});
+               : chance * chance_in_medium(
+                              walk, (kr_line){receiver->position, straight->sample.direction});
 }
 
 void kr_walk_light_through_glass(kr_walk *walk, const kr_receiver *receiver, int group,
@@ -260,13 +264,10 @@ void kr_walk_light_through_glass(kr_walk *walk, const kr_receiver *receiver, int
     kr_light_choice choice;
     if (!kr_walk_pick_light(walk, group, u, &choice))
         return;
-    kr_light_sample straight;
-    bool has_line = choice.light->sample(choice.light, receiver->position, choice.u, &straight);
-    if (!has_line)
-        straight = (kr_light_sample){.direction = walk->tracer->world->up};
-    bool is_behind_glass =
-        has_line && kr_casters_cross(casters, (kr_line){receiver->position, straight.direction},
-                                     straight.reach);
+    choice.sample = (kr_light_sample){.direction = walk->tracer->world->up};
+    kr_walk_aim_light(receiver->position, &choice); /* refraction may bring what it finds dark */
+    kr_line straight = {receiver->position, choice.sample.direction};
+    bool is_behind_glass = kr_casters_cross(casters, straight, choice.sample.reach);
     float seed_chance =
         kr_min(SEED_CHANCE_PER_SIZE * kr_casters_apparent_size(casters, receiver->position), 1) *
         (is_seen(walk, receiver) ? 1 : INDIRECT_SEED_CHANCE);
@@ -281,25 +282,20 @@ void kr_walk_light_through_glass(kr_walk *walk, const kr_receiver *receiver, int
         choice.u,
         kr_mix(~walk->random.state),
         walk->tracer->world->traits & KR_DISPERSES ? kr_walk_wavelength(walk).nanometres : 0};
-    float chance = roulette_chance(&m, &straight);
+    float chance = roulette_chance(&m, &choice);
     if (kr_random_next(&walk->random) >= chance)
         return;
 
-    /* Beside a lens, the straight line misses it, and the way to its middle is the better seed. */
+    solutions known;
+    known.count = 0;
+    if (is_behind_glass)
+        try_fixed_seed(&m, straight.direction, 1 / chance, &known);
+    /* The straight line may miss a lens that is close by, or leave a block by the wrong face. */
     kr_vec3 to_nearest = kr_casters_nearest(casters, receiver->position);
     bool is_among_casters = kr_dot(to_nearest, to_nearest) == 0;
     kr_vec3 second_seed = is_among_casters ? lit_side(receiver) : to_nearest;
-    kr_refracted_path principal;
-    bool has_principal =
-        (is_behind_glass && kr_manifold_walk(&m, straight.direction, &principal)) ||
-        (seed_chance == 1 && kr_dot(second_seed, second_seed) > 0 &&
-         kr_manifold_walk(&m, second_seed, &principal));
-    connection c;
-    if (has_principal && connect(&m, &principal, &c))
-        add_connection(&m, &c, 1 / chance);
+    if (seed_chance == 1 && kr_dot(second_seed, second_seed) > 0)
+        try_fixed_seed(&m, second_seed, 1 / chance, &known);
     if (tries_seeds)
-        add_other_paths(&m, is_among_casters,
-                        !has_principal && is_among_casters && seed_chance == 1 ? SEEDS_IF_NONE_FOUND
-                                                                               : 1,
-                        has_principal ? &principal : NULL, 1 / (chance * seed_chance));
+        try_random_seeds(&m, is_among_casters, 1 / (chance * seed_chance), &known);
 }

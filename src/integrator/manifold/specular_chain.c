@@ -1,0 +1,52 @@
+#include "integrator/manifold/specular_chain.h"
+
+/* A connection costs as much as many scattered rays, and may need luck besides. So MIS counts the
+ * density of path tracing this many times. */
+#define RELATIVE_COST 10
+
+void kr_specular_chain_extend(kr_specular_chain *chain, kr_vec3 from, const kr_interaction *at,
+                              const kr_specular_transmission *lobe, kr_vec3 wi) {
+    if (++chain->refractions > KR_MAX_REFRACTIONS)
+        chain->receiver_pdf = 0;
+    if (chain->receiver_pdf == 0)
+        return;
+    if (chain->refractions == 1) {
+        kr_frame axes = kr_frame_about(at->wo);
+        chain->differentials[0] = (kr_ray_differential){.direction = axes.x};
+        chain->differentials[1] = (kr_ray_differential){.direction = axes.y};
+    }
+    kr_refraction refraction = {*at, *lobe, wi, .distance = kr_length(at->point.position - from)};
+    for (int i = 0; i < 2; i++)
+        kr_ray_differential_refract_roughly(&chain->differentials[i], &refraction);
+    chain->direction = wi;
+    chain->refraction_pdf = kr_specular_pdf(lobe, wi);
+}
+
+/* The power heuristic (Veach 1997). Each way samples the whole path but for one direction, so its
+ * density goes as the inverse of the density that it does without: the receiver's, the last
+ * boundary's or the light's. All three are measured here at the light's end of the chain. */
+static float power_heuristic(float receiver_pdf, float refraction_pdf, float light_pdf) {
+    float pdf = RELATIVE_COST * receiver_pdf;
+    return 1 /
+           (1 + kr_square(pdf / refraction_pdf) + (light_pdf > 0 ? kr_square(pdf / light_pdf) : 0));
+}
+
+/* Where glass focuses the light, scattered rays find it easily, while the geometry term of manifold
+ * sampling grows without bound. Such paths also come in pairs that only lucky seeds find, so their
+ * share is lowered by a further square root of the spread. */
+float kr_manifold_share(const kr_specular_chain *chain, float light_distance, float light_pdf) {
+    if (chain->refractions == 0 || chain->receiver_pdf == 0)
+        return 0;
+    const kr_ray_differential *d = chain->differentials;
+    float spread =
+        fabsf(kr_dot(chain->direction, kr_cross(d[0].direction + d[0].origin / light_distance,
+                                                d[1].direction + d[1].origin / light_distance)));
+    spread *= sqrtf(kr_min(spread, 1));
+    return spread > 0 && chain->refraction_pdf > 0
+               ? power_heuristic(chain->receiver_pdf / spread, chain->refraction_pdf, light_pdf)
+               : 0;
+}
+
+float kr_manifold_typical_share(float receiver_pdf, float light_pdf) {
+    return power_heuristic(receiver_pdf, INFINITY, light_pdf);
+}
