@@ -2,7 +2,8 @@
 
 #include "bsdf/ggx.h"
 
-#define MIN_DENSITY 1.0F
+/* Per steradian; about that of a cosine lobe. */
+#define MIN_DENSITY 0.25F
 
 /* Under this GGX alpha, a model that estimates its value is sampled and not evaluated: its estimate
  * for one direction in so narrow a lobe is far noisier than its estimate for the whole lobe. */

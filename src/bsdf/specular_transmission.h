@@ -25,7 +25,8 @@ typedef struct kr_specular_transmission {
 bool kr_specular_is_straight(const kr_specular_transmission *lobe);
 
 /* The lobe's density toward `wi`, per solid angle; 0 for a direction that is not part of it. The
- * lobe ends where its density falls to 1, since ordinary sampling does well beyond that. */
+ * lobe ends where its density falls to that of a diffuse lobe, since ordinary sampling does well
+ * beyond that. */
 float kr_specular_pdf(const kr_specular_transmission *lobe, kr_vec3 wi);
 
 /* The direction through the visible microfacet that the uniform numbers `u` choose. For a fixed

@@ -188,7 +188,7 @@ static uint32_t first_of_passage(const kr_placement *placement, const kr_ray *ra
 bool kr_hit_is_present(const kr_world *world, const kr_ray *ray, const kr_hit *hit) {
     const kr_material *material =
         kr_placement_material(&world->placements.items[hit->piece.placement], hit->piece.primitive);
-    if (!(material->traits & KR_HAS_HOLES))
+    if (!material || !(material->traits & KR_HAS_HOLES))
         return true;
     kr_interaction at;
     kr_interaction_at(world, ray, hit, &at);

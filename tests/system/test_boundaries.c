@@ -1,5 +1,6 @@
 /* Which medium a path is in, where solids touch, overlap or hold the camera. */
 #include "support/rendering.h"
+#include "support/shapes.h"
 
 #include <string.h>
 
@@ -132,11 +133,146 @@ Test(boundaries, a_subsurface_keeps_its_colour_in_a_large_scene) {
     expect_near(on_floor[2], alone[2], 0.01, "in one mesh with a floor");
 }
 
-Test(boundaries, one_too_far_from_the_hair_is_warned_of) {
-    const char *hair = "objects.b={'type': 'strands', 'points': [[[0, 0, 0], [0, 0.1, 0]]], "
-                       "'transform': {'translate': [%d, 0, 0]}}";
-    for (int meters = 1; meters <= 50; meters += 49) {
-        cr_assert_eq(check_scene(ear(), text(hair, meters)), KR_OK);
-        cr_expect_eq(strstr(warnings, "too translucent") != NULL, meters == 50, "%s", warnings);
+static char *far_hair(int meters) {
+    return text("objects.b={'type': 'strands', 'points': [[[0, 0, 0], [0, 0.1, 0]]], "
+                "'width': 1e-4, 'transform': {'translate': [%d, 0, %d]}}",
+                meters, meters);
+}
+
+Test(boundaries, a_subsurface_keeps_its_free_path_far_from_the_hair) {
+    const char *scene = ear();
+    const char *shapes[] = {"", "objects.a={'type': 'sphere', 'radius': 0.002, 'material': 'm'}; "};
+    for (size_t i = 0; i < KR_COUNT(shapes); i++) {
+        kr_rgb alone = render(scene, shapes[i]).mean;
+        for (int meters = 5; meters <= 125; meters *= 5) {
+            kr_rgb far = render(scene, text("%s%s", shapes[i], far_hair(meters))).mean;
+            expect_near(kr_max3(kr_abs4(far - alone)), 0, 0.005, "%d m %s", meters, shapes[i]);
+            cr_expect_str_empty(warnings);
+        }
     }
+}
+
+Test(boundaries, a_free_path_that_does_not_suit_its_object_is_warned_of) {
+    cr_assert_eq(check_scene(ear(), "materials.m.subsurface_radius=1"), KR_OK);
+    expect_contains(warnings,
+                    "objects.a is 0.1 units across, but its subsurface has a mean free path of 1,");
+}
+
+static char *cube(float half_side, bool faces_inward) {
+    return box_obj(kr_splat(-half_side), kr_splat(half_side), faces_inward);
+}
+
+Test(boundaries, a_closed_mesh_is_solid_however_it_is_wound) {
+    const char *meshes[] = {
+        cube(1, true), ball_obj(1, 32, true),
+        "v -1 -1 -1\nv 1 -1 -1\nv -1 1 -1\nv 1 1 -1\nv -1 -1 1\nv 1 -1 1\nv -1 1 1\nv 1 1 1\n"
+        "f 1 3 4 2\nf 7 8 6 5\nf 1 5 7 3\nf 2 4 8 6\nf 1 2 6 5\nf 3 7 8 4\n"};
+    const char *cases[] = {"", "objects.a.transform={'scale': [-1, 1, 1]}",
+                           "objects.a.visible=false; objects.b={'type': 'instance', 'source': 'a', "
+                           "'transform': {'scale': [1, 1, -1]}}"};
+    for (size_t i = 0; i < KR_COUNT(meshes); i++) {
+        write_text("a.obj", meshes[i]);
+        for (size_t k = 0; k < KR_COUNT(cases); k++)
+            expect_near(render(inked(64), cases[k]).mean[0], 0.25, 1e-3, "mesh %zu, %s", i,
+                        cases[k]);
+        expect_near(render(inked(64), "camera.position.2=0.5").mean[0], sqrt(0.125), 1e-3,
+                    "mesh %zu, from within", i);
+    }
+}
+
+Test(boundaries, a_shell_that_faces_against_the_one_around_it_is_a_cavity) {
+    for (int inward = 0; inward < 2; inward++) {
+        write_text("a.obj", text("%s%s", cube(1, inward), cube(0.5F, !inward)));
+        expect_near(render(inked(64), "").mean[0], 0.5, 1e-3, "in one mesh, %d", inward);
+        write_text("a.obj", cube(1, inward));
+        write_text("b.obj", cube(0.5F, !inward));
+        expect_near(render(inked(64), WITH_B "objects.b.material=m").mean[0], 0.5, 1e-3,
+                    "in two, %d", inward);
+        expect_near(render(inked(4096), WITH_B).mean[0], 0.125, 0.004, "of another material, %d",
+                    inward);
+    }
+    write_text("a.obj", text("%s%s", cube(1, false),
+                             box_obj(kr_vec(-0.5F, -0.5F, 0), kr_vec(0.5F, 0.5F, 2), true)));
+    expect_near(render(inked(64), "").mean[0], 0.125, 1e-3, "but not if it only overlaps");
+}
+
+Test(boundaries, a_dome_that_is_wound_inward_still_shines_inward) {
+    write_text("a.obj", ball_obj(9, 8, true));
+    expect_near(render(inked(4),
+                       "materials.m={'type': 'openpbr', 'base_color': 0, 'specular_weight': 0, "
+                       "'emission_luminance': 2}; materials.n.priority=1; objects.b={'type': "
+                       "'sphere', 'radius': 0.5, 'material': 'n'}")
+                    .mean[0],
+                0.5, 1e-3, "through the ink");
+}
+
+Test(boundaries, forty_solids_nest_and_too_many_are_reported) {
+    char *balls = text("objects={}; ");
+    for (int i = 0; i < 70; i++) {
+        balls = text("%sobjects.b%d={'type': 'sphere', 'radius': %g, 'material': '%s'}; ", balls, i,
+                     i ? 0.5 - 0.005 * i : 1, i ? "n" : "m");
+        if (i == 39) {
+            expect_near(render(inked(4096), balls).mean[0], 0.125, 0.004,
+                        "the outermost is remembered");
+            cr_expect_str_empty(warnings);
+        }
+    }
+    render(inked(4), balls);
+    expect_contains(warnings, "more than 64 solids at once");
+}
+
+#define WALL(z)                                                                                    \
+    "materials.w={'type': 'openpbr', 'geometry_thin_walled': true, 'transmission_weight': 1, "     \
+    "'specular_roughness': 0, 'transmission_color': 0.8}; objects.w={'type': 'quad', 'size': 3, "  \
+    "'material': 'w', 'transform': [{'rotate_x': 90}, {'translate': [0, 0, " #z "]}]}; "
+
+Test(boundaries, a_thin_wall_that_is_flush_with_a_solid_lies_just_outside_it) {
+    write_text("a.obj", cube(1, false));
+    const char *sun =
+        "materials.m.specular_ior=1.5; lights.sky={'type': 'distant', 'to_light': [0, 0, -1], "
+        "'angular_diameter': 180, 'irradiance': 3.14159265}; ";
+    const char *walls[][2] = {
+        {WALL(1), WALL(1.01)},
+        {WALL(-1), WALL(-1.01)},
+        {WALL(1) "objects.a={'type': 'sphere', 'material': 'm'}; objects.w={'type': 'sphere', "
+                 "'material': 'w'}",
+         WALL(1) "objects.a={'type': 'sphere', 'material': 'm'}; objects.w={'type': 'sphere', "
+                 "'material': 'w', 'radius': 1.01}"}};
+    for (size_t i = 0; i < KR_COUNT(walls); i++)
+        expect_near(render(inked(8192), text("%s%s", sun, walls[i][0])).mean[0] /
+                        render(inked(8192), text("%s%s", sun, walls[i][1])).mean[0],
+                    1, 0.01, "case %zu", i);
+}
+
+Test(boundaries, no_light_passes_the_floor_that_a_thin_wall_lies_on) {
+    const char *floor =
+        WALL(0) "objects.a={'type': 'quad', 'size': 20, 'material': 'n', 'transform': "
+                "{'rotate_x': 90}}; materials.n=" LAMBERT(
+                    0.5) "; camera.fov=5; lights.sky={'type': "
+                         "'distant', 'to_light': [0, 0, -1], 'angular_diameter': 60}";
+    cr_expect_eq(render(inked(1024), floor).mean[0], 0);
+}
+
+#define WATER(size)                                                                                \
+    "objects.a={'type': 'quad', 'size': " #size ", 'material': 'm', 'transform': "                 \
+    "{'translate': [0, 1, 0]}}; objects.lamp={'type': 'sphere', 'radius': 1, 'material': 'n'}; "   \
+    "materials.n={'type': 'openpbr', 'base_color': 0, 'specular_weight': 0, "                      \
+    "'emission_luminance': 1}; "                                                                   \
+    "camera.position.2=2; "
+
+Test(boundaries, a_camera_under_an_open_surface_is_in_the_water) {
+    expect_near(render(inked(16), WATER(20)).mean[0], 0.5, 1e-3, "a lake");
+    expect_near(render(inked(16),
+                       WATER(20) "up_axis=z; camera.position=[0, 2, 0]; objects.a.transform="
+                                 "[{'rotate_x': 90}, {'translate': [0, 0, 1]}]")
+                    .mean[0],
+                0.5, 1e-3, "with Z up");
+    const char *small =
+        WATER(1) "objects.a.transform={'translate': [0, 1, 2]}; objects.floor={'type': "
+                 "'quad', 'size': 20, 'transform': {'translate': [0, -2, 0]}}; ";
+    expect_near(render(inked(16), small).mean[0], 1, 1e-3, "but not under a small sheet");
+    write_text("b.obj", box_obj(kr_vec(-0.5F, -1, 1.5F), kr_vec(0.5F, 2, 2.5F), true));
+    expect_near(
+        render(inked(16), text("%s" WITH_B "materials.n.geometry_thin_walled=true", small)).mean[0],
+        sqrt(0.5), 1e-3, "unless that is the top of a well");
 }

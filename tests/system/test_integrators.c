@@ -149,3 +149,19 @@ Test(integrators, a_material_that_gains_energy_is_warned_of) {
     assert_ok(check_scene(scene, ""));
     expect_contains(warnings, "materials.m can return more light");
 }
+
+Test(integrators, a_shaders_strand_is_opaque_to_both_methods_of_dual_scattering) {
+    const char *scene = text(
+        "{%s, 'materials': {'m': " LAMBERT(
+            1) ", 'k': {'type': 'karis'}, 'h': {'type': 'hair', 'absorption': 0.05}}, "
+               "'objects': {'floor': {'type': 'quad', 'material': 'm'}, 'k': {'type': 'strands', "
+               "'material': "
+               "'k', 'width': 0.5, 'points': [[[-1, 1, 0], [1, 1, 0]]]}, 'h': {'type': 'strands', "
+               "'material': "
+               "'h', 'width': 0.01, 'points': [[[-1, 1, 3], [1, 1, 3]]]}}, " SUN("[0, 1, 0]") "}",
+        spot_meter("[0, 0.3, 2]", 16));
+    const char *dual =
+        "render.integrator=dual_scattering; render.max_bounces=1; render.dual_scattering.method=";
+    cr_expect_eq(render(scene, text("%srays", dual)).mean[0], 0);
+    cr_expect_eq(render(scene, text("%sgrid", dual)).mean[0], 0);
+}

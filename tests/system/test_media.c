@@ -222,8 +222,27 @@ Test(media, white_fog_vanishes_and_dark_fog_dims) {
             0, 0.015, "furnace");
     const char *lamp =
         bead("'type': 'openpbr', 'base_color': 0, 'emission_luminance': 1", "'lights': {}", 16);
-    expect_near(render(lamp, "fog={'density': 0.01, 'color': 0}; camera.position.2=101").mean[0],
-                exp(-1), 1e-3, "from afar");
+    expect_near(
+        render(lamp, "fog={'density': 0.01, 'color': 0, 'radius': 200}; camera.position.2=101")
+            .mean[0],
+        exp(-1), 1e-3, "from afar");
+}
+
+/* The ball's radius is a quarter more than the floor's half diagonal. */
+Test(media, fog_depends_on_neither_the_camera_nor_the_lights) {
+    const char *scene =
+        text("{%s, 'fog': {'density': 0.1, 'color': 0}, 'materials': {'m': " LAMBERT(
+                 1) "}, "
+                    "'objects': {'a': {'type': 'quad', 'size': 2, 'material': 'm'}}, " SUN(
+                        "[0, 1, 0]") "}",
+             spot_meter("[0, 3, 1]", 4));
+    const char *cases[] = {
+        "", "camera.position=[0, 90, 30]",
+        "lights.far={'type': 'point', 'position': [50, 0, 0], 'intensity': 1e-9}",
+        "lights.far={'type': 'rect', 'position': [50, 0, 0], 'intensity': 1e-9}"};
+    for (size_t i = 0; i < KR_COUNT(cases); i++)
+        expect_near(render(scene, cases[i]).mean[0] * KR_PI, exp(-0.1 * 2 * 1.25 * sqrt(2)), 1e-3,
+                    "%s", cases[i]);
 }
 
 Test(media, a_spot_light_shows_its_beam_as_single_scattering_says) {

@@ -95,3 +95,29 @@ Test(layering, so_they_do_under_a_smooth_coat) {
         sum += evaluate(&p, random_direction(&r)).lobes[KR_DIFFUSE][0] * (4 * KR_PI / 400000);
     expect_near(sum, albedo(&p, 1 << 18).lobes[KR_DIFFUSE][0], 0.005, "diffuse");
 }
+
+/* Light that the fuzz scatters on its way in must be joined there, and not at the smooth glass. */
+Test(layering, exact_values_find_what_fuzz_scatters_into_smooth_glass) {
+    for (int coat = 0; coat < 2; coat++) {
+        probe p =
+            make_probe(make_material(text(
+                           "{'type': 'openpbr', 'layering': 'exact', 'fuzz_weight': 1, "
+                           "'coat_weight': %d, 'transmission_weight': 1, 'specular_roughness': 0}",
+                           coat)),
+                       view_at(60), 0);
+        kr_vec3 refracted = kr_refract(p.wo, kr_vec(0, 0, 1), 1.5F);
+        enum { SAMPLES = 400000 };
+        double evaluated = 0, sampled = 0;
+        kr_random r = kr_random_stream(45, 0);
+        for (int i = 0; i < SAMPLES; i++) {
+            kr_vec3 wi = random_direction(&r);
+            if (wi[2] < 0 && kr_dot(wi, refracted) < 0.999F)
+                evaluated += evaluate(&p, wi).total[0] * (4 * KR_PI / SAMPLES);
+            kr_bsdf_sample s;
+            if (p.model->sample(&p.state, kr_random_next4(&r), &r, &s) && s.wi[2] < 0 &&
+                kr_dot(s.wi, refracted) < 0.999F)
+                sampled += s.value.total[0] / s.value.pdf / SAMPLES;
+        }
+        expect_near(evaluated / sampled, 1, 0.03, "coat %d", coat);
+    }
+}

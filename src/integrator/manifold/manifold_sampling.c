@@ -152,16 +152,14 @@ static kr_vec3 lit_side(const kr_receiver *receiver) {
                                                               : -at->point.normal;
 }
 
-/* Most seeds that point away from the lit side are mirrored to it, if the casters are all around.
- */
-static kr_vec3 random_seed(const kr_manifold *m, bool is_among_casters) {
+/* Most seeds that point away from the lit side are mirrored to it. */
+static kr_vec3 random_seed(const kr_manifold *m) {
     const float mirrored_share = 0.875F;
     kr_float4 u = kr_random_next4(&m->walk->random);
     kr_vec3 seed = kr_casters_sample(m->walk->tracer->casters, m->receiver->position, u);
     kr_vec3 side = lit_side(m->receiver);
     float cosine = kr_dot(seed, side);
-    return is_among_casters && cosine < 0 && u[3] < mirrored_share ? seed - side * (2 * cosine)
-                                                                   : seed;
+    return cosine < 0 && u[3] < mirrored_share ? seed - side * (2 * cosine) : seed;
 }
 
 static bool is_near(const kr_refracted_path *path, kr_vec3 seed) {
@@ -170,11 +168,10 @@ static bool is_near(const kr_refracted_path *path, kr_vec3 seed) {
 
 /* An unbiased estimate of 1 / p, where p is the chance that a batch of seeds finds the path: the
  * number of batches until one finds it again. */
-static int count_batches(const kr_manifold *m, bool is_among_casters, int batch_size,
-                         const kr_refracted_path *path) {
+static int count_batches(const kr_manifold *m, int batch_size, const kr_refracted_path *path) {
     int seeds = 0;
     for (int walks = 0; seeds < MAX_TRIAL_SEEDS && walks < MAX_TRIAL_WALKS; seeds++) {
-        kr_vec3 seed = random_seed(m, is_among_casters);
+        kr_vec3 seed = random_seed(m);
         kr_refracted_path again;
         if (!is_near(path, seed))
             continue;
@@ -221,12 +218,10 @@ static void try_random_seeds(const kr_manifold *m, bool is_among_casters, float 
                          ? SEEDS_IF_NONE_FOUND
                          : 1;
     for (int i = 0; i < batch_size; i++) {
-        const kr_refracted_path *path =
-            find_new_path(m, random_seed(m, is_among_casters), true, known);
+        const kr_refracted_path *path = find_new_path(m, random_seed(m), true, known);
         connection c;
         if (path && connect(m, path, &c))
-            add_connection(m, &c,
-                           weight * (float)count_batches(m, is_among_casters, batch_size, path));
+            add_connection(m, &c, weight * (float)count_batches(m, batch_size, path));
     }
 }
 
@@ -294,7 +289,8 @@ void kr_walk_light_through_glass(kr_walk *walk, const kr_receiver *receiver, int
     kr_vec3 to_nearest = kr_casters_nearest(casters, receiver->position);
     bool is_among_casters = kr_dot(to_nearest, to_nearest) == 0;
     kr_vec3 second_seed = is_among_casters ? lit_side(receiver) : to_nearest;
-    if (seed_chance == 1 && kr_dot(second_seed, second_seed) > 0)
+    if (seed_chance == 1 && kr_dot(second_seed, second_seed) > 0 &&
+        kr_dot(second_seed, lit_side(receiver)) >= 0)
         try_fixed_seed(&m, second_seed, 1 / chance, &known);
     if (tries_seeds)
         try_random_seeds(&m, is_among_casters, 1 / (chance * seed_chance), &known);

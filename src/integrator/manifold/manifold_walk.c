@@ -46,15 +46,23 @@ kr_uv kr_manifold_microfacet(const kr_manifold *m, int index) {
     return (kr_uv){u, kr_random_next(&random)};
 }
 
+/* Whether light reaches the viewer only from the viewer's own side of a surface. */
+static bool is_opaque(const kr_interaction *at) {
+    return !at->point.is_card && !kr_is_solid(at) && !kr_is_thin_wall(at);
+}
+
 /* After a total internal reflection, the refraction past the last is the one that failed. */
 static outcome trace(const kr_manifold *m, kr_vec3 direction, chain *c) {
     const kr_tracer *tracer = m->walk->tracer;
     const kr_interaction *receiver = m->receiver->at;
+    bool crosses = receiver && kr_interaction_crosses(receiver, direction);
+    if (crosses && is_opaque(receiver))
+        return FAILED;
     kr_ray first = kr_manifold_first_ray(m, direction);
     kr_shadow_ray shadow;
     kr_shadow_ray_start(&shadow, &first, &m->walk->media);
     shadow.wavelength = m->wavelength;
-    if (receiver && kr_is_solid(receiver) && kr_interaction_crosses(receiver, direction))
+    if (crosses && kr_is_solid(receiver))
         kr_media_cross(&shadow.media, tracer->world, receiver, KR_TRANSMISSION);
     c->direction = direction;
     for (c->count = 0;; c->count++) {

@@ -1,7 +1,7 @@
 #include "integrator/manifold/specular_chain.h"
 
 /* A connection costs as much as many scattered rays, and may need luck besides. So MIS counts the
- * density of path tracing this many times. */
+ * density of scattered rays this many times. */
 #define RELATIVE_COST 10
 
 void kr_specular_chain_extend(kr_specular_chain *chain, kr_vec3 from, const kr_interaction *at,
@@ -26,9 +26,8 @@ void kr_specular_chain_extend(kr_specular_chain *chain, kr_vec3 from, const kr_i
  * density goes as the inverse of the density that it does without: the receiver's, the last
  * boundary's or the light's. All three are measured here at the light's end of the chain. */
 static float power_heuristic(float receiver_pdf, float refraction_pdf, float light_pdf) {
-    float pdf = RELATIVE_COST * receiver_pdf;
-    return 1 /
-           (1 + kr_square(pdf / refraction_pdf) + (light_pdf > 0 ? kr_square(pdf / light_pdf) : 0));
+    float by_hitting = light_pdf > 0 ? RELATIVE_COST * receiver_pdf / light_pdf : 0;
+    return 1 / (1 + kr_square(receiver_pdf / refraction_pdf) + kr_square(by_hitting));
 }
 
 /* Where glass focuses the light, scattered rays find it easily, while the geometry term of manifold
