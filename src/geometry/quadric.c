@@ -3,7 +3,14 @@
 #include "math/elementary.h"
 
 kr_quadric kr_quadric_make(kr_quadric_kind kind, kr_transform transform) {
-    return (kr_quadric){kind, transform, kr_transform_inverse(&transform)};
+    kr_transform inverse = kr_transform_inverse(&transform);
+    kr_dvec3 normal = kr_transform_normal(&inverse, (kr_dvec3){0, 0, 1});
+    return (kr_quadric){kind,
+                        transform,
+                        inverse,
+                        kr_narrow(kr_dnormalize(normal)),
+                        kr_narrow(kr_dnormalize(transform.x)),
+                        kr_narrow(kr_dnormalize(transform.y))};
 }
 
 kr_box kr_quadric_bounds(const kr_quadric *quadric) {
@@ -58,25 +65,30 @@ static kr_vec3 transformed_direction(const kr_quadric *quadric, kr_dvec3 local) 
     return kr_narrow(kr_dnormalize(kr_transform_vector(&quadric->transform, local)));
 }
 
+static void describe_sphere_point(const kr_quadric *sphere, kr_dvec3 local, kr_shape_point *point) {
+    kr_vec3 n = kr_narrow(local);
+    float from_axis = sqrtf(n[0] * n[0] + n[2] * n[2]);
+    kr_float4 angles = kr_atan2_4((kr_float4){n[0], n[1]}, (kr_float4){n[2], from_axis});
+    kr_dvec3 along_u = from_axis > 0 ? (kr_dvec3){local.z, 0, -local.x} : (kr_dvec3){1, 0, 0};
+    point->uv = (kr_uv){0.5F + angles[0] / (2 * KR_PI), 0.5F + angles[1] / KR_PI};
+    point->normal = kr_narrow(kr_dnormalize(kr_transform_normal(&sphere->inverse, local)));
+    point->tangent = transformed_direction(sphere, along_u);
+    point->bitangent = transformed_direction(sphere, kr_dcross(local, along_u));
+}
+
 kr_shape_point kr_quadric_point_at(const kr_quadric *quadric, kr_dvec3 local) {
-    kr_dvec3 normal = {0, 0, 1}, along_u = {1, 0, 0};
-    kr_shape_point point = {.uv = {(float)(local.x + 1) / 2, (float)(local.y + 1) / 2}};
+    kr_shape_point point = {.normal = quadric->normal,
+                            .tangent = quadric->tangent,
+                            .bitangent = quadric->bitangent,
+                            .uv = {(float)(local.x + 1) / 2, (float)(local.y + 1) / 2}};
     if (quadric->kind == KR_QUADRIC_SPHERE) {
-        normal = local = kr_dnormalize(local);
-        kr_vec3 n = kr_narrow(normal);
-        float from_axis = sqrtf(n[0] * n[0] + n[2] * n[2]);
-        kr_float4 angles = kr_atan2_4((kr_float4){n[0], n[1]}, (kr_float4){n[2], from_axis});
-        point.uv = (kr_uv){0.5F + angles[0] / (2 * KR_PI), 0.5F + angles[1] / KR_PI};
-        if (from_axis > 0)
-            along_u = (kr_dvec3){normal.z, 0, -normal.x};
+        local = kr_dnormalize(local);
+        describe_sphere_point(quadric, local, &point);
     } else {
         local.z = 0;
     }
     point.position = kr_narrow(kr_transform_point(&quadric->transform, local));
-    point.normal = kr_narrow(kr_dnormalize(kr_transform_normal(&quadric->inverse, normal)));
     point.shading_normal = point.normal;
-    point.tangent = transformed_direction(quadric, along_u);
-    point.bitangent = transformed_direction(quadric, kr_dcross(normal, along_u));
     point.error = KR_ROUNDING * kr_max3(kr_abs4(point.position)) +
                   (float)(1e-12 * kr_dlength(quadric->transform.x));
     return point;

@@ -13,6 +13,7 @@ typedef enum kr_quadric_kind {
 typedef struct kr_quadric {
     kr_quadric_kind kind;
     kr_transform transform, inverse;
+    kr_vec3 normal, tangent, bitangent; /* of a disk or a square, on which they are constant */
 } kr_quadric;
 
 kr_quadric kr_quadric_make(kr_quadric_kind kind, kr_transform transform);

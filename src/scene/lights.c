@@ -118,12 +118,15 @@ static const kr_table *light_at(size_t index) {
         [KR_LIGHT_DISTANT] = LIGHT("distant", distant_params, common_table, NULL, "A sun."),
         [KR_LIGHT_POINT] = LIGHT("point", NULL, lamp_table, NULL, "Alike in all directions."),
         [KR_LIGHT_SPOT] = LIGHT("spot", spot_params, lamp_table, check_aim, "A cone from a point."),
-        [KR_LIGHT_RECT] = LIGHT("rect", rect_params, area_table, check_aim,
-                                "A rectangle that shines from its front. It is opaque and black."),
-        [KR_LIGHT_DISK] = LIGHT("disk", disk_params, area_table, check_aim,
-                                "A disk that shines from its front. It is opaque and black."),
-        [KR_LIGHT_SPHERE] = LIGHT("sphere", sphere_params, area_table, NULL,
-                                  "A ball that shines outward. It is opaque and black."),
+        [KR_LIGHT_RECT] =
+            LIGHT("rect", rect_params, area_table, check_aim,
+                  "A rectangle that shines from its front. If `visible`, it is opaque and black."),
+        [KR_LIGHT_DISK] =
+            LIGHT("disk", disk_params, area_table, check_aim,
+                  "A disk that shines from its front. If `visible`, it is opaque and black."),
+        [KR_LIGHT_SPHERE] =
+            LIGHT("sphere", sphere_params, area_table, NULL,
+                  "A ball that shines outward. If `visible`, it is opaque and black."),
         [KR_LIGHT_ENVIRONMENT] =
             LIGHT("environment", environment_params, common_table, check_environment,
                   "Light from all around, infinitely far.")};
