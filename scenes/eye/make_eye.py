@@ -16,14 +16,19 @@ Ring = tuple[float, float, float, float]
 
 def sclera_rings() -> list[Ring]:
     angles = np.linspace(np.arcsin(LIMBUS_RADIUS / GLOBE_RADIUS), np.pi, 18)
-    return [(GLOBE_RADIUS * s, GLOBE_RADIUS * c, s, c) for s, c in zip(np.sin(angles), np.cos(angles), strict=True)]
+    return [
+        (GLOBE_RADIUS * s, GLOBE_RADIUS * c, s, c)
+        for s, c in zip(np.sin(angles), np.cos(angles), strict=True)
+    ]
 
 
 def iris_rings() -> list[Ring]:
     """A shallow dish that sinks from the limbus toward the pupil."""
     radii = np.linspace(PUPIL_RADIUS, LIMBUS_RADIUS, 6)
     limbus_z, curvature = np.sqrt(GLOBE_RADIUS**2 - LIMBUS_RADIUS**2), 0.07
-    return [(r, limbus_z - curvature * (LIMBUS_RADIUS**2 - r**2) / 2, -curvature * r, 1) for r in radii]
+    return [
+        (r, limbus_z - curvature * (LIMBUS_RADIUS**2 - r**2) / 2, -curvature * r, 1) for r in radii
+    ]
 
 
 def lathe(material: str, rings: list[Ring]) -> str:
@@ -54,7 +59,9 @@ def iris_picture(size: int = 256) -> Image.Image:
     fibres = np.zeros_like(radius)
     for count in random.integers(12, 110, 40):
         phase, twist, swell = random.uniform(0, 2 * np.pi, 3)
-        fibres += np.sin(count * angle + phase + twist * radius) * np.sin(9 * radius + swell) / count**0.3
+        fibres += (
+            np.sin(count * angle + phase + twist * radius) * np.sin(9 * radius + swell) / count**0.3
+        )
     outward = np.clip((radius + 0.02 * fibres - 0.42) / 0.2, 0, 1)[..., None]
     color = (1 - outward) * [0.34, 0.17, 0.04] + outward * [0.11, 0.24, 0.27]
     color *= (np.exp(0.25 * fibres) * np.clip((1.03 - radius) / 0.12, 0.2, 1))[..., None]

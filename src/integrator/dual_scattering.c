@@ -97,7 +97,7 @@ static float share_by_scattering(float pdf) {
 
 void kr_walk_light_through_hair(kr_walk *walk, const kr_media *media, const kr_ray *ray,
                                 const kr_light_choice *choice, const kr_bsdf_value *value) {
-    kr_hair_shadow shadow;
+    kr_hair_shadow shadow = {0};
     if (kr_max3(choice->sample.radiance) == 0)
         return;
     kr_rgb visibility = shadow_of_light(walk, media, ray, choice->u[3], &shadow);
@@ -123,7 +123,7 @@ static kr_rgb not_yet_counted(const kr_walk *walk, const kr_dual_state *state, k
 
 static void sample_light(kr_walk *walk, const kr_interaction *at, const kr_dual_state *state,
                          const kr_light_choice *choice) {
-    kr_hair_shadow shadow;
+    kr_hair_shadow shadow = {0};
     const kr_light_sample *sample = &choice->sample;
     kr_ray ray = kr_interaction_ray(at, sample->direction, sample->reach);
     kr_rgb visibility = shadow_of_light(walk, &walk->media, &ray, choice->u[3], &shadow);
@@ -190,7 +190,7 @@ bool kr_walk_scatter_dual(kr_walk *walk, const kr_interaction *at) {
     }
 
     kr_dual_sample sample;
-    kr_hair_shadow shadow;
+    kr_hair_shadow shadow = {0};
     if (!kr_dual_choose(&state, kr_walk_numbers(walk, KR_SET_SCATTER), &walk->random, &sample) ||
         !cast_scattered(walk, at, &sample, &shadow))
         return false;

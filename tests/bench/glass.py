@@ -24,7 +24,12 @@ def eye(folder: Path, wears_spectacles: bool) -> Scene:
     scene: Scene = json.loads("\n".join(lines))
     if not (folder / "eye").exists():
         (folder / "eye").symlink_to(source.with_suffix(""))
-    scene["camera"] = {"type": "orthographic", "position": [0, 0, 14], "target": [0, 0, 0], "height": 8}
+    scene["camera"] = {
+        "type": "orthographic",
+        "position": [0, 0, 14],
+        "target": [0, 0, 0],
+        "height": 8,
+    }
     scene["lights"] = {"sun": SUN | {"to_light": [-1, 0.4, 1]}}
     if wears_spectacles:
         lens = [{"scale": [25, 25, 2]}, {"translate": [0, 0, 22]}]
@@ -40,7 +45,11 @@ def ball_over_floor(**keys: object) -> Scene:
         "materials": {"glass": GLASS | keys},
         "objects": {
             "floor": {"type": "quad", "size": 6},
-            "ball": {"type": "sphere", "material": "glass", "transform": {"translate": [0, 1.3, 0]}},
+            "ball": {
+                "type": "sphere",
+                "material": "glass",
+                "transform": {"translate": [0, 1.3, 0]},
+            },
         },
         "lights": {"sun": SUN | {"to_light": [0.5, 1, 0]}},
     }
@@ -59,7 +68,9 @@ def measure(scene: Scene, folder: Path, strategy: str, samples: int) -> tuple[fl
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--samples", type=int, default=2048, help="scattered rays get 8 times as many")
+    parser.add_argument(
+        "--samples", type=int, default=2048, help="scattered rays get 8 times as many"
+    )
     samples = parser.parse_args().samples
     print("| What is lit | Default over scattered rays alone |\n|---|---|")
     with tempfile.TemporaryDirectory() as name:
@@ -73,7 +84,10 @@ def main() -> None:
         for label, scene in scenes.items():
             found, error = measure(scene, folder, "mis", samples)
             truth, truth_error = measure(scene, folder, "bsdf", 8 * samples)
-            print(f"| {label} | {found / truth:.3f} ± {np.hypot(error, truth_error) / truth:.3f} |", flush=True)
+            print(
+                f"| {label} | {found / truth:.3f} ± {np.hypot(error, truth_error) / truth:.3f} |",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

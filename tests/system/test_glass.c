@@ -54,7 +54,7 @@ Test(glass, every_kind_of_light_crosses_a_thin_wall) {
     const char *cases[] = {
         "",
         POINT,
-        POINT "lights.a.type=spot",
+        (POINT "lights.a.type=spot"),
         RECT,
         RECT "render.integrator=direct",
         "lights.a={'type': 'sphere', 'position': [0, 5, 0], 'radius': 0.3, 'intensity': 25}",
