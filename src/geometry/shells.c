@@ -4,8 +4,9 @@
 #include <string.h>
 
 /* A shell counts as closed while the length of its rims, squared, is under this times its area.
- * That allows a sphere one hole of half its diameter. A hemisphere has 6.3, and a plane over 12. */
-#define MAX_RIM_SQUARED_PER_AREA 1.0
+ * That allows a sphere one hole of 0.8 of its diameter. A hemisphere has 6.3, and a plane over 12.
+ */
+#define MAX_RIM_SQUARED_PER_AREA 3.0
 
 /* A shell whose volume is under this times its area to the power 1.5 is a doubled sheet. */
 #define MIN_RELATIVE_VOLUME 1e-7

@@ -10,6 +10,9 @@ enum { MAX_PROBED_SURFACES = 256 };
 enum { COVER_PROBES = 8 };
 #define COVER_PROBE_COSINE 0.5F
 
+/* An open surface that is this many times as wide as it is far above a point covers that point. */
+#define MIN_WIDTH_PER_DEPTH 2
+
 static bool is_same_solid(const kr_solid *a, const kr_solid *b) {
     return a->material == b->material || a->placement == b->placement;
 }
@@ -71,10 +74,12 @@ static void cast_probe(const kr_accel *accel, const kr_world *world, kr_line lin
 }
 
 /* Whether an open surface, at `height` above the point, is the top of a body of liquid that holds
- * it. Most slanting rays must then leave by it too, or meet a bank below its level. Under a sheet
- * of glass that merely hangs above the point, they pass beside it. */
+ * it. Unless it is wide, most slanting rays must leave by it too, or meet a bank below its level.
+ * Under a sheet of glass that merely hangs above the point, they pass beside it. */
 static bool is_submerged(const kr_accel *accel, const kr_world *world, kr_vec3 point,
                          const kr_solid *solid, float height) {
+    if (world->placements.items[solid->placement].size >= MIN_WIDTH_PER_DEPTH * height)
+        return true;
     kr_frame frame = kr_frame_about(kr_probe_direction(world));
     int covered = 0;
     for (int i = 0; i < COVER_PROBES; i++) {

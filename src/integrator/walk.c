@@ -83,6 +83,8 @@ kr_ray kr_walk_lift_ray(const kr_walk *walk, const kr_interaction *at, kr_ray ra
 
 void kr_walk_leave(kr_walk *walk, const kr_interaction *at, kr_vec3 direction) {
     walk->ray = kr_walk_spawn_ray(walk, at, direction, INFINITY);
+    if (walk->tracer->casters)
+        walk->ray.seed = kr_seed_of_next_vertex(walk->ray.seed);
     if (!kr_walk_is_local(walk))
         return;
     bool is_own = kr_media_top(&walk->media)->placement == at->piece.placement;

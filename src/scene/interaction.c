@@ -192,13 +192,15 @@ bool kr_hit_is_present(const kr_world *world, const kr_ray *ray, const kr_hit *h
         return true;
     kr_interaction at;
     kr_interaction_at(world, ray, hit, &at);
-    uint64_t key = ray->seed;
+    uint64_t key = ray->seed >> KR_SEED_VERTEX_BITS;
     if (!(material->traits & KR_IS_SOLID)) {
         uint32_t piece = hit->piece.primitive;
         if (kr_interaction_on_strand(&at))
             piece = first_of_passage(at.placement, ray, piece);
-        key = kr_hash4(kr_hash(key, 2 * (uint64_t)piece + (kr_dot(at.point.normal, at.wo) < 0)),
-                       at.wo);
+        key = kr_hash(ray->seed, 2 * (uint64_t)piece + (kr_dot(at.point.normal, at.wo) < 0));
+        /* A manifold walk needs the holes to stay where they are while its rays turn. */
+        if (!(material->traits & KR_CASTS_CAUSTICS) || kr_interaction_on_strand(&at))
+            key = kr_hash4(key, at.wo);
     }
     kr_random random = kr_random_stream(key, hit->piece.placement);
     return kr_random_next(&random) < kr_material_opacity(material, &at.point);

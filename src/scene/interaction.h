@@ -27,6 +27,16 @@ typedef struct kr_ray {
     kr_flush_layer next_layer; /* what it meets at once, if it starts between flush layers */
 } kr_ray;
 
+/* Where thin walls cast caustics, this many low bits of a path's seed count its vertices, so that
+ * each crossing of a partly opaque wall is decided afresh. A solid's presence ignores those bits.
+ */
+enum { KR_SEED_VERTEX_BITS = 8 };
+
+static inline uint32_t kr_seed_of_next_vertex(uint32_t seed) {
+    const uint32_t low = (1U << KR_SEED_VERTEX_BITS) - 1;
+    return (seed & ~low) | ((seed + 1) & low);
+}
+
 /* A ray that starts on no surface. */
 static inline kr_ray kr_ray_from(kr_line line, float reach, uint32_t seed) {
     return (kr_ray){.line = line, .reach = reach, .leaving = KR_NO_PIECE, .seed = seed};

@@ -262,6 +262,8 @@ Test(boundaries, no_light_passes_the_floor_that_a_thin_wall_lies_on) {
 
 Test(boundaries, a_camera_under_an_open_surface_is_in_the_water) {
     expect_near(render(inked(16), WATER(20)).mean[0], 0.5, 1e-3, "a lake");
+    expect_near(render(inked(16), WATER(20) "objects.a.transform={'translate': [9, 8, 9]}").mean[0],
+                0.5, 1e-3, "deep, and near a corner");
     expect_near(render(inked(16),
                        WATER(20) "up_axis=z; camera.position=[0, 2, 0]; objects.a.transform="
                                  "[{'rotate_x': 90}, {'translate': [0, 0, 1]}]")

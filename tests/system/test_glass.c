@@ -56,7 +56,7 @@ Test(glass, every_kind_of_light_crosses_a_thin_wall) {
         POINT,
         (POINT "lights.a.type=spot"),
         RECT,
-        RECT "render.integrator=direct",
+        (RECT "render.integrator=direct"),
         "lights.a={'type': 'sphere', 'position': [0, 5, 0], 'radius': 0.3, 'intensity': 25}",
         "lights.a.angular_diameter=20",
         "render.integrator=dual_scattering",
@@ -111,6 +111,37 @@ Test(glass, every_kind_of_light_crosses_a_slab) {
         expect_near(irradiance(4096, text(MESH "%s", suns[i])), 0.96 * 0.96, 0.012, "%s", suns[i]);
     expect_near(irradiance(64, MESH "lights.a={'type': 'point', 'position': [0, 2, 0]}"),
                 0.96 / (1.5 * 1.5) / pow(1 + 1 / 1.5, 2), 0.001, "a lamp within it");
+}
+
+/* The lamp is to one side, so that the straight line leaves the slab far from it. The form factor
+ * of a small lamp follows from how fast the ray's landing point moves with its angle. */
+Test(glass, a_lamp_close_behind_a_slab_shines_through_it) {
+    write_slab(1, 1.5);
+    const double gaps[] = {0.03, 0.002}, angle = 0.5, inner = asin(sin(angle) / 1.5);
+    for (size_t i = 0; i < KR_COUNT(gaps); i++) {
+        double air = 1 + gaps[i], x = air * tan(angle) + 0.5 * tan(inner);
+        double rate = air / pow(cos(angle), 2) + 0.5 * cos(angle) / (1.5 * pow(cos(inner), 3));
+        const char *lamp =
+            text(MESH "lights.a={'type': 'point', 'position': [%g, %g, 0]}", x, 1.5 + gaps[i]);
+        expect_near(irradiance(64, lamp),
+                    pow(transmittance(angle, 1.5), 2) * sin(angle) / (x * rate), 0.004, "gap %g",
+                    gaps[i]);
+    }
+}
+
+Test(glass, a_partly_opaque_frosted_wall_passes_a_small_sun) {
+    const char *wall =
+        PANE "materials.g.specular_roughness=0.05; materials.g.transmission_color=0.5; "
+             "materials.g.geometry_opacity=0.8";
+    expect_near(irradiance(8192, wall), 0.2 + 0.8 * 0.461, 0.01, "lux");
+}
+
+/* The bare half of each face passes 0.96, and the coat is black. */
+Test(glass, the_bare_share_of_an_exact_coat_passes_a_small_sun) {
+    write_slab(1, 2);
+    const char *coated = MESH "materials.g.layering=exact; materials.g.coat_weight=0.5; "
+                              "materials.g.coat_roughness=0.3; materials.g.coat_color=0";
+    expect_near(irradiance(8192, coated), 0.48 * 0.48, 0.015, "lux");
 }
 
 Test(glass, the_sun_in_an_environment_map_crosses_a_slab) {

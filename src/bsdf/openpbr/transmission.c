@@ -29,9 +29,7 @@ unsigned kr_openpbr_transmission_traits(const kr_openpbr_keys *keys) {
         kr_input_is_used(&keys->coat_weight) && kr_input_is_used(&keys->coat_roughness);
     bool blurs = varies || has_rough_coat ||
                  kr_sheet_alpha(kr_ggx_isotropic(alpha), ior)[0] > kr_ggx_alpha(0);
-    /* A partly opaque wall has other holes for each ray, so no manifold walk could follow it. */
-    bool is_whole = !keys->geometry_opacity.map && keys->geometry_opacity.value[0] >= 1;
-    return traits | KR_IS_CLEAR | (blurs && is_whole ? KR_CASTS_CAUSTICS : 0U);
+    return traits | KR_IS_CLEAR | (blurs ? KR_CASTS_CAUSTICS : 0U);
 }
 
 bool kr_openpbr_specular_transmission(const kr_openpbr_keys *keys, const kr_shape_point *point,
@@ -44,6 +42,9 @@ bool kr_openpbr_specular_transmission(const kr_openpbr_keys *keys, const kr_shap
         return false;
     kr_interface top;
     kr_base_interface(&slabs, &top);
+    /* In exact layering, the bare share of a partly coated surface keeps its own, narrower lobe. */
+    if (keys->layering == KR_LAYERING_EXACT && slabs.coat.weight < 1)
+        top.alpha = kr_ggx_anisotropic(slabs.base.top.roughness, slabs.base.top.anisotropy);
     float ior = kr_base_ior(&slabs);
     *lobe = (kr_specular_transmission){.frame = slabs.base.top.frame,
                                        .wo = top.wo,

@@ -35,7 +35,7 @@ enum { MAX_TRIAL_SEEDS = 1 << 18, MAX_TRIAL_WALKS = 1 << 10 };
 #define MIN_CHANCE_IN_MEDIUM 0.004F
 
 /* The last ray of a path that is followed in earnest must be this near the light, as a chord. */
-#define MAX_MISS 0.01F
+#define MAX_MISS 0.1F
 
 /* A path's light, and the receiver's value toward it. */
 typedef struct connection {

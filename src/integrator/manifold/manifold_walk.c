@@ -6,6 +6,12 @@
  * Floats allow little less. */
 #define TOLERANCE 3e-4F
 
+/* However fast the last direction turns, the first is found only to TOLERANCE over this. */
+#define MAX_MAGNIFICATION 200
+
+/* The least step of a finite difference in position, in rounding errors of that position. */
+#define MIN_DIFFERENCE_IN_ROUNDINGS 200
+
 /* The longest step of Newton's method, in radians at the receiver, and at the light. */
 #define MAX_STEP 0.5F
 #define MAX_TURN 0.7F
@@ -26,7 +32,8 @@ typedef struct chain {
     kr_vec3 direction;
     kr_line last;           /* the ray that leaves the last boundary */
     kr_light_sample sample; /* of the light, from there */
-    float miss;             /* the angle between those two, in radians */
+    float length;           /* from the receiver to there */
+    float miss; /* the angle by which it misses the light, as seen over the whole path */
     int count;
     kr_refraction refractions[KR_MAX_REFRACTIONS];
 } chain;
@@ -44,6 +51,17 @@ kr_uv kr_manifold_microfacet(const kr_manifold *m, int index) {
     kr_random random = kr_random_stream(m->microfacet_key, (uint64_t)index);
     float u = kr_random_next(&random);
     return (kr_uv){u, kr_random_next(&random)};
+}
+
+/* The share of the path's length that lies between the last boundary and the light. */
+static float last_share(const chain *c) {
+    return 1 / (1 + c->length / c->sample.reach);
+}
+
+/* Close behind glass, the angle to a light swings too fast for Newton's method. The error is then
+ * the light's distance from the last ray, which is nearly linear, and the same at a solution. */
+static bool is_light_close(const chain *c) {
+    return c->sample.reach < c->length;
 }
 
 /* Whether light reaches the viewer only from the viewer's own side of a surface. */
@@ -65,6 +83,7 @@ static outcome trace(const kr_manifold *m, kr_vec3 direction, chain *c) {
     if (crosses && kr_is_solid(receiver))
         kr_media_cross(&shadow.media, tracer->world, receiver, KR_TRANSMISSION);
     c->direction = direction;
+    c->length = 0;
     for (c->count = 0;; c->count++) {
         c->last = shadow.ray.line;
         bool sees_light = m->light->sample(m->light, c->last.origin, m->light_numbers, &c->sample);
@@ -78,7 +97,8 @@ static outcome trace(const kr_manifold *m, kr_vec3 direction, chain *c) {
                                  &vertex) != KR_SHADOW_DEFLECTED) {
             if (!sees_light || c->count == 0)
                 return FAILED;
-            c->miss = kr_atan2(kr_length(kr_cross(c->sample.direction, c->last.direction)), cosine);
+            float sine = kr_length(kr_cross(c->sample.direction, c->last.direction));
+            c->miss = (is_light_close(c) ? sine : kr_atan2(sine, cosine)) * last_share(c);
             return TRACED;
         }
         if (c->count == KR_MAX_REFRACTIONS)
@@ -88,6 +108,7 @@ static outcome trace(const kr_manifold *m, kr_vec3 direction, chain *c) {
         r->lobe = vertex.lobe;
         r->microfacet = kr_manifold_microfacet(m, c->count);
         r->distance = shadow.length;
+        c->length += shadow.length;
         if (!kr_specular_sample(&r->lobe, r->microfacet, &r->wi) ||
             !kr_interaction_crosses(&r->at, r->wi))
             return REFLECTED_TOTALLY;
@@ -98,32 +119,37 @@ static outcome trace(const kr_manifold *m, kr_vec3 direction, chain *c) {
     }
 }
 
-/* How the direction to the light changes as the point that it is sampled from moves. */
+/* How the vector to the light changes as the point that it is sampled from moves, over that
+ * vector's length. The step is never so short that the point's rounding matters. */
 static kr_vec3 light_derivative(const kr_manifold *m, const chain *c, kr_vec3 velocity) {
-    float speed = kr_length(velocity);
+    float speed = kr_length(velocity), reach = c->sample.reach;
     if (!m->light->is_local || !(speed > 1e-20F))
         return kr_splat(0);
-    float step = KR_DIFFERENCE_ANGLE * c->sample.reach / speed;
+    float rounding = KR_ROUNDING * (c->length + kr_max3(kr_abs4(c->last.origin)));
+    float step =
+        kr_max(KR_DIFFERENCE_ANGLE * reach, MIN_DIFFERENCE_IN_ROUNDINGS * rounding) / speed;
     kr_light_sample moved;
-    return m->light->sample(m->light, c->last.origin + velocity * step, m->light_numbers, &moved)
-               ? (moved.direction - c->sample.direction) / step
-               : kr_splat(0);
+    if (!m->light->sample(m->light, c->last.origin + velocity * step, m->light_numbers, &moved))
+        return -velocity / reach;
+    return (moved.direction * (moved.reach / reach) - c->sample.direction) / step;
 }
 
 static kr_refracted_path differentiate(const kr_manifold *m, const chain *c) {
     kr_refracted_path path = {.frame = kr_frame_about(c->direction),
                               .first_length = c->refractions[0].distance,
+                              .last_share = last_share(c),
                               .refractions = c->count};
     kr_frame axes = kr_frame_about(c->last.direction);
     kr_vec3 toward_light = kr_normalize_or(kr_reject(c->sample.direction, axes.z), axes.x);
+    float lever = is_light_close(c) ? kr_dot(c->sample.direction, axes.z) : 1;
     for (int j = 0; j < 2; j++) {
         kr_ray_differential d = {.direction = j ? path.frame.y : path.frame.x};
         for (int i = 0; i < c->count; i++)
             kr_ray_differential_refract(&d, &c->refractions[i]);
-        kr_vec3 turn = d.direction - light_derivative(m, c, d.origin);
+        kr_vec3 turn = d.direction * lever - light_derivative(m, c, d.origin);
         path.jacobian[0][j] = kr_dot(turn, axes.x);
         path.jacobian[1][j] = kr_dot(turn, axes.y);
-        path.error[j] = c->miss * kr_dot(toward_light, j ? axes.y : axes.x);
+        path.error[j] = c->miss / path.last_share * kr_dot(toward_light, j ? axes.y : axes.x);
     }
     return path;
 }
@@ -131,8 +157,9 @@ static kr_refracted_path differentiate(const kr_manifold *m, const chain *c) {
 /* A bound on how many times faster than the first direction either end of the path can turn. */
 static float magnification(const kr_refracted_path *path) {
     const float(*j)[2] = path->jacobian;
-    return kr_max(
-        sqrtf(j[0][0] * j[0][0] + j[0][1] * j[0][1] + j[1][0] * j[1][0] + j[1][1] * j[1][1]), 1);
+    float norm =
+        sqrtf(j[0][0] * j[0][0] + j[0][1] * j[0][1] + j[1][0] * j[1][0] + j[1][1] * j[1][1]);
+    return kr_clamp(norm, 1, MAX_MAGNIFICATION);
 }
 
 /* The turn of the first direction that would remove the error, were the path linear. */
@@ -191,5 +218,6 @@ bool kr_refracted_paths_agree(const kr_refracted_path *a, const kr_refracted_pat
 float kr_refracted_path_turn(const kr_refracted_path *path, kr_vec3 direction) {
     kr_vec3 local = kr_to_frame(&path->frame, direction);
     const float(*j)[2] = path->jacobian;
-    return hypotf(j[0][0] * local[0] + j[0][1] * local[1], j[1][0] * local[0] + j[1][1] * local[1]);
+    return path->last_share *
+           hypotf(j[0][0] * local[0] + j[0][1] * local[1], j[1][0] * local[0] + j[1][1] * local[1]);
 }

@@ -31,6 +31,7 @@ typedef struct kr_refracted_path {
      * first direction turns toward the frame's axis j. */
     float jacobian[2][2];
     float first_length; /* to the first refraction */
+    float last_share;   /* of the path's length, from the last refraction to the light */
     int refractions;
 } kr_refracted_path;
 
@@ -41,8 +42,8 @@ bool kr_manifold_walk(const kr_manifold *manifold, kr_vec3 seed, kr_refracted_pa
 /* Whether two converged paths are the same solution. */
 bool kr_refracted_paths_agree(const kr_refracted_path *a, const kr_refracted_path *b);
 
-/* By the Jacobian: how far the last direction would turn, in radians, were the first `direction`.
- */
+/* By the Jacobian: the angle by which the path would miss the light, as seen over its whole
+ * length, were its first direction `direction`. */
 float kr_refracted_path_turn(const kr_refracted_path *path, kr_vec3 direction);
 
 /* The solid angle about the light, per solid angle about the receiver's direction. */

@@ -4,6 +4,10 @@
  * density of scattered rays this many times. */
 #define RELATIVE_COST 10
 
+/* A light that all but touches the glass has a greater spread than this. Floats cannot aim a path
+ * at a point of it, so it is left to scattered rays. */
+#define MAX_SPREAD 1e6F
+
 void kr_specular_chain_extend(kr_specular_chain *chain, kr_vec3 from, const kr_interaction *at,
                               const kr_specular_transmission *lobe, kr_vec3 wi) {
     if (++chain->refractions > KR_MAX_REFRACTIONS)
@@ -40,6 +44,8 @@ float kr_manifold_share(const kr_specular_chain *chain, float light_distance, fl
     float spread =
         fabsf(kr_dot(chain->direction, kr_cross(d[0].direction + d[0].origin / light_distance,
                                                 d[1].direction + d[1].origin / light_distance)));
+    if (light_pdf > 0 && spread > MAX_SPREAD)
+        return 0;
     spread *= sqrtf(kr_min(spread, 1));
     return spread > 0 && chain->refraction_pdf > 0
                ? power_heuristic(chain->receiver_pdf / spread, chain->refraction_pdf, light_pdf)
