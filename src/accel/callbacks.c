@@ -122,15 +122,17 @@ static void bound_quadric(const struct RTCBoundsFunctionArguments *call) {
  * is met a hair early, so that one set flush with a ceiling wins the tie. */
 static float distance_to_quadric(const kr_placement *placement, kr_query *query, float reach,
                                  bool is_shadow_ray) {
-    if (query->gathering && placement->light && !placement->is_hidden_light)
-        return INFINITY;
-    kr_hit hit = {.piece.placement = (uint32_t)(placement - query->world->placements.items)};
     double distances[2];
     kr_quadric_intersect(&placement->shape->quadric, kr_line_widen(query->ray->line), distances);
-    for (int i = 0; i < (placement->light ? 1 : 2); i++) {
-        hit.distance = (float)distances[i] * (placement->light ? 1 - 8 * KR_ROUNDING : 1);
-        if (!(hit.distance < reach))
-            break;
+    if (placement->light) {
+        distances[0] = (float)distances[0] * (1 - 8 * KR_ROUNDING);
+        distances[1] = INFINITY;
+        if (!placement->is_hidden_light)
+            return distances[0] < reach && !query->gathering ? (float)distances[0] : INFINITY;
+    }
+    for (int i = 0; i < 2 && (float)distances[i] < reach; i++) {
+        kr_hit hit = {.piece.placement = (uint32_t)(placement - query->world->placements.items),
+                      .distance = (float)distances[i]};
         if (is_shadow_ray ? stops_shadow_ray(query, &hit) : stops_ray(query, &hit))
             return hit.distance;
     }

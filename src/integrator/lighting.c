@@ -177,7 +177,8 @@ static void sample_light(kr_walk *walk, const kr_interaction *at, const kr_bsdf_
         kr_walk_cross(walk, at, &value, &beyond);
         media = &beyond;
     }
-    kr_ray ray = kr_walk_spawn_ray(walk, at, wi, choice->sample.reach);
+    kr_ray ray;
+    kr_walk_spawn_ray(walk, at, wi, choice->sample.reach, &ray);
     kr_rgb through = kr_walk_through(walk, media, choice->light, &ray) * share;
     if (walk->tracer->settings->integrator == KR_INTEGRATOR_DUAL_SCATTERING) {
         choice->sample.radiance *= through;

@@ -63,26 +63,25 @@ kr_wavelength kr_walk_wavelength(const kr_walk *walk) {
 }
 
 /* The origin is never lifted through another surface, such as cloth on skin, so no light leaks. */
-kr_ray kr_walk_lift_ray(const kr_walk *walk, const kr_interaction *at, kr_ray ray) {
-    kr_vec3 lift = kr_interaction_lift(at, ray.line.direction);
+void kr_walk_lift_ray(const kr_walk *walk, const kr_interaction *at, kr_ray *ray) {
+    kr_vec3 lift = kr_interaction_lift(at, ray->line.direction);
     float height = kr_length(lift);
     if (!(height > 0))
-        return ray;
-    kr_ray upward = kr_ray_from((kr_line){ray.line.origin, lift / height}, 2 * height, ray.seed);
+        return;
+    kr_ray upward = kr_ray_from((kr_line){ray->line.origin, lift / height}, 2 * height, ray->seed);
     kr_hit cover;
     if (kr_accel_intersect(walk->tracer->accel, KR_SUBSET_ALL, &upward, &cover))
         lift = upward.line.direction * (cover.distance / 2);
-    ray.line.origin += lift;
-    if (ray.reach < INFINITY) {
-        kr_vec3 to_end = ray.line.direction * ray.reach - lift;
-        ray.reach = kr_length(to_end);
-        ray.line.direction = kr_normalize_or(to_end, ray.line.direction);
+    ray->line.origin += lift;
+    if (ray->reach < INFINITY) {
+        kr_vec3 to_end = ray->line.direction * ray->reach - lift;
+        ray->reach = kr_length(to_end);
+        ray->line.direction = kr_normalize_or(to_end, ray->line.direction);
     }
-    return ray;
 }
 
 void kr_walk_leave(kr_walk *walk, const kr_interaction *at, kr_vec3 direction) {
-    walk->ray = kr_walk_spawn_ray(walk, at, direction, INFINITY);
+    kr_walk_spawn_ray(walk, at, direction, INFINITY, &walk->ray);
     if (walk->tracer->casters)
         walk->ray.seed = kr_seed_of_next_vertex(walk->ray.seed);
     if (!kr_walk_is_local(walk))

@@ -213,13 +213,15 @@ void kr_walk_cross(kr_walk *walk, const kr_interaction *at, kr_bsdf_value *value
 
 /* Lifts a ray clear of the coarse mesh that it leaves, if it grazes it (geometry/terminator.h). A
  * ray of finite reach still ends at the same point. */
-kr_ray kr_walk_lift_ray(const kr_walk *walk, const kr_interaction *at, kr_ray ray);
+void kr_walk_lift_ray(const kr_walk *walk, const kr_interaction *at, kr_ray *ray);
 
-/* `kr_interaction_ray`, lifted where it must be. */
-static inline kr_ray kr_walk_spawn_ray(const kr_walk *walk, const kr_interaction *at,
-                                       kr_vec3 direction, float reach) {
-    kr_ray ray = kr_interaction_ray(at, direction, reach);
-    return at->normal_spread > 0 ? kr_walk_lift_ray(walk, at, ray) : ray;
+/* `kr_interaction_ray`, lifted where it must be. The ray is built in place, since copying one that
+ * was just written stalls the processor. */
+static inline void kr_walk_spawn_ray(const kr_walk *walk, const kr_interaction *at,
+                                     kr_vec3 direction, float reach, kr_ray *ray) {
+    *ray = kr_interaction_ray(at, direction, reach);
+    if (at->normal_spread > 0)
+        kr_walk_lift_ray(walk, at, ray);
 }
 
 /* Makes the walk's next ray one that leaves a hit, once its media are those of that side. */

@@ -42,9 +42,10 @@ typedef enum outcome { TRACED, FAILED, REFLECTED_TOTALLY } outcome;
 
 kr_ray kr_manifold_first_ray(const kr_manifold *m, kr_vec3 direction) {
     const kr_receiver *receiver = m->receiver;
-    return receiver->at
-               ? kr_walk_spawn_ray(m->walk, receiver->at, direction, INFINITY)
-               : kr_ray_from((kr_line){receiver->position, direction}, INFINITY, m->walk->ray.seed);
+    kr_ray ray = kr_ray_from((kr_line){receiver->position, direction}, INFINITY, m->walk->ray.seed);
+    if (receiver->at)
+        kr_walk_spawn_ray(m->walk, receiver->at, direction, INFINITY, &ray);
+    return ray;
 }
 
 kr_uv kr_manifold_microfacet(const kr_manifold *m, int index) {
