@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-/* Byte offsets, from Microsoft's DDS_HEADER and DDS_HEADER_DXT10. The second is there only if the
- * four-character code is "DX10". Numbers are little-endian. */
+/* Byte offsets, from Microsoft's DDS_HEADER and DDS_HEADER_DXT10. A file has a DDS_HEADER_DXT10
+ * only if its four-character code is "DX10". Numbers are little-endian. */
 enum {
     FOUR_CC = 84,
     HEADER_SIZE = 128,
