@@ -1,119 +1,195 @@
-/* Each curve is a histogram of the model's own samples, so it integrates to the lobe's albedo, and
- * no narrow lobe can fall between its points. */
+/* The page has a column for each colour channel. Its first row is the longitudinal marginal, its
+ * second the azimuthal one as a polar plot, and under them is a table of albedos, which is also the
+ * legend. Colour tells the lobes apart, and dashes the materials. */
 #include "lab/plot.h"
 
 #include "base/utf8.h"
-#include "bsdf/hair/fiber.h"
-#include "lab/probe.h"
-#include "math/sobol.h"
+#include "lab/marginals.h"
 
 #include <libxml/entities.h>
-#include <string.h>
 
-enum { BINS = 180, SAMPLES = 1 << 21, PANELS = 2 };
-
-/* The page, in pixels; and the decades of the vertical axis, from 10^TOP_DECADE down. */
+/* The layout, in pixels. */
 enum {
-    LEFT = 70,
-    TOP = 60,
-    WIDTH = 450,
-    HEIGHT = 360,
-    STRIDE = 520,
-    ROW = 20,
-    TOP_DECADE = 1,
-    DECADES = 5
+    MARGIN = 32,
+    LEFT = 84,          /* of the first column */
+    COLUMN_WIDTH = 360, /* of a column's plots */
+    COLUMN_STRIDE = 430,
+    PAGE_WIDTH = LEFT + 2 * COLUMN_STRIDE + COLUMN_WIDTH + 2 * MARGIN,
+    GRAPH_TOP = 150,
+    GRAPH_HEIGHT = 240,
+    POLAR_TITLE = 470,
+    POLAR_MIDDLE = 675,
+    POLAR_RADIUS = 160,
+    LEGEND_TOP = 900,
+    LEGEND_STRIDE = 178, /* between one material's lobes */
+    LEGEND_ROW = 42,
+    LEGEND_COLUMNS = 7
 };
 
-static const char *const COLORS[KR_MAX_LOBES] = {"#2a6fbb", "#d9822b", "#2e9950", "#999999",
-                                                 "#a04fb5", "#c43c39", "#14a0a8", "#7a5c3e"};
-static const char *const DASHES[KR_MAX_PLOTTED] = {"none", "8 4", "2 3", "10 3 2 3", "16 5", "2 8"};
+/* Both plots are logarithmic. They span this many decades; a lobe is narrower along the fibre. */
+static const int DECADES[KR_MARGINAL_AXES] = {5, 4};
 
-/* Far off the axis at both ends. They keep 0, infinity and NaN from becoming coordinates. */
-static const double MIN_DRAWN = 1e-6, MAX_DRAWN = 1e30;
+/* The top of a plot is the power of ten above its highest peak, within this range. */
+enum { MIN_TOP_DECADE = -3, MAX_TOP_DECADE = 3 };
 
-typedef double curves[PANELS][KR_MAX_LOBES][BINS];
+/* Stands for the sum of the lobes where a lobe's index is expected. */
+enum { TOTAL = -1 };
 
-static void measure(const kr_material *material, float view, curves out) {
-    kr_sobol sobol;
-    kr_sobol_init(&sobol);
-    kr_random random = kr_random_stream(0, 0);
-    kr_vec3 wo = kr_vec(sinf(view), 0, cosf(view));
-    const kr_frame frame = {{0, 0, 1}, {0, -1, 0}, {1, 0, 0}};
-    memset(out, 0, sizeof(curves));
-    for (uint32_t i = 0; i < SAMPLES; i++) {
-        kr_bsdf_state state;
-        kr_bsdf_sample s;
-        kr_probe_setup(material, wo, 2 * kr_sobol_point(&sobol, 1, i)[0] - 1, &state);
-        if (!material->model->sample(&state, kr_sobol_point(&sobol, 2, i), &random, &s))
-            continue;
-        kr_fiber_angles wi = kr_fiber_angles_of(&frame, s.wi);
-        const float angles[] = {kr_atan2(wi.theta.sin, wi.theta.cos), wi.phi};
-        for (int panel = 0; panel < PANELS; panel++) {
-            float span = KR_PI * (float)(panel + 1);
-            int bin = (int)kr_clamp((angles[panel] / span + 0.5F) * BINS, 0, BINS - 1);
-            for (int lobe = 0; material->model->lobe_names[lobe]; lobe++)
-                out[panel][lobe][bin] +=
-                    kr_mean3(s.value.lobes[lobe]) / s.value.pdf * (BINS / span / SAMPLES);
-        }
-    }
+static const char *const LOBE_COLORS[KR_MAX_LOBES] = {"#0072b2", "#e69f00", "#009e73", "#8c8f98",
+                                                      "#b455b6", "#d5452b", "#38b2dc", "#7a5c3e"};
+static const char *const DASHES[KR_MAX_PLOTTED] = {"none",     "7 4",  "1.5 3.5",
+                                                   "10 3 2 3", "16 5", "2 8"};
+
+/* A material with its curves. */
+typedef struct measured {
+    const kr_plotted *source;
+    const char *dashes;
+    kr_marginal marginals[KR_MARGINAL_AXES];
+} measured;
+
+typedef struct figure {
+    FILE *svg;
+    measured materials[KR_MAX_PLOTTED];
+    size_t count;
+    int top_decades[KR_MARGINAL_AXES];
+} figure;
+
+static double value_of(const kr_marginal_point *point, int lobe, int channel) {
+    double sum = 0;
+    for (int i = 0; i < KR_MAX_LOBES; i++)
+        sum += lobe == TOTAL || lobe == i ? point->lobes[i][channel] : 0;
+    return sum;
 }
 
-static void draw_axes(FILE *svg, int panel) {
-    static const char *const titles[] = {
-        "Longitudinal: the light's inclination, root to tip",
-        "Azimuthal: the light's angle around the fibre from the viewer"};
-    int left = LEFT + panel * STRIDE;
-    fprintf(svg, "<text x='%d' y='%d' font-weight='bold'>%s</text>\n", left, TOP - 10,
-            titles[panel]);
-    for (int i = 0; i <= DECADES; i++) {
-        int y = TOP + i * HEIGHT / DECADES;
-        fprintf(
-            svg,
-            "<path d='M%d %dh%d' stroke='#ddd'/><text x='%d' y='%d' text-anchor='end'>%g</text>\n",
-            left, y, WIDTH, left - 6, y + 4, pow(10, TOP_DECADE - i));
+static double albedo_of(const measured *m, int lobe, int channel) {
+    double sum = 0;
+    for (int i = 0; i < KR_MAX_LOBES; i++)
+        if (lobe == TOTAL || lobe == i)
+            sum += kr_marginal_albedo(&m->marginals[KR_LONGITUDINAL], i, channel);
+    return sum;
+}
+
+/* A lobe that returns no light is left out. */
+static bool is_drawn(const measured *m, int lobe) {
+    return lobe == TOTAL ||
+           albedo_of(m, lobe, 0) + albedo_of(m, lobe, 1) + albedo_of(m, lobe, 2) > 0;
+}
+
+static int find_top_decade(const figure *f, kr_marginal_axis axis) {
+    double peak = 0;
+    for (size_t m = 0; m < f->count; m++) {
+        const kr_marginal *marginal = &f->materials[m].marginals[axis];
+        for (size_t i = 0; i < marginal->count; i++)
+            for (int c = 0; c < 3; c++)
+                peak = fmax(peak, value_of(&marginal->items[i], TOTAL, c));
     }
-    for (int i = 0; i <= 6; i++) {
-        int x = left + i * WIDTH / 6;
+    return (int)fmin(fmax(ceil(log10(peak)), MIN_TOP_DECADE), MAX_TOP_DECADE);
+}
+
+/* A value's place on its axis, from 0 at the bottom to 1 at the top. It is held to a little past
+ * both ends, so that 0, infinity and NaN do not become coordinates. */
+static double height_of(const figure *f, kr_marginal_axis axis, double value) {
+    return fmin(fmax(1 + (log10(value) - f->top_decades[axis]) / DECADES[axis], -1), 2);
+}
+
+/* A lobe of hair has the colour of its role, whatever its model calls it. */
+static void write_stroke(FILE *svg, const measured *m, int lobe) {
+    const int *roles = m->source->material->model->lobe_roles;
+    fprintf(svg, " fill='none' stroke-linejoin='round' stroke-dasharray='%s'", m->dashes);
+    if (lobe == TOTAL)
+        fputs(" stroke='#1b1d22' stroke-opacity='0.3' stroke-width='4'", svg);
+    else
+        fprintf(svg, " stroke='%s' stroke-width='1.7'", LOBE_COLORS[roles ? roles[lobe] : lobe]);
+}
+
+/* In the coordinates of its plot: from the top left of a graph, or the middle of a polar plot. */
+static void draw_curve(const figure *f, const measured *m, kr_marginal_axis axis, int lobe,
+                       int channel) {
+    fputs("<polyline", f->svg);
+    write_stroke(f->svg, m, lobe);
+    fputs(" points='", f->svg);
+    for (size_t i = 0; i < m->marginals[axis].count; i++) {
+        const kr_marginal_point *point = &m->marginals[axis].items[i];
+        double height = height_of(f, axis, value_of(point, lobe, channel));
+        double radius = POLAR_RADIUS * fmin(fmax(height, 0), 1);
+        if (axis == KR_LONGITUDINAL)
+            fprintf(f->svg, "%.2f,%.2f ", (point->angle / KR_PI_DOUBLE + 0.5) * COLUMN_WIDTH,
+                    (1 - height) * GRAPH_HEIGHT);
+        else
+            fprintf(f->svg, "%.2f,%.2f ", -radius * cos(point->angle), -radius * sin(point->angle));
+    }
+    fputs("'/>\n", f->svg);
+}
+
+static void draw_curves(const figure *f, kr_marginal_axis axis, int channel) {
+    for (int lobe = TOTAL; lobe < KR_MAX_LOBES; lobe++)
+        for (size_t m = 0; m < f->count; m++)
+            if (is_drawn(&f->materials[m], lobe))
+                draw_curve(f, &f->materials[m], axis, lobe, channel);
+}
+
+/* The longitudinal plot of one channel. `view` is in degrees. */
+static void draw_graph(const figure *f, int channel, double view) {
+    static const char *const names[] = {"Red", "Green", "Blue"};
+    static const char *const colors[] = {"#c62f2f", "#23853c", "#2457c9"};
+    FILE *svg = f->svg;
+    const int decades = DECADES[KR_LONGITUDINAL];
+    fprintf(svg,
+            "<g transform='translate(%d %d)'>\n<text x='%d' y='-12' class='title middle' "
+            "style='fill:%s'>%s</text>\n",
+            LEFT + channel * COLUMN_STRIDE, GRAPH_TOP, COLUMN_WIDTH / 2, colors[channel],
+            names[channel]);
+    for (int i = 0; i <= decades; i++) {
+        int y = i * GRAPH_HEIGHT / decades;
         fprintf(svg,
-                "<path d='M%d %dv%d' stroke='#ddd'/><text x='%d' y='%d' "
-                "text-anchor='middle'>%d°</text>\n",
-                x, TOP, HEIGHT, x, TOP + HEIGHT + 18, (i - 3) * 30 * (panel + 1));
+                "<path d='M0 %dh%d' class='grid'/><text x='-6' y='%d' class='tick end'>%g</text>\n",
+                y, COLUMN_WIDTH, y + 4, pow(10, f->top_decades[KR_LONGITUDINAL] - i));
     }
+    for (int degrees = -90; degrees <= 90; degrees += 30) {
+        int x = (degrees + 90) * COLUMN_WIDTH / 180;
+        fprintf(svg,
+                "<path d='M%d 0v%d' class='grid'/><text x='%d' y='%d' class='tick middle'>%d°"
+                "</text>\n",
+                x, GRAPH_HEIGHT, x, GRAPH_HEIGHT + 17, degrees);
+    }
+    double mirror = (90 - view) * COLUMN_WIDTH / 180;
+    fprintf(svg,
+            "<text y='%d' class='tick'>toward the root</text>"
+            "<text x='%d' y='%d' class='tick end'>toward the tip</text>\n"
+            "<path d='M%.2f 0v%d' stroke='#8c8f98' stroke-dasharray='2 3'/>"
+            "<text x='%.2f' y='13' class='tick'>mirror</text>\n"
+            "<svg width='%d' height='%d'>\n", /* the nested element clips the curves */
+            GRAPH_HEIGHT + 34, COLUMN_WIDTH, GRAPH_HEIGHT + 34, mirror, GRAPH_HEIGHT, mirror + 4,
+            COLUMN_WIDTH, GRAPH_HEIGHT);
+    draw_curves(f, KR_LONGITUDINAL, channel);
+    fputs("</svg></g>\n", svg);
 }
 
-/* The nested element clips it. */
-static void draw_curve(FILE *svg, int panel, const double *values, const char *style) {
-    fprintf(svg, "<svg x='%d' y='%d' width='%d' height='%d'><polyline %s points='",
-            LEFT + panel * STRIDE, TOP, WIDTH, HEIGHT, style);
-    for (int bin = 0; bin < BINS; bin++)
-        fprintf(svg, "%.1f,%.1f ", (bin + 0.5) * WIDTH / BINS,
-                (TOP_DECADE - log10(fmin(fmax(values[bin], MIN_DRAWN), MAX_DRAWN))) * HEIGHT /
-                    DECADES);
-    fputs("'/></svg>\n", svg);
-}
-
-/* A lobe of hair has the colour of its role, so that models can be told apart by their dashes. */
-static void draw_material(FILE *svg, const char *name, const kr_bsdf_model *model, int index,
-                          curves values) {
-    int x = LEFT, y = TOP + HEIGHT + 50 + 2 * index * ROW;
-    fprintf(svg, "<text x='%d' y='%d' font-weight='bold'>%s (%s)</text>\n", x, y, name,
-            model->table.name);
-    for (int lobe = 0; model->lobe_names[lobe]; lobe++) {
-        double albedo = 0;
-        for (int bin = 0; bin < BINS; bin++)
-            albedo += values[0][lobe][bin] * KR_PI_DOUBLE / BINS;
-        if (albedo == 0)
-            continue;
-        char style[128];
-        snprintf(style, sizeof style,
-                 "fill='none' stroke-width='2' stroke='%s' stroke-dasharray='%s'",
-                 COLORS[model->lobe_roles ? model->lobe_roles[lobe] : lobe], DASHES[index]);
-        for (int panel = 0; panel < PANELS; panel++)
-            draw_curve(svg, panel, values[panel][lobe], style);
-        fprintf(svg, "<path d='M%d %dh36' %s/><text x='%d' y='%d'>%s %.3f</text>\n", x, y + ROW - 6,
-                style, x + 42, y + ROW - 2, model->lobe_names[lobe], albedo);
-        x += 165;
+/* The azimuthal plot of one channel, with the viewer on the left. */
+static void draw_polar(const figure *f, int channel) {
+    FILE *svg = f->svg;
+    const int decades = DECADES[KR_AZIMUTHAL];
+    fprintf(svg, "<g transform='translate(%d %d)'>\n",
+            LEFT + channel * COLUMN_STRIDE + COLUMN_WIDTH / 2, POLAR_MIDDLE);
+    for (int degrees = -150; degrees <= 180; degrees += 30) {
+        double x = -cos(kr_radians(degrees)), y = -sin(kr_radians(degrees));
+        fprintf(svg,
+                "<path d='M0 0L%.2f %.2f' class='grid'/><text x='%.2f' y='%.2f' "
+                "class='tick middle'>%d°</text>\n",
+                x * POLAR_RADIUS, y * POLAR_RADIUS, x * (POLAR_RADIUS + 20),
+                y * (POLAR_RADIUS + 13) + 4, degrees);
     }
+    for (int i = 1; i <= decades; i++)
+        fprintf(svg, "<circle r='%d' class='grid'/>\n", i * POLAR_RADIUS / decades);
+    draw_curves(f, KR_AZIMUTHAL, channel);
+    for (int i = 1; i <= decades; i++)
+        fprintf(svg, "<text x='3' y='%d' class='tick halo'>%g</text>\n",
+                12 - i * POLAR_RADIUS / decades,
+                pow(10, f->top_decades[KR_AZIMUTHAL] - decades + i));
+    fprintf(svg,
+            "<text x='%d' y='19' class='tick middle'>viewer</text>"
+            "<circle r='4' fill='white' stroke='#1b1d22'/></g>\n",
+            -POLAR_RADIUS - 22);
 }
 
 /* Any bytes as XML text, which can hold no control character. NULL if memory runs out. */
@@ -127,31 +203,99 @@ static xmlChar *escape(const char *name) {
     return escaped;
 }
 
+/* From its name's baseline to the next material's. */
+static int legend_height(const measured *m) {
+    int entries = 0;
+    for (int lobe = TOTAL; lobe < KR_MAX_LOBES; lobe++)
+        entries += is_drawn(m, lobe);
+    return 28 + LEGEND_ROW * ((entries + LEGEND_COLUMNS - 1) / LEGEND_COLUMNS);
+}
+
+static kr_status draw_legend(FILE *svg, const measured *m, int top, kr_error *error) {
+    const kr_bsdf_model *model = m->source->material->model;
+    xmlChar *name = escape(m->source->name);
+    if (!name)
+        return kr_fail_memory(error);
+    fprintf(svg, "<text x='%d' y='%d' font-weight='bold'>%s (%s)</text>\n", LEFT, top,
+            (const char *)name, model->table.name);
+    xmlFree(name);
+    for (int lobe = TOTAL, entry = 0; lobe < KR_MAX_LOBES; lobe++) {
+        if (!is_drawn(m, lobe))
+            continue;
+        fprintf(svg, "<g transform='translate(%d %d)'><path d='M0 -4h38'",
+                LEFT + entry % LEGEND_COLUMNS * LEGEND_STRIDE,
+                top + 22 + entry / LEGEND_COLUMNS * LEGEND_ROW);
+        write_stroke(svg, m, lobe);
+        fprintf(svg,
+                "/><text x='46'>%s</text><text y='17' class='tick'>%.3f, %.3f, %.3f</text></g>\n",
+                lobe == TOTAL ? "total" : model->lobe_names[lobe], albedo_of(m, lobe, 0),
+                albedo_of(m, lobe, 1), albedo_of(m, lobe, 2));
+        entry++;
+    }
+    return KR_OK;
+}
+
+static void draw_heading(FILE *svg, int y, const char *title, const char *explanation) {
+    fprintf(svg,
+            "<text x='%d' y='%d' class='title'>%s<tspan dx='10' class='note'>%s</tspan></text>\n",
+            MARGIN, y, title, explanation);
+}
+
+/* `view` is in degrees. */
+static kr_status draw_figure(const figure *f, double view, kr_error *error) {
+    int first_legend = LEGEND_TOP + 30, height = first_legend;
+    for (size_t m = 0; m < f->count; m++)
+        height += legend_height(&f->materials[m]);
+    fprintf(
+        f->svg,
+        "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' viewBox='0 0 %d %d' "
+        "font-family='Inter, Helvetica, Arial, sans-serif' font-size='13' fill='#1b1d22'>\n"
+        "<style>.title{font-size:15px;font-weight:bold}"
+        ".note{font-size:13px;font-weight:normal;fill:#5d616b}"
+        ".tick{font-size:11.5px;fill:#5d616b}.middle{text-anchor:middle}.end{text-anchor:end}"
+        ".grid{fill:none;stroke:#e1e3e8}.halo{stroke:white;stroke-width:3;paint-order:stroke}"
+        "</style>\n<rect width='100%%' height='100%%' fill='white'/>\n"
+        "<text x='%d' y='44' font-size='21' font-weight='bold'>Scattering by lobe and colour "
+        "channel</text>\n<text x='%d' y='66' class='note'>Seen from %g° toward the tip. Curves "
+        "are albedo per radian, on logarithmic axes, averaged across the fibre's width.</text>\n",
+        PAGE_WIDTH, height, PAGE_WIDTH, height, MARGIN, MARGIN, view);
+    draw_heading(f->svg, GRAPH_TOP - 42, "Longitudinal", "by the light's inclination");
+    draw_heading(f->svg, POLAR_TITLE, "Azimuthal",
+                 "by the light's angle around the fibre, from the viewer");
+    draw_heading(f->svg, LEGEND_TOP, "Albedo",
+                 "the integral of each curve, in red, green and blue");
+    for (int channel = 0; channel < 3; channel++) {
+        draw_graph(f, channel, view);
+        draw_polar(f, channel);
+    }
+    int top = first_legend;
+    for (size_t m = 0; m < f->count; top += legend_height(&f->materials[m++]))
+        KR_TRY(draw_legend(f->svg, &f->materials[m], top, error));
+    fputs("</svg>\n", f->svg);
+    return KR_OK;
+}
+
+static kr_status plot(const kr_plotted *materials, size_t count, double view, FILE *svg,
+                      kr_arena *arena, kr_error *error) {
+    figure f = {svg, .count = count};
+    for (size_t m = 0; m < count; m++) {
+        f.materials[m] = (measured){.source = &materials[m], .dashes = DASHES[m]};
+        KR_TRY(kr_marginals_integrate(materials[m].material, kr_radians(view), arena,
+                                      f.materials[m].marginals, error));
+    }
+    for (kr_marginal_axis axis = 0; axis < KR_MARGINAL_AXES; axis++)
+        f.top_decades[axis] = find_top_decade(&f, axis);
+    return draw_figure(&f, view, error);
+}
+
 kr_status kr_plot(const kr_plotted *materials, size_t count, double view, FILE *svg,
                   kr_error *error) {
     if (count < 1 || count > KR_MAX_PLOTTED)
         return kr_fail(error, NULL, "a plot takes 1 to %d materials", KR_MAX_PLOTTED);
     if (!(fabs(view) < 90))
         return kr_fail(error, NULL, "the view must be between -90 and 90 degrees, not %g", view);
-    int width = LEFT + PANELS * STRIDE - 30, height = TOP + HEIGHT + 45 + 2 * ROW * (int)count;
-    fprintf(svg,
-            "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' viewBox='0 0 %d %d' "
-            "font-family='sans-serif' font-size='13'>\n"
-            "<rect width='100%%' height='100%%' fill='white'/>\n<text x='%d' y='22'>Seen from %g° "
-            "toward the tip. Each curve is albedo per radian, as the mean of R, G and B; the "
-            "legend has its integral.</text>\n",
-            width, height, width, height, LEFT, view);
-    for (int panel = 0; panel < PANELS; panel++)
-        draw_axes(svg, panel);
-    for (size_t i = 0; i < count; i++) {
-        curves values;
-        measure(materials[i].material, (float)kr_radians(view), values);
-        xmlChar *name = escape(materials[i].name);
-        if (!name)
-            return kr_fail_memory(error);
-        draw_material(svg, (const char *)name, materials[i].material->model, (int)i, values);
-        xmlFree(name);
-    }
-    fputs("</svg>\n", svg);
-    return KR_OK;
+    kr_arena scratch = {0};
+    kr_status status = plot(materials, count, view, svg, &scratch, error);
+    kr_arena_free(&scratch);
+    return status;
 }

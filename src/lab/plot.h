@@ -1,4 +1,4 @@
-/* Where materials send the light, along a fibre and around it, as SVG. */
+/* Where materials send the light, along a fibre and around it, by colour channel, as SVG. */
 #pragma once
 
 #include "bsdf/bsdf.h"
