@@ -35,6 +35,12 @@ KR_API kr_status kr_renderer_render_with(kr_renderer *renderer, const kr_render_
 KR_API kr_status kr_renderer_set_scene(kr_renderer *renderer, const kr_scene *scene,
                                        kr_error *error);
 
+/* The samples for each pixel that the renderer's scene asks for. */
+KR_API int kr_renderer_samples(const kr_renderer *renderer);
+
+/* The seed of the renderer's scene. */
+KR_API long long kr_renderer_seed(const kr_renderer *renderer);
+
 KR_API kr_status kr_scene_copy(const kr_scene *scene, kr_scene **copy, kr_error *error);
 
 /* Validates the scene's keys, and finds the files that they name, without loading those. */

@@ -23,8 +23,15 @@ KR_API kr_status kr_scene_add_aov(kr_scene *scene, const char *name, kr_error *e
 /* Whether the file holds one material, and not a whole scene. */
 KR_API bool kr_scene_is_material(const kr_scene *scene);
 
-/* Replaces one of the scene's `materials` for later renders, without loading the geometry again.
- * NULL brings back the scene's own. After KR_ERROR_RUNTIME, the renderer can only be freed. */
+/* Writes `material` into the scene in place of its material `name`, for every frame. Its files are
+ * still found from its own folder, and the scene gains its shaders. A hair material keeps the old
+ * one's "opacity" and "card_tangent" unless it has its own. */
+KR_API kr_status kr_scene_set_material(kr_scene *scene, const char *name, const kr_scene *material,
+                                       kr_error *error);
+
+/* Does the same to a renderer's scene, for later renders, without loading the geometry again. NULL
+ * brings back the scene's own material. After KR_ERROR_INPUT the renderer is as it was, and after
+ * KR_ERROR_RUNTIME it can only be freed. */
 KR_API kr_status kr_renderer_set_material(kr_renderer *renderer, const char *name,
                                           const kr_scene *material, kr_error *error);
 

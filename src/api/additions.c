@@ -1,5 +1,6 @@
-/* Adding shaders and layers to a scene. */
+/* Adding shaders, materials and layers to a scene. */
 #include "api/handles.h"
+#include "scene/material_change.h"
 
 #include <math.h>
 #include <string.h>
@@ -34,6 +35,12 @@ kr_status kr_scene_add_shader(kr_scene *scene, const kr_shader *shader, kr_error
         if (strcmp(d->shaders.items[i]->name, shader->name) == 0)
             return kr_fail(error, NULL, "two shaders are named \"%s\"", shader->name);
     return KR_PUSH(&d->arena, d->shaders, shader, error);
+}
+
+kr_status kr_scene_set_material(kr_scene *scene, const char *name, const kr_scene *material,
+                                kr_error *error) {
+    KR_REQUIRE(scene, name, material);
+    return kr_document_set_material(&scene->document, name, &material->document, error);
 }
 
 kr_status kr_scene_add_aov(kr_scene *scene, const char *name, kr_error *error) {

@@ -1,7 +1,7 @@
 #include "api/handles.h"
-#include "film/asset_listing.h"
 #include "image/color.h"
 #include "render/shot.h"
+#include "scene/material_change.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -10,12 +10,20 @@
 
 enum { STATS_FORMAT_VERSION = 1 };
 
+/* A material that stands in for one of the scene's. */
+typedef struct replacement {
+    struct replacement *next;
+    kr_document material;
+    char name[];
+} replacement;
+
 struct kr_renderer {
     kr_stage *stage;
     kr_options options;
-    kr_record record, own_record; /* the second with no material replaced */
-    const char *scene_path;
-    kr_shot last; /* only its results are still valid */
+    kr_record record;
+    kr_document scene;         /* as it was given */
+    replacement *replacements; /* each for a different name */
+    kr_shot last;              /* only its results are still valid */
     double mean[4];
 };
 
@@ -25,25 +33,42 @@ static void free_stage(kr_stage *stage) {
     free(stage);
 }
 
+static void free_replacements(replacement *list) {
+    for (replacement *next; list; list = next) {
+        next = list->next;
+        kr_document_free(&list->material);
+        free(list);
+    }
+}
+
 static kr_status prepare(kr_renderer *r, const kr_document *document, kr_error *error) {
     KR_TRY(kr_stage_load(r->stage, document, &r->options, error));
     KR_TRY(kr_record_make(document, r->stage, &r->record, error));
-    r->own_record = r->record;
-    r->scene_path = kr_arena_format(&r->stage->arena, "%s", document->path);
-    return r->scene_path ? kr_stage_build(r->stage, r->options.threads, error)
-                         : kr_fail_memory(error);
+    return kr_stage_build(r->stage, r->options.threads, error);
+}
+
+/* Takes over what it can of the present stage. After a failure the renderer has none. */
+static kr_status change_stage(kr_renderer *r, const kr_document *document, kr_error *error) {
+    kr_stage *earlier = r->stage;
+    r->stage = calloc(1, sizeof *r->stage);
+    if (r->stage)
+        r->stage->earlier = earlier;
+    kr_status status = r->stage ? prepare(r, document, error) : kr_fail_memory(error);
+    free_stage(earlier);
+    if (status != KR_OK) {
+        free_stage(r->stage);
+        r->stage = NULL;
+    }
+    return status;
 }
 
 kr_status kr_renderer_set_scene(kr_renderer *renderer, const kr_scene *scene, kr_error *error) {
     KR_REQUIRE(renderer, scene);
-    kr_stage *earlier = renderer->stage;
-    renderer->stage = calloc(1, sizeof *renderer->stage);
-    if (renderer->stage)
-        renderer->stage->earlier = earlier;
-    kr_status status =
-        renderer->stage ? prepare(renderer, &scene->document, error) : kr_fail_memory(error);
-    free_stage(earlier);
-    return status;
+    free_replacements(renderer->replacements);
+    renderer->replacements = NULL;
+    kr_document_free(&renderer->scene);
+    KR_TRY(change_stage(renderer, &scene->document, error));
+    return kr_document_copy(&renderer->scene, &scene->document, error);
 }
 
 kr_status kr_renderer_create(const kr_scene *scene, const kr_options *options,
@@ -62,20 +87,76 @@ kr_status kr_renderer_create(const kr_scene *scene, const kr_options *options,
     return status;
 }
 
+/* The renderer's scene with its replacements written in, but for that of the name `skipped`, which
+ * may be NULL. Free the document even after a failure. */
+static kr_status write_replacements(const kr_renderer *r, const char *skipped,
+                                    kr_document *document, kr_error *error) {
+    KR_TRY(kr_document_copy(document, &r->scene, error));
+    for (const replacement *item = r->replacements; item; item = item->next)
+        if (!skipped || strcmp(item->name, skipped) != 0)
+            KR_TRY(kr_document_set_material(document, item->name, &item->material, error));
+    return KR_OK;
+}
+
+/* Forgets the replacement for `name`, and keeps `material` as that unless it is NULL. */
+static kr_status note_replacement(kr_renderer *r, const char *name, const kr_scene *material,
+                                  kr_error *error) {
+    replacement **link = &r->replacements;
+    while (*link && strcmp((*link)->name, name) != 0)
+        link = &(*link)->next;
+    replacement *old = *link;
+    if (old) {
+        *link = old->next;
+        old->next = NULL;
+        free_replacements(old);
+    }
+    if (!material)
+        return KR_OK;
+    size_t size = strlen(name) + 1;
+    replacement *added = calloc(1, sizeof *added + size);
+    if (!added)
+        return kr_fail_memory(error);
+    memcpy(added->name, name, size);
+    added->next = r->replacements;
+    r->replacements = added;
+    return kr_document_copy(&added->material, &material->document, error);
+}
+
+/* Loads the scene again as it was before a material was refused. */
+static kr_status restore_stage(kr_renderer *r, kr_error *error) {
+    kr_document document;
+    kr_status status = write_replacements(r, NULL, &document, error);
+    if (status == KR_OK)
+        status = change_stage(r, &document, error);
+    kr_document_free(&document);
+    return status;
+}
+
 kr_status kr_renderer_set_material(kr_renderer *renderer, const char *name,
                                    const kr_scene *material, kr_error *error) {
     KR_REQUIRE(renderer, name);
-    kr_stage *stage = renderer->stage;
-    kr_document document = material ? material->document : (kr_document){0};
-    size_t known_files = stage->files.paths.count;
-    document.files = &stage->files;
-    KR_TRY(kr_stage_set_material(stage, name, material ? &document : NULL,
-                                 renderer->options.threads, error));
-    if (stage->files.paths.count > known_files)
-        KR_TRY(kr_assets_extend(renderer->scene_path, &stage->files, known_files, &stage->arena,
-                                &renderer->record.assets, error));
-    return kr_record_replace_material(&renderer->own_record, name, document.root, stage,
-                                      &renderer->record, error);
+    KR_TRY(kr_document_require_material(&renderer->scene, name, error));
+    kr_document document;
+    kr_status status = write_replacements(renderer, name, &document, error);
+    if (status == KR_OK && material)
+        status = kr_document_set_material(&document, name, &material->document, error);
+    if (status == KR_OK)
+        status = change_stage(renderer, &document, error);
+    kr_document_free(&document);
+    if (status == KR_OK)
+        return note_replacement(renderer, name, material, error);
+    kr_error ignored;
+    bool is_lost = !renderer->stage &&
+                   (status != KR_ERROR_INPUT || restore_stage(renderer, &ignored) != KR_OK);
+    return is_lost ? KR_ERROR_RUNTIME : status;
+}
+
+int kr_renderer_samples(const kr_renderer *renderer) {
+    return renderer ? (int)renderer->stage->description.render.samples : 0;
+}
+
+long long kr_renderer_seed(const kr_renderer *renderer) {
+    return renderer ? renderer->stage->description.render.seed : 0;
 }
 
 kr_status kr_renderer_blank(const kr_renderer *r, kr_arena *arena, kr_picture *picture,
@@ -203,7 +284,10 @@ kr_status kr_renderer_stats(const kr_renderer *renderer, char **json, kr_error *
 }
 
 void kr_renderer_free(kr_renderer *renderer) {
-    if (renderer)
-        free_stage(renderer->stage);
+    if (!renderer)
+        return;
+    free_stage(renderer->stage);
+    free_replacements(renderer->replacements);
+    kr_document_free(&renderer->scene);
     free(renderer);
 }

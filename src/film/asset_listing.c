@@ -91,15 +91,6 @@ kr_status kr_assets_list(const kr_document *document, const kr_file_list *files,
     return kr_listing_finish(&l, status, arena, text);
 }
 
-kr_status kr_assets_extend(const char *scene_path, const kr_file_list *files, size_t first,
-                           kr_arena *arena, const char **text, kr_error *error) {
-    kr_listing l = {.error = error};
-    kr_status status = kr_listing_read(&l, *text);
-    for (size_t i = first; i < files->paths.count && status == KR_OK; i++)
-        status = add_file(&l, scene_path, files->paths.items[i]);
-    return kr_listing_finish(&l, status, arena, text);
-}
-
 /* Reads a text of any release, with its names in today's forms. */
 static kr_status read_stored(kr_listing *l, const char *text) {
     KR_TRY(kr_listing_read(l, text));

@@ -21,10 +21,6 @@ kr_status kr_asset_digest(const char *path, uint64_t *digest, kr_error *error);
 kr_status kr_assets_list(const kr_document *document, const kr_file_list *files, kr_arena *arena,
                          const char **text, kr_error *error);
 
-/* Replaces `*text` by one that also has the `files` from the index `first` on. */
-kr_status kr_assets_extend(const char *scene_path, const kr_file_list *files, size_t first,
-                           kr_arena *arena, const char **text, kr_error *error);
-
 /* Replaces `*text` by one without the absolute paths that release 0.1.0 stored. */
 kr_status kr_assets_hide_folders(kr_arena *arena, const char **text, kr_error *error);
 

@@ -18,46 +18,6 @@ kr_status kr_record_make(const kr_document *document, kr_stage *stage, kr_record
     return kr_assets_list(document, &stage->files, &stage->arena, &record->assets, error);
 }
 
-/* Moves those that the stage kept for the new material. */
-static void keep_card_keys(cJSON *from, cJSON *to) {
-    for (const kr_param *key = kr_card_table.params; key->name; key++)
-        if (!kr_json_get(to, key->name))
-            cJSON_AddItemToArray(to, cJSON_DetachItemFromObjectCaseSensitive(from, key->name));
-}
-
-static kr_status replace_in_json(const char *original, const char *name, const cJSON *material,
-                                 bool is_hair, kr_arena *arena, const char **text,
-                                 kr_error *error) {
-    cJSON *own = cJSON_Parse(original), *scene = cJSON_Parse(*text);
-    cJSON *own_material = kr_json_get(kr_json_get(own, "materials"), name);
-    cJSON *copy = cJSON_Duplicate(material ? material : own_material, true);
-    if (copy && is_hair)
-        keep_card_keys(own_material, copy);
-    bool replaced =
-        copy && scene &&
-        cJSON_ReplaceItemInObjectCaseSensitive(kr_json_get(scene, "materials"), name, copy);
-    kr_status status =
-        replaced ? kr_scene_text_print(scene, NULL, arena, text, error) : kr_fail_memory(error);
-    cJSON_Delete(replaced ? NULL : copy);
-    cJSON_Delete(scene);
-    cJSON_Delete(own);
-    return status;
-}
-
-kr_status kr_record_replace_material(const kr_record *original, const char *name,
-                                     const cJSON *material, kr_stage *stage, kr_record *record,
-                                     kr_error *error) {
-    kr_arena *arena = &stage->arena;
-    bool is_hair =
-        stage->world.materials[kr_names_find(&stage->description.materials.names, name)].card;
-    KR_TRY(replace_in_json(original->json, name, material, is_hair, arena, &record->json, error));
-    record->scene = strcmp(record->json, original->json) == 0
-                        ? original->scene
-                        : kr_arena_format(arena, "%s%016" PRIx64 " the replaced materials\n",
-                                          original->scene, kr_digest_text(0, record->json));
-    return record->scene ? KR_OK : kr_fail_memory(error);
-}
-
 static bool averages_hair(const kr_world *world) {
     for (size_t i = 0; i < world->placements.count; i++) {
         const kr_placement *placement = &world->placements.items[i];

@@ -27,12 +27,6 @@ typedef struct kr_record {
 kr_status kr_record_make(const kr_document *document, kr_stage *stage, kr_record *record,
                          kr_error *error);
 
-/* Follows kr_stage_set_material in `*record`: to `material`, or with NULL to what `original` has.
- */
-kr_status kr_record_replace_material(const kr_record *original, const char *name,
-                                     const cJSON *material, kr_stage *stage, kr_record *record,
-                                     kr_error *error);
-
 /* Gives the picture its attributes, all owned by `arena`, as those of a render just begun. */
 kr_status kr_metadata_attach(const kr_stage *stage, const kr_record *record, kr_part part,
                              kr_arena *arena, kr_picture *picture, kr_error *error);

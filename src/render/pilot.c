@@ -48,7 +48,6 @@ static kr_status gather(pilot *p, int threads, kr_lessons *lessons, kr_error *er
 kr_status kr_pilot_run(kr_stage *stage, int threads, kr_error *error) {
     const kr_render_keys *render = &stage->description.render;
     kr_guide *guide = NULL;
-    stage->guide = NULL;
     if (render->plain || render->integrator != KR_INTEGRATOR_PATH)
         return KR_OK;
     KR_TRY(KR_ALLOC(&stage->arena, guide, 1, error));

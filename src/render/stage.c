@@ -74,10 +74,9 @@ kr_status kr_stage_build(kr_stage *stage, int threads, kr_error *error) {
     int cores = kr_cores_allowed();
     const kr_render_keys *render = &stage->description.render;
     bool is_dual = render->integrator == KR_INTEGRATOR_DUAL_SCATTERING;
-    if (!stage->accel)
-        KR_TRY(kr_accel_build(
-            &stage->world, threads < cores ? threads : cores, is_dual || stage->shadow_light,
-            stage->earlier ? stage->earlier->accel : NULL, &stage->arena, &stage->accel, error));
+    KR_TRY(kr_accel_build(
+        &stage->world, threads < cores ? threads : cores, is_dual || stage->shadow_light,
+        stage->earlier ? stage->earlier->accel : NULL, &stage->arena, &stage->accel, error));
     stage->earlier = NULL;
     KR_TRY(kr_cavities_find(&stage->world, stage->accel, &stage->arena, error));
     if (render->shadows)

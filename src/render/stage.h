@@ -17,7 +17,6 @@ typedef struct kr_stage {
     const kr_light *shadow_light;
     const kr_guide *guide;
     const kr_casters *casters;
-    kr_material *own_materials; /* the scene's, once any has been replaced */
     kr_layers layers;
     kr_camera camera;
     kr_atmosphere atmosphere;
@@ -31,14 +30,9 @@ typedef struct kr_stage {
 kr_status kr_stage_load(kr_stage *stage, const kr_document *document, const kr_options *options,
                         kr_error *error);
 
-/* Builds the BVH unless that is done, and the grid of hair if there is to be one. Then runs the
+/* Builds the BVH, and the grid of hair if there is to be one. Then runs the
  * pilot. */
 kr_status kr_stage_build(kr_stage *stage, int threads, kr_error *error);
-
-/* Puts the material in `document`, or with NULL the scene's own, in the place of the one named. Bad
- * input leaves the stage as it was. */
-kr_status kr_stage_set_material(kr_stage *stage, const char *name, const kr_document *document,
-                                int threads, kr_error *error);
 
 /* What paths read of a built stage. */
 kr_tracer kr_stage_tracer(const kr_stage *stage);

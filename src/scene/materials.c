@@ -202,8 +202,9 @@ static kr_status assign_slots(kr_loader *l, kr_asset *asset, const kr_material *
     return KR_OK;
 }
 
-kr_status kr_material_equip(kr_material *material, const kr_render_keys *render, kr_arena *arena,
-                            kr_error *error) {
+/* Adds the tables that these settings need, for a material in use on strands. */
+static kr_status equip(kr_material *material, const kr_render_keys *render, kr_arena *arena,
+                       kr_error *error) {
     const kr_bsdf_model *model = material->model;
     if (render->integrator == KR_INTEGRATOR_PATH && render->quality == KR_QUALITY_FAST &&
         !render->plain && model->average && !material->averaged)
@@ -247,7 +248,7 @@ kr_status kr_assign_materials(kr_loader *l, kr_asset *asset) {
         warn_of_no_uvs(l, asset, asset->keys->material);
     kr_material *material = named ? named : asset->strands ? l->default_hair : l->default_surface;
     asset->materials = material;
-    return kr_material_equip(material, &l->description->render, l->reader->arena, l->reader->error);
+    return equip(material, &l->description->render, l->reader->arena, l->reader->error);
 }
 
 /* Marks the materials that are named anywhere in `node`. */

@@ -64,10 +64,6 @@ kr_status kr_world_build(const kr_reader *reader, const kr_description *descript
                          const kr_options *options, const kr_world *earlier, kr_world *world);
 void kr_world_release(kr_world *world);
 
-/* Adds the tables that these settings need, for a material in use on strands. */
-kr_status kr_material_equip(kr_material *material, const kr_render_keys *render, kr_arena *arena,
-                            kr_error *error);
-
 static inline const kr_material *kr_placement_material(const kr_placement *placement,
                                                        size_t primitive) {
     return placement->has_slots ? &placement->materials[placement->shape->mesh.slots[primitive]]

@@ -70,6 +70,8 @@ static void check_renderers(void) {
     EXPECT_STATUS(2, kr_renderer_stats(ARG(1, renderer), ARG(2, &new_text), ERR));
     EXPECT_STATUS(2, kr_renderer_set_scene(ARG(1, renderer), ARG(2, scene), ERR));
     EXPECT_STATUS(2, kr_renderer_set_material(ARG(1, renderer), ARG(2, "a"), NULL, ERR));
+    EXPECT_STATUS(3, kr_scene_set_material(ARG(1, scene), ARG(2, "a"), ARG(3, material), ERR));
+    cr_expect(!kr_renderer_samples(NULL) && !kr_renderer_seed(NULL));
 }
 
 static void check_images(void) {
