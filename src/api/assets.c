@@ -81,6 +81,9 @@ kr_status kr_scene_assets(const kr_scene *scene, bool as_json, const kr_options 
     KR_REQUIRE_RESULT(text, scene);
     kr_stage stage = {0};
     kr_status status = load(scene, options, &stage, error);
+    const char *tone_map_file = kr_tone_map_file(stage.description.film.tone_map);
+    if (status == KR_OK && tone_map_file)
+        status = kr_file_list_add(&stage.files, tone_map_file, error);
     if (status == KR_OK)
         status = (as_json ? list_as_json : list_as_lines)(&stage.files, text, error);
     kr_stage_release(&stage);

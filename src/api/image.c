@@ -25,7 +25,8 @@ kr_status kr_image_read(const char *path, kr_image **image, kr_error *error) {
     if (status == KR_OK)
         status = kr_picture_hide_folders(&(*image)->picture, &(*image)->arena, error);
     if (status == KR_OK)
-        (*image)->encoding = kr_picture_encoding(&(*image)->picture);
+        status = kr_picture_encoding(&(*image)->picture, path, &(*image)->arena,
+                                     &(*image)->encoding, error);
     return keep_image(status, image);
 }
 
@@ -37,8 +38,10 @@ kr_status kr_image_layer(const kr_image *image, const char *name, kr_image **lay
         return kr_fail_memory(error);
     kr_status status =
         kr_picture_layer(&image->picture, name, &(*layer)->arena, &(*layer)->picture, error);
-    if (status == KR_OK)
+    if (status == KR_OK) {
         (*layer)->encoding = kr_layer_encoding(name, &(*layer)->picture, image->encoding);
+        status = kr_encoding_keep(&(*layer)->encoding, &(*layer)->arena, error);
+    }
     return keep_image(status, layer);
 }
 
@@ -58,7 +61,7 @@ static kr_status merge(const char *const *paths, size_t count, const kr_options 
     kr_options resolved;
     KR_TRY(kr_options_resolve(options, &resolved, error));
     KR_TRY(kr_merge(paths, count, &resolved, &image->arena, &image->picture, error));
-    image->encoding = kr_picture_encoding(&image->picture);
+    KR_TRY(kr_picture_encoding(&image->picture, paths[0], &image->arena, &image->encoding, error));
     image->encoding.half = says_yes(image, "keratin:half");
     return says_yes(image, "keratin:denoise") ? kr_image_denoise(image, options, error) : KR_OK;
 }
@@ -98,14 +101,14 @@ const float *kr_image_pixels(const kr_image *image) {
     return image ? image->picture.pixels : NULL;
 }
 
-/* Reads one key through the film's own table. */
-static kr_status read_film_key(const char *key, const char *value, kr_film_keys *film,
-                               kr_error *error) {
+/* Reads one key through the film's own table, into `arena`. */
+static kr_status read_film_key(const char *key, const char *value, kr_arena *arena,
+                               kr_film_keys *film, kr_error *error) {
     kr_document document;
     kr_status status = kr_document_parse(&document, "", "{}", error);
     if (status == KR_OK)
         status = kr_document_set(&document, key, value, error);
-    const kr_reader reader = {&document, &document.arena, error, NULL};
+    const kr_reader reader = {&document, arena, error, NULL};
     if (status == KR_OK)
         status = kr_table_read(&reader, &kr_film_table, document.root, film);
     kr_document_free(&document);
@@ -122,10 +125,19 @@ static kr_status update_record(kr_image *image, const char *name, const char *te
     return kr_attribute_set(&image->picture, (kr_attribute){name, text, 0}, &image->arena, error);
 }
 
+static kr_status record_tone_map(kr_image *image, kr_error *error) {
+    const kr_tone_map *map = image->encoding.tone_map;
+    const kr_attribute digest = {"keratin:tone_map_digest", kr_tone_map_digest(map), 0};
+    kr_attribute_remove(&image->picture, digest.name);
+    if (digest.text[0] && kr_picture_attribute(&image->picture, "keratin:tone_map"))
+        KR_TRY(kr_attribute_set(&image->picture, digest, &image->arena, error));
+    return update_record(image, "keratin:tone_map", kr_tone_map_name(map), error);
+}
+
 kr_status kr_image_set(kr_image *image, const char *key, const char *value, kr_error *error) {
     KR_REQUIRE(image, key, value);
     kr_film_keys film = {0};
-    KR_TRY(read_film_key(key, value, &film, error));
+    KR_TRY(read_film_key(key, value, &image->arena, &film, error));
     kr_encoding *encoding = &image->encoding;
     if (strcmp(key, "exposure") == 0) {
         encoding->exposure = film.exposure + encoding->ev100_stops;
@@ -134,8 +146,8 @@ kr_status kr_image_set(kr_image *image, const char *key, const char *value, kr_e
     }
     if (strcmp(key, "tone_map") == 0) {
         encoding->tone_map = film.tone_map;
-        return update_record(image, "keratin:tone_map",
-                             kr_choice_name(&kr_film_table, "tone_map", film.tone_map), error);
+        encoding->missing = NULL;
+        return record_tone_map(image, error);
     }
     if (strcmp(key, "half") == 0) {
         encoding->half = film.half;

@@ -12,6 +12,12 @@ typedef struct kr_block {
     struct kr_block *newer;
 } kr_block;
 
+typedef struct kr_adopted {
+    struct kr_adopted *older;
+    void *object;
+    void (*release)(void *object);
+} kr_adopted;
+
 enum { PADDING = 16, HUGE_PAGE = 2 << 20 };
 
 /* Rays read big arrays at random, and huge pages spare them most TLB misses. */
@@ -64,6 +70,18 @@ void *kr_arena_grow(kr_arena *arena, void *items, size_t count, size_t *capacity
     return moved;
 }
 
+kr_status kr_arena_adopt(kr_arena *arena, void *object, void (*release)(void *object),
+                         kr_error *error) {
+    kr_adopted *adopted = kr_arena_alloc(arena, 1, sizeof *adopted);
+    if (!adopted) {
+        release(object);
+        return kr_fail_memory(error);
+    }
+    *adopted = (kr_adopted){arena->adopted, object, release};
+    arena->adopted = adopted;
+    return KR_OK;
+}
+
 void kr_arena_release(kr_arena *arena, void *memory) {
     if (!memory)
         return;
@@ -78,6 +96,8 @@ void kr_arena_release(kr_arena *arena, void *memory) {
 }
 
 void kr_arena_free(kr_arena *arena) {
+    for (; arena->adopted; arena->adopted = arena->adopted->older)
+        arena->adopted->release(arena->adopted->object);
     while (arena->newest) {
         kr_block *older = arena->newest->older;
         free(arena->newest);

@@ -8,12 +8,18 @@
 
 typedef struct kr_arena {
     struct kr_block *newest;
+    struct kr_adopted *adopted; /* the newest of the objects that it is to release */
 } kr_arena;
 
 /* Zeroed and aligned to 16 bytes, with 16 spare bytes at the end, because Embree reads that far.
  * NULL if memory runs out. */
 void *kr_arena_alloc(kr_arena *arena, size_t count, size_t size);
 char *kr_arena_format(kr_arena *arena, const char *format, ...) KR_PRINTF(2);
+
+/* Makes the arena own an object from elsewhere: freeing the arena calls `release(object)`. If this
+ * fails, the object is released at once. */
+kr_status kr_arena_adopt(kr_arena *arena, void *object, void (*release)(void *object),
+                         kr_error *error);
 
 /* Frees one allocation early. `memory` may be NULL. */
 void kr_arena_release(kr_arena *arena, void *memory);

@@ -16,9 +16,9 @@ const struct poptOption scene_options[] = {
     POPT_TABLEEND};
 
 const struct poptOption png_options[] = {
-    {"exposure", 0, POPT_ARG_STRING, NULL, OPTION_EXPOSURE, "brighten or darken", "STOPS"},
-    {"tone-map", 0, POPT_ARG_STRING, NULL, OPTION_TONE_MAP, "clip highlights, or roll them off",
-     "none|filmic"},
+    {"exposure", 0, POPT_ARG_STRING, NULL, OPTION_EXPOSURE, "brighten or darken the PNG", "STOPS"},
+    {"tone-map", 0, POPT_ARG_STRING, NULL, OPTION_TONE_MAP, "the PNG's tone map: " TONE_MAP_CHOICES,
+     "NAME"},
     POPT_TABLEEND};
 
 static int complain(const command *self, const char *subject, const char *problem) {

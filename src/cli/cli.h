@@ -69,6 +69,14 @@ enum {
 };
 extern const struct poptOption scene_options[], png_options[];
 
+/* What --tone-map takes, for its help. */
+#define TONE_MAP_CHOICES                                                                           \
+    "none, filmic, aces, unreal, agx, pbr_neutral, FILE.cube, or DISPLAY/VIEW of the config that " \
+    "$OCIO names"
+
+/* Whether a value of --tone-map is the name of a file. */
+bool is_tone_map_file(const char *value);
+
 /* Loads the first operand, applies those options, and adds its files to the command's inputs. Free
  * `*scene` even after a failure. */
 kr_status load_scene(const arguments *args, kr_scene **scene, kr_error *error);

@@ -33,6 +33,8 @@ static int convert_image(const arguments *args) {
                           output, args->operands[0]);
     if (status == KR_OK)
         status = kr_file_guard_add_input(args->guard, args->operands[0], &error);
+    if (status == KR_OK && is_tone_map_file(tone_map))
+        status = kr_file_guard_add_input(args->guard, tone_map, &error);
     if (status == KR_OK)
         status = read_image(args->operands[0], option_value(args, OPTION_LAYER), &image, &error);
     if (status == KR_OK && exposure)
@@ -75,10 +77,10 @@ int run_convert(const command *self, int argc, const char **argv) {
     const struct poptOption options[] = {
         {"layer", 0, POPT_ARG_STRING, NULL, OPTION_LAYER, "show this layer, such as hair_R",
          "NAME"},
-        {"object", 0, POPT_ARG_STRING, NULL, OPTION_OBJECT, "of an Alembic file, only this",
-         "NAME"},
+        {"object", 0, POPT_ARG_STRING, NULL, OPTION_OBJECT,
+         "convert only this object of an Alembic file", "NAME"},
         {"frame", 0, POPT_ARG_STRING, NULL, OPTION_FRAME,
-         "of an Alembic file; by default the first", "N"},
+         "convert this frame of an Alembic file; by default the first", "N"},
         {NULL, 0, POPT_ARG_INCLUDE_TABLE, (void *)png_options, 0, NULL, NULL},
         POPT_TABLEEND};
     return with_arguments(self, argc, argv, options, 2, convert, NULL);

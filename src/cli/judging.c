@@ -7,23 +7,28 @@
 #define CRITERION(index, name, value, help)                                                        \
     { name, 0, POPT_ARG_STRING, NULL, OPTION_CRITERIA + (index), help, value }
 
-/* The first of the criteria. */
-enum { OPTION_MASK = OPTION_CRITERIA };
+/* The criteria that name files. */
+enum { OPTION_MASK = OPTION_CRITERIA, OPTION_DISPLAY = OPTION_CRITERIA + 7 };
 
 const struct poptOption criteria_options[] = {
-    CRITERION(0, "mask", "IMAGE", "weigh pixels by this, from black to white"),
-    CRITERION(1, "mask-layer", "NAME", "or by a layer of the reference, such as hair_coverage"),
-    CRITERION(2, "block", "N", "average squares of N pixels a side first"),
-    CRITERION(3, "pixels-per-degree", "X", "for FLIP; 67 by default"),
-    CRITERION(4, "exposure", "STOPS", "display an EXR so, and not as it was rendered"),
-    CRITERION(5, "ev100", "EV", "likewise"),
-    CRITERION(6, "tone-map", "none|filmic", "likewise"),
-    CRITERION(7, "gate", "none|noise", "fail on a difference that noise does not explain"),
-    CRITERION(8, "max-flip", "X", "fail above this"),
-    CRITERION(9, "max-rmse", "X", "likewise"),
-    CRITERION(10, "max-relmse", "X", "likewise"),
-    CRITERION(11, "min-ssim", "X", "fail below this"),
-    CRITERION(12, "max-mean-error", "X", "fail if a mean ratio is further from 1"),
+    CRITERION(0, "mask", "IMAGE", "weigh each pixel by this image, from 0 at black to 1 at white"),
+    CRITERION(1, "mask-layer", "NAME",
+              "weigh each pixel by this layer of the reference, such as hair_coverage"),
+    CRITERION(2, "layer", "NAME", "compare only this layer of the reference, such as hair_R"),
+    CRITERION(3, "block", "N", "average squares of N pixels a side before measuring"),
+    CRITERION(4, "pixels-per-degree", "X",
+              "pixels in one degree of the viewer's sight, for FLIP; 67 by default"),
+    CRITERION(5, "exposure", "STOPS", "display an EXR with this exposure instead of its own"),
+    CRITERION(6, "ev100", "EV", "display an EXR with this camera exposure instead of its own"),
+    CRITERION(7, "tone-map", "NAME",
+              "display an EXR with this tone map instead of its own: " TONE_MAP_CHOICES),
+    CRITERION(8, "gate", "none|noise",
+              "with noise, fail on a difference that noise does not explain"),
+    CRITERION(9, "max-flip", "X", "fail if FLIP is above X"),
+    CRITERION(10, "max-rmse", "X", "fail if the RMSE is above X"),
+    CRITERION(11, "max-relmse", "X", "fail if the relative MSE is above X"),
+    CRITERION(12, "min-ssim", "X", "fail if SSIM is below X"),
+    CRITERION(13, "max-mean-error", "X", "fail if a channel's mean ratio is further than X from 1"),
     POPT_TABLEEND};
 
 static kr_status set_criterion(kr_criteria *criteria, const given_option *option, kr_error *error) {
@@ -68,6 +73,9 @@ kr_status judge_start(judge *j, const arguments *args, const char *gate, kr_erro
     const char *mask = option_value(args, OPTION_MASK);
     if (status == KR_OK && mask)
         status = kr_file_guard_add_input(args->guard, mask, error);
+    const char *tone_map = option_value(args, OPTION_DISPLAY);
+    if (status == KR_OK && is_tone_map_file(tone_map))
+        status = kr_file_guard_add_input(args->guard, tone_map, error);
     return status == KR_OK && j->report ? start_report(j, error) : status;
 }
 

@@ -2,8 +2,11 @@
 #include "cli/cli.h"
 
 #include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 /* A library stays loaded until the program ends. */
 static kr_status add_plugin(const char *path, kr_scene *scene, kr_error *error) {
@@ -39,16 +42,36 @@ static kr_status apply_assignment(kr_scene *scene, char *assignment, kr_error *e
     return status;
 }
 
-static kr_status apply_changes(const arguments *args, kr_scene *scene, kr_error *error) {
+bool is_tone_map_file(const char *value) {
+    const char *extension = value ? strrchr(value, '.') : NULL;
+    return extension && strcasecmp(extension, ".cube") == 0;
+}
+
+/* A file on the command line is relative to the working folder, but one in a scene is relative to
+ * the scene. */
+static kr_status set_tone_map(kr_scene *scene, const char *scene_path, const char *value,
+                              kr_error *error) {
+    if (!is_tone_map_file(value) || value[0] == '/' || !strchr(scene_path, '/'))
+        return kr_scene_set(scene, "film.tone_map", value, error);
+    char folder[PATH_MAX], absolute[2 * PATH_MAX];
+    if (!getcwd(folder, sizeof folder))
+        return usage_error(error, "cannot find the working folder: %s", strerror(errno));
+    snprintf(absolute, sizeof absolute, "%s/%s", folder, value);
+    return kr_scene_set(scene, "film.tone_map", absolute, error);
+}
+
+static kr_status apply_changes(const arguments *args, const char *path, kr_scene *scene,
+                               kr_error *error) {
     static const char *const keys[OPTION_OTHER] = {[OPTION_SAMPLES] = "render.samples",
                                                    [OPTION_SEED] = "render.seed",
-                                                   [OPTION_EXPOSURE] = "film.exposure",
-                                                   [OPTION_TONE_MAP] = "film.tone_map"};
+                                                   [OPTION_EXPOSURE] = "film.exposure"};
     kr_status status = KR_OK;
     for (int i = 0; i < args->option_count && status == KR_OK; i++) {
         const given_option *option = &args->options[i];
         if (option->id == OPTION_SET)
             status = apply_assignment(scene, option->value, error);
+        else if (option->id == OPTION_TONE_MAP)
+            status = set_tone_map(scene, path, option->value, error);
         else if (option->id < OPTION_OTHER && keys[option->id])
             status = kr_scene_set(scene, keys[option->id], option->value, error);
     }
@@ -71,7 +94,7 @@ kr_status load_scene_at(const arguments *args, const char *path, kr_scene **scen
                         kr_error *error) {
     kr_status status = load_with_plugins(args, path, scene, error);
     if (status == KR_OK)
-        status = apply_changes(args, *scene, error);
+        status = apply_changes(args, path, *scene, error);
     return status == KR_OK ? kr_file_guard_add_scene(args->guard, *scene, error) : status;
 }
 

@@ -17,12 +17,24 @@ static inline float kr_srgb_encode(float linear) {
     return linear <= 0.0031308F ? linear * 12.92F : 1.055F * powf(linear, 1 / 2.4F) - 0.055F;
 }
 
-/* An S-curve for each channel, x^c / (x^c + k). It keeps 18% grey, adds a little contrast, and
- * rolls highlights off toward white instead of clipping them. */
-static inline float kr_tone_map_filmic(float linear) {
-    const float contrast = 1.35F, grey = 0.18F;
-    float raised = powf(kr_clamp(linear, 0, 1e12F) / grey, contrast);
-    return raised / (raised + (1 - grey) / grey);
+/* Decodes the first three lanes, and keeps the last. */
+static inline kr_float4 kr_srgb_decode3(kr_float4 codes) {
+    return (kr_float4){kr_srgb_decode(codes[0]), kr_srgb_decode(codes[1]), kr_srgb_decode(codes[2]),
+                       codes[3]};
+}
+
+/* Encodes the first three lanes, and keeps the last. */
+static inline kr_float4 kr_srgb_encode3(kr_float4 linear) {
+    return (kr_float4){kr_srgb_encode(linear[0]), kr_srgb_encode(linear[1]),
+                       kr_srgb_encode(linear[2]), linear[3]};
+}
+
+/* A matrix between two sets of primaries, by rows, as specifications print it. */
+typedef kr_rgb kr_color_rows[3];
+
+/* The matrix times the colour. */
+static inline kr_rgb kr_color_multiply(const kr_color_rows rows, kr_rgb color) {
+    return kr_vec(kr_dot(rows[0], color), kr_dot(rows[1], color), kr_dot(rows[2], color));
 }
 
 /* A camera saturates at 1.2 times 2^EV100 nits (ISO 12232). NaN is no camera. */

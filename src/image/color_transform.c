@@ -15,7 +15,7 @@ static const kr_chromaticities REC709 = {{0.64F, 0.33F, 0.3F, 0.6F, 0.15F, 0.06F
 /* Of the four ways to make values linear, the first that is set applies. */
 typedef struct transform {
     bool is_srgb;
-    kr_ocio_curve *curve;
+    kr_ocio_processor *curve;
     const cmsToneCurve *icc_curves[3];
     cmsHTRANSFORM icc_tables; /* of a profile made of look-up tables; it goes all the way */
     bool has_matrix;
@@ -147,7 +147,7 @@ static kr_status prepare(const char *path, const kr_color_encoding *encoding, tr
 }
 
 static void release(transform *t) {
-    kr_ocio_curve_free(t->curve);
+    kr_ocio_free(t->curve);
     if (t->icc_tables)
         cmsDeleteTransform(t->icc_tables);
     if (t->source)
@@ -164,7 +164,7 @@ static void linearize(const transform *t, float rgb[3]) {
         for (int c = 0; c < 3; c++)
             rgb[c] = cmsEvalToneCurveFloat(t->icc_curves[c], rgb[c]);
     else if (t->curve)
-        kr_ocio_curve_apply(t->curve, rgb);
+        kr_ocio_apply(t->curve, rgb);
     else if (t->icc_tables)
         cmsDoTransform(t->icc_tables, rgb, rgb, 1);
 }

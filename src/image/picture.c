@@ -1,10 +1,8 @@
 #include "image/picture.h"
 
-#include "base/decimal.h"
 #include "base/file.h"
 #include "base/names.h"
 #include "image/channels.h"
-#include "image/color.h"
 #include "image/oiio.h"
 
 #include <stdlib.h>
@@ -70,25 +68,6 @@ const kr_attribute *kr_picture_attribute(const kr_picture *picture, const char *
     return NULL;
 }
 
-static double recorded_stops(const kr_picture *picture, const char *name, double otherwise) {
-    const kr_attribute *stops = kr_picture_attribute(picture, name);
-    return stops && stops->text ? fmin(fmax(kr_decimal_read(stops->text, NULL), -100), 100)
-                                : otherwise;
-}
-
-kr_encoding kr_picture_encoding(const kr_picture *picture) {
-    const kr_attribute *curve = kr_picture_attribute(picture, "keratin:tone_map");
-    return (kr_encoding){.exposure = recorded_stops(picture, "keratin:exposure", 0),
-                         .ev100_stops =
-                             kr_stops_of_ev100(recorded_stops(picture, "keratin:ev100", NAN)),
-                         .tone_map = curve && curve->text && strcmp(curve->text, "filmic") == 0};
-}
-
-void kr_encoding_describe(const kr_encoding *encoding, char text[KR_DISPLAY_TEXT_SIZE]) {
-    kr_decimal_print(text, KR_DISPLAY_TEXT_SIZE, "%.17g %s", encoding->exposure,
-                     encoding->tone_map == KR_TONE_MAP_FILMIC ? "filmic" : "none");
-}
-
 bool kr_png_keeps(const char *name) {
     static const char *const kept[] = {
         "keratin:fingerprint",   "keratin:assets",  "keratin:seed",
@@ -100,20 +79,8 @@ bool kr_png_keeps(const char *name) {
     return false;
 }
 
-float kr_encoding_display(const kr_encoding *encoding, float value) {
-    value *= (float)exp2(encoding->exposure);
-    return encoding->tone_map == KR_TONE_MAP_FILMIC ? kr_tone_map_filmic(value)
-                                                    : kr_clamp(value, 0, 1);
-}
-
 static unsigned char to_byte(float value) {
     return (unsigned char)lrintf(255 * kr_clamp(value, 0, 1));
-}
-
-static float to_code(const kr_encoding *e, float value) {
-    return e->black == e->white
-               ? kr_srgb_encode(kr_encoding_display(e, value))
-               : (value * (float)exp2(e->exposure) - e->black) / (e->white - e->black);
 }
 
 static int by_name(const void *a, const void *b) {
@@ -141,6 +108,8 @@ static kr_status label_png(const kr_picture *picture, const kr_encoding *encodin
 /* PNG's colour is not premultiplied, so alpha is divided out while the values are still linear. */
 static kr_status encode_png(const kr_picture *picture, const kr_encoding *encoding, kr_arena *arena,
                             kr_raster *raster, kr_error *error) {
+    if (encoding->missing)
+        return kr_fail(error, NULL, "%s", encoding->missing);
     size_t area = kr_window_area(&picture->window);
     unsigned char *out = NULL;
     KR_TRY(KR_ALLOC(arena, out, 4 * area, error));
@@ -153,10 +122,10 @@ static kr_status encode_png(const kr_picture *picture, const kr_encoding *encodi
 
     for (size_t i = 0; i < area; i++) {
         const float *pixel = picture->pixels + i * (size_t)picture->channel_count;
-        for (int c = 0; c < 3; c++) {
-            float value = pixel[3] > 0 ? pixel[c] / pixel[3] : pixel[c];
-            *out++ = to_byte(to_code(encoding, value));
-        }
+        kr_rgb color = kr_vec(pixel[0], pixel[1], pixel[2]) / (pixel[3] > 0 ? pixel[3] : 1);
+        kr_rgb codes = kr_encoding_codes(encoding, color);
+        for (int c = 0; c < 3; c++)
+            *out++ = to_byte(codes[c]);
         *out++ = to_byte(pixel[3]);
     }
     return label_png(picture, encoding, arena, &raster->shape, error);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "image/encoding.h"
 
 enum { KR_MAX_IMAGE_SIDE = 65536, KR_MAX_IMAGE_PIXELS = 1 << 29, KR_MAX_IMAGE_CHANNELS = 1024 };
 
@@ -30,16 +31,6 @@ typedef struct kr_picture {
     const char *main_layer; /* the file's layer that R, G, B and A came from; NULL if none */
 } kr_picture;
 
-typedef enum kr_tone_map { KR_TONE_MAP_NONE, KR_TONE_MAP_FILMIC } kr_tone_map;
-
-typedef struct kr_encoding {
-    double exposure;    /* stops; PNG only */
-    int tone_map;       /* kr_tone_map; PNG only */
-    bool half;          /* 16-bit floats; EXR only */
-    double ev100_stops; /* the part of `exposure` that an ev100 gave */
-    float black, white; /* if they differ, PNG codes run evenly between these values */
-} kr_encoding;
-
 static inline size_t kr_window_area(const kr_window *window) {
     return (size_t)window->width * (size_t)window->height;
 }
@@ -63,18 +54,13 @@ kr_status kr_picture_layer(const kr_picture *picture, const char *name, kr_arena
 /* NULL if there is none. */
 const kr_attribute *kr_picture_attribute(const kr_picture *picture, const char *name);
 
-/* As a render recorded it; otherwise zeros. */
-kr_encoding kr_picture_encoding(const kr_picture *picture);
-
-/* What a PNG records of its encoding, as keratin:display. */
-enum { KR_DISPLAY_TEXT_SIZE = 64 };
-void kr_encoding_describe(const kr_encoding *encoding, char text[KR_DISPLAY_TEXT_SIZE]);
+/* The encoding that a render recorded in the picture, which was read from `path`; otherwise zeros.
+ * A recorded tone map that cannot be had is no failure: the encoding says why it is missing. */
+kr_status kr_picture_encoding(const kr_picture *picture, const char *path, kr_arena *arena,
+                              kr_encoding *encoding, kr_error *error);
 
 /* Whether an attribute goes into a PNG: those that tell whether it is up to date do. */
 bool kr_png_keeps(const char *name);
-
-/* A linear value, exposed, tone-mapped and clipped to between 0 and 1. */
-float kr_encoding_display(const kr_encoding *encoding, float value);
 
 /* EXR or PNG by the extension, atomically. */
 kr_status kr_picture_write(const kr_picture *picture, const char *path, const kr_encoding *encoding,

@@ -60,9 +60,8 @@ static kr_rgb shrink(const kr_picture *p, const kr_encoding *encoding, int x, in
             float alpha = pixel[3], divisor = alpha > 0 ? alpha : 1;
             float weight = (float)((fmin(row + 1, (y + 1) * side) - fmax(row, y * side)) *
                                    (fmin(column + 1, (x + 1) * side) - fmax(column, x * side)));
-            for (int c = 0; c < 3; c++)
-                sum[c] += weight * (kr_encoding_display(encoding, pixel[c] / divisor) * alpha +
-                                    PAPER * (1 - alpha));
+            kr_rgb color = kr_vec(pixel[0], pixel[1], pixel[2]) / divisor;
+            sum += weight * (kr_encoding_display(encoding, color) * alpha + PAPER * (1 - alpha));
             area += weight;
         }
     return area > 0 ? sum / area : kr_splat(PAPER);
@@ -90,6 +89,8 @@ kr_status kr_sheet_draw(kr_sheet *sheet, int index, const kr_picture *picture,
     const kr_window *w = &picture->window;
     if (index < 0 || index >= sheet->count)
         return kr_fail(error, NULL, "the contact sheet has no cell %d", index);
+    if (encoding->missing)
+        return kr_fail(error, NULL, "%s", encoding->missing);
     if (!sheet->picture.pixels)
         KR_TRY(lay_out(sheet, w, label, error));
     int left = GAP + index % sheet->columns * (CELL_WIDTH + GAP);

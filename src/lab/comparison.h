@@ -1,16 +1,18 @@
 /* Two pictures held against each other: lined up, masked, measured layer by layer, and judged. */
 #pragma once
 
+#include "lab/alignment.h"
 #include "lab/noise_gate.h"
 #include "schema/builder.h"
 #include "schema/param.h"
 
 /* The table says what they mean. An absent number is NaN. */
 typedef struct kr_criteria_keys {
-    const char *mask, *mask_layer;
+    const char *mask, *mask_layer, *layer;
     int64_t block;
     double pixels_per_degree, exposure, ev100;
-    int tone_map, gate;
+    const kr_tone_map *tone_map;
+    int gate;
     bool same_crop;
     double max_flip, max_rmse, max_relmse, min_ssim, max_mean_error;
 } kr_criteria_keys;
@@ -27,6 +29,7 @@ struct kr_comparison {
     const char *title;
     kr_viewing viewing;
     KR_ARRAY(kr_compared_layer) layers; /* the picture itself is the first */
+    bool has_alpha;                     /* if so, it is the layer after the picture */
     const char *hint;
     bool has_gate;
     kr_gate gate;
@@ -49,6 +52,14 @@ kr_status kr_comparison_make(const kr_exhibit *reference, const kr_exhibit *test
 /* Whether the mask suits a picture of this size and these channels. Its pixels are not read. */
 kr_status kr_comparison_check_mask(const kr_picture *reference, const kr_criteria_keys *criteria,
                                    kr_error *error);
+
+/* Sets the comparison's gate, from its layers and the pictures' noise (comparison_gate.c). */
+kr_status kr_comparison_run_gate(kr_comparison *comparison, const kr_alignment *alignment,
+                                 kr_error *error);
+
+/* Sets the comparison's hint, if a classic mistake explains most of the difference (hints.c). */
+kr_status kr_comparison_find_hint(kr_comparison *comparison, const kr_alignment *alignment,
+                                  kr_error *error);
 
 /* Adds a failure for each criterion that is not met (criteria.c). */
 kr_status kr_comparison_judge(kr_comparison *comparison, const kr_criteria_keys *keys,

@@ -1,32 +1,35 @@
 /* What a comparison may be asked for, and whether it passes. */
 #include "base/decimal.h"
+#include "image/tone_map_key.h"
 #include "lab/comparison.h"
 #include "lab/flip.h"
 #include "schema/types.h"
 
 #define KEY(...) KR_KEY(kr_criteria_keys, __VA_ARGS__)
 
-static const char *const TONE_MAPS[] = {"none", "filmic", NULL};
 static const char *const GATES[] = {"none", "noise", NULL};
 
 static const kr_param params[] = {
     {KEY(mask, file, NULL, "An image that weighs each pixel, from black to white.")},
-    {KEY(mask_layer, string, NULL, "A layer of the reference that does so.")},
+    {KEY(mask_layer, string, NULL, "A layer of the reference that weighs each pixel.")},
+    {KEY(layer, string, NULL, "Compare only this layer of the reference.")},
     {KEY(block, integer, "1", "Average squares of this side first."),
      .range = {1, KR_MAX_IMAGE_SIDE, false}},
     {KEY(pixels_per_degree, number, "67.0206", "For FLIP."),
      .range = {8, KR_FLIP_MAX_PIXELS_PER_DEGREE, false}},
-    {KEY(exposure, number, NULL, "Displays an EXR, in place of its own."),
+    {KEY(exposure, number, NULL, "Stops of exposure for an EXR, in place of its own."),
      .range = {-64, 64, false}},
-    {KEY(ev100, number, NULL, "Likewise."), .range = {-32, 32, false}},
-    {KEY(tone_map, choice, NULL, "Likewise."), .choices = TONE_MAPS},
+    {KEY(ev100, number, NULL, "A camera's exposure for an EXR, in place of its own."),
+     .range = {-32, 32, false}},
+    {KEY(tone_map, tone_map, NULL, "The tone map for an EXR, in place of its own.")},
     {KEY(gate, choice, "\"none\"", "Fail if the two differ by more than their noise."),
      .choices = GATES},
     {KEY(same_crop, boolean, "false", "Refuse pictures that only overlap.")},
-    {KEY(max_flip, number, NULL, "Fail above this."), .range = KR_UNIT_RANGE},
-    {KEY(max_rmse, number, NULL, "Likewise."), .range = KR_NOT_NEGATIVE},
-    {KEY(max_relmse, number, NULL, "Likewise."), .range = KR_NOT_NEGATIVE},
-    {KEY(min_ssim, number, NULL, "Fail below this."), .range = {-1, 1, false}},
+    {KEY(max_flip, number, NULL, "Fail if FLIP is above this."), .range = KR_UNIT_RANGE},
+    {KEY(max_rmse, number, NULL, "Fail if the RMSE is above this."), .range = KR_NOT_NEGATIVE},
+    {KEY(max_relmse, number, NULL, "Fail if the relative MSE is above this."),
+     .range = KR_NOT_NEGATIVE},
+    {KEY(min_ssim, number, NULL, "Fail if SSIM is below this."), .range = {-1, 1, false}},
     {KEY(max_mean_error, number, NULL, "Fail if a mean ratio is further from 1."),
      .range = KR_NOT_NEGATIVE},
     {0}};

@@ -1,6 +1,6 @@
 /* Each classic mistake is undone in turn. If that removes most of the difference, it is named. */
 #include "image/color.h"
-#include "lab/measures.h"
+#include "lab/comparison.h"
 
 enum { UPSIDE_DOWN, MIRRORED, ENCODED, DECODED, RED_FOR_BLUE, PI_MORE, PI_LESS, SCALED, MISTAKES };
 
@@ -53,7 +53,7 @@ static double sum_of(const kr_plane *plane) {
     return sum;
 }
 
-const char *kr_find_hint(const kr_pair *pair, const kr_pair *undone) {
+static const char *find_hint(const kr_pair *pair, const kr_pair *undone) {
     double whole = sum_of(&pair->reference);
     if (!(whole > 0))
         return NULL;
@@ -72,4 +72,21 @@ const char *kr_find_hint(const kr_pair *pair, const kr_pair *undone) {
         }
     }
     return hint;
+}
+
+/* A factor of pi comes before clipping and the tone map, so an EXR is displayed again with it. */
+kr_status kr_comparison_find_hint(kr_comparison *c, const kr_alignment *a, kr_error *error) {
+    const kr_pair *pair = &c->layers.items[0].pair;
+    kr_pair undone[2] = {*pair, *pair};
+    int shown = a->sides[0].display ? 0 : 1;
+    kr_side side = a->sides[shown];
+    for (int i = 0; i < 2 && side.display; i++) {
+        kr_encoding encoding = c->viewing.encoding;
+        encoding.exposure += log2(KR_PI_DOUBLE) * (i == shown ? 1 : -1);
+        side.display = &encoding;
+        KR_TRY(kr_alignment_read(a, &side, KR_COLOR_CHANNELS, &c->arena,
+                                 shown ? &undone[i].test : &undone[i].reference, error));
+    }
+    c->hint = find_hint(pair, a->sides[shown].display ? undone : NULL);
+    return KR_OK;
 }

@@ -63,9 +63,10 @@ static kr_status display(const kr_plane *plane, const kr_viewing *viewing, kr_ar
                          kr_plane *shown, kr_error *error) {
     const kr_encoding encoding = viewing->is_hdr ? viewing->encoding : (kr_encoding){0};
     KR_TRY(kr_plane_alloc(shown, plane->width, plane->height, arena, error));
-    for (size_t i = 0; i < kr_plane_area(plane); i++)
-        for (int c = 0; c < 3; c++)
-            shown->pixels[i][c] = kr_encoding_display(&encoding, plane->pixels[i][c]);
+    for (size_t i = 0; i < kr_plane_area(plane); i++) {
+        shown->pixels[i] = kr_encoding_display(&encoding, plane->pixels[i]);
+        shown->pixels[i][3] = 0;
+    }
     return KR_OK;
 }
 

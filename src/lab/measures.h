@@ -33,7 +33,3 @@ static inline double kr_mean_ratio(const kr_measures *m, int channel) {
     double reference = m->reference_mean[channel], test = m->test_mean[channel];
     return reference == test ? 1 : test / reference;
 }
-
-/* A sentence on the classic mistake that would explain most of the difference, or NULL. If the
- * pair is not linear, `undone` is it without a test brighter by pi, and darker; else NULL. */
-const char *kr_find_hint(const kr_pair *pair, const kr_pair *undone);

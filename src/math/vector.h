@@ -40,6 +40,11 @@ static inline float kr_max3(kr_vec3 v) {
     return kr_max(v[0], kr_max(v[1], v[2]));
 }
 
+/* The least of the first three lanes. */
+static inline float kr_min3(kr_vec3 v) {
+    return -kr_max3(-v);
+}
+
 static inline bool kr_equal3(kr_vec3 a, kr_vec3 b) {
     return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
 }

@@ -60,7 +60,8 @@ kr_status kr_request_describe(const kr_description *description, const char *sce
          {"keratin:exposure", kr_arena_format(arena, "%.17g", film->exposure), 0},
          {"keratin:ev100",
           kr_is_set(film->ev100) ? kr_arena_format(arena, "%.17g", film->ev100) : "", 0},
-         {"keratin:tone_map", kr_choice_name(&kr_film_table, "tone_map", film->tone_map), 0}}};
+         {"keratin:tone_map", kr_tone_map_name(film->tone_map), 0},
+         {"keratin:tone_map_digest", kr_tone_map_digest(film->tone_map), 0}}};
     for (size_t i = 0; i < KR_COUNT(request->items); i++)
         if (!request->items[i].text)
             return kr_fail_memory(error);
@@ -96,6 +97,8 @@ kr_status kr_metadata_attach(const kr_stage *stage, const kr_record *record, kr_
         {"keratin:approximation", strcmp(bias, "none") == 0 ? "no" : "yes", 0},
         {"keratin:scene", scene, 0},
         {"keratin:assets", assets, 0}};
+    /* The picture is displayed with the tone map, and holds its name, after the stage is gone. */
+    KR_TRY(kr_tone_map_share(stage->description.film.tone_map, arena, error));
     kr_request_items request;
     KR_TRY(kr_request_describe(&stage->description, record->scene, part, arena, &request, error));
     KR_TRY(set_all(picture, request.items, KR_COUNT(request.items), arena, error));

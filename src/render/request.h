@@ -5,7 +5,7 @@
 
 /* All are text. One that is empty is not written. */
 typedef struct kr_request_items {
-    kr_attribute items[10];
+    kr_attribute items[11];
 } kr_request_items;
 
 kr_status kr_request_describe(const kr_description *description, const char *scene_identity,

@@ -65,6 +65,9 @@ kr_status kr_stage_load(kr_stage *stage, const kr_document *document, const kr_o
         status = load_posed(stage, &posed, options, error);
     for (size_t i = 0; options->asset && i < stage->files.paths.count && status == KR_OK; i++)
         status = options->asset(options->user, stage->files.paths.items[i], error);
+    const char *tone_map_file = kr_tone_map_file(stage->description.film.tone_map);
+    if (options->asset && tone_map_file && status == KR_OK)
+        status = options->asset(options->user, tone_map_file, error);
     kr_animation_release(document, &posed);
     return status;
 }

@@ -6,6 +6,7 @@
 #include "geometry/formats/contents.h"
 #include "geometry/groom/groom.h"
 #include "image/input.h"
+#include "image/tone_map.h"
 
 enum { KR_SCENE_VERSION = 1 };
 
@@ -62,7 +63,7 @@ typedef struct kr_film_keys {
     double crop[4];
     bool transparent, half;
     double exposure, ev100; /* the first includes the second, once checked */
-    int tone_map;
+    const kr_tone_map *tone_map;
     unsigned aovs; /* a bit for each kr_aov */
     const char *shadow_light;
 } kr_film_keys;

@@ -1,35 +1,37 @@
 #include "scene/inputs.h"
 
 #include "base/decimal.h"
+#include "base/statements.h"
 #include "bsdf/bsdf.h"
 #include "geometry/formats/obj.h"
-#include "geometry/formats/statements.h"
 #include "geometry/formats/strand_file.h"
+#include "image/tone_map.h"
 #include "scene/animation.h"
 #include "schema/digest.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-/* Whether a key is "file", or is a track's dotted path that ends in it. */
-static bool is_file_key(const char *key) {
-    const char *dot = strrchr(key, '.');
-    return strcmp(dot ? dot + 1 : key, "file") == 0;
+/* Whether a string under `key` names a file. The key may be a track's dotted path. */
+static bool names_file(const char *key, const char *value) {
+    const char *dot = strrchr(key, '.'), *name = dot ? dot + 1 : key;
+    return strcmp(name, "file") == 0 ||
+           (strcmp(name, "tone_map") == 0 && kr_tone_map_names_file(value));
 }
 
-/* `holds_files` says that the strings in `node`'s parent name files. */
-static kr_status visit_files(cJSON *node, bool holds_files, kr_file_visitor visit, void *context) {
+/* `key` is the one that the strings in `node`'s parent are values of. */
+static kr_status visit_files(cJSON *node, const char *key, kr_file_visitor visit, void *context) {
     if (node->string && strcmp(node->string, "keys") != 0)
-        holds_files = is_file_key(node->string);
-    if (holds_files && cJSON_IsString(node))
+        key = node->string;
+    if (cJSON_IsString(node) && names_file(key, node->valuestring))
         return visit(context, node);
     for (cJSON *child = node->child; child; child = child->next)
-        KR_TRY(visit_files(child, holds_files, visit, context));
+        KR_TRY(visit_files(child, key, visit, context));
     return KR_OK;
 }
 
 kr_status kr_json_visit_files(cJSON *node, kr_file_visitor visit, void *context) {
-    return node ? visit_files(node, false, visit, context) : KR_OK;
+    return node ? visit_files(node, "", visit, context) : KR_OK;
 }
 
 /* One document being searched. */

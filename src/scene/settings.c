@@ -1,5 +1,6 @@
 /* The keys of the camera, the film and the renderer. */
 #include "image/color.h"
+#include "image/tone_map_key.h"
 #include "scene/description.h"
 
 #define CAMERA(...) KR_KEY(kr_camera_keys, __VA_ARGS__)
@@ -78,7 +79,6 @@ static const kr_type kr_type_crop = {.name = "[x0, y0, x1, y1]",
                                      .read = read_crop};
 
 static const char *const FILTERS[] = {"box", "gaussian", "blackman_harris", "center", NULL};
-static const char *const TONE_MAPS[] = {"none", "filmic", NULL};
 
 static const char *const AOVS[] = {
     "hair_lobes", "surface_lobes", "dual_scattering", "lights",  "variance", "samples",
@@ -111,8 +111,9 @@ static const kr_param film_params[] = {
           "A camera's exposure for PNG output: white is 1.2 times 2^`ev100` nits. `exposure` adds "
           "to it."),
      .range = {-32, 32, false}},
-    {FILM(tone_map, choice, "\"none\"", "For PNG output: clip at white, or roll off toward it."),
-     .choices = TONE_MAPS},
+    {FILM(tone_map, tone_map, "\"none\"",
+          "The [tone map](tone-maps.md) for PNG output: `none`, `filmic`, `aces`, `unreal`, `agx`, "
+          "`pbr_neutral`, a `.cube` file, or an OpenColorIO view as `DISPLAY/VIEW`.")},
     {FILM(aovs, choices, "[]", "Further [layers](layers.md) for the EXR."), .choices = AOVS},
     {FILM(shadow_light, string, NULL,
           "The light toward which `shadow_strands` counts; by default the first.")},

@@ -1,6 +1,6 @@
 /* Mitsuba's curve text: a point to a line, as "x y z radius", and an empty line between strands.
  * Mitsuba 0.6 gave no radius. The file does not say which basis it is meant for. */
-#include "geometry/formats/statements.h"
+#include "base/statements.h"
 #include "geometry/formats/strand_file.h"
 
 static kr_status add_point(kr_statements *s, kr_strand_list *list, int *columns, kr_error *error) {

@@ -1,6 +1,6 @@
 /* tinyobjloader parses the materials. This file checks what goes in, and finds the files named. */
+#include "base/statements.h"
 #include "geometry/formats/obj.h"
-#include "geometry/formats/statements.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* tinyobjloader parses the geometry. This file checks what goes in and what comes out. */
 #include "geometry/formats/obj.h"
 
+#include "base/statements.h"
 #include "geometry/formats/obj_lines.h"
-#include "geometry/formats/statements.h"
 #include "geometry/formats/strand_file.h"
 
 #include <stdlib.h>

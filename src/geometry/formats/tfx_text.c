@@ -1,6 +1,6 @@
 /* AMD TressFX .tfx, version 2: lines of settings, then for each strand the line
  * "strand I numVerts N texcoord U V" and N lines of "x y z". */
-#include "geometry/formats/statements.h"
+#include "base/statements.h"
 #include "geometry/formats/strand_file.h"
 
 #include <ctype.h>

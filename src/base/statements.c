@@ -1,4 +1,4 @@
-#include "geometry/formats/statements.h"
+#include "base/statements.h"
 
 #include <stdlib.h>
 #include <string.h>

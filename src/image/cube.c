@@ -1,0 +1,132 @@
+#include "image/cube.h"
+
+#include "base/decimal.h"
+#include "base/statements.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+/* Enough for the largest 3D table, at 60 bytes a line. */
+#define MAX_FILE_BYTES ((size_t)1 << 30)
+
+/* The shortest entry is "0 0 0" and the end of a line. */
+enum { MIN_ENTRY_BYTES = 6 };
+
+/* The most characters of an unknown keyword that a message repeats. */
+enum { MAX_QUOTED = 40 };
+
+/* A file being read. */
+typedef struct reading {
+    kr_statements lines;
+    kr_cube *cube;
+    kr_error *error;
+} reading;
+
+#define fail_here(r, ...) kr_fail_line((r)->error, (r)->lines.path, (r)->lines.line, __VA_ARGS__)
+
+static kr_status read_exactly(reading *r, const char *words, int wanted, float *values) {
+    int count = 0;
+    KR_TRY(kr_statement_read_numbers(&r->lines, words, wanted, values, &count, r->error));
+    return count == wanted ? KR_OK
+                           : fail_here(r, "expected %d number%s on this line, not %d", wanted,
+                                       wanted == 1 ? "" : "s", count);
+}
+
+static kr_status read_size(reading *r, int limit, kr_lut *lut) {
+    float size = 0;
+    KR_TRY(read_exactly(r, r->lines.arguments, 1, &size));
+    if (size != floorf(size) || size < 2 || size > (float)limit)
+        return fail_here(r, "the size must be a whole number from 2 to %d, not %g", limit, size);
+    lut->size = (int)size;
+    return KR_OK;
+}
+
+static kr_status read_range(reading *r, kr_lut *lut) {
+    float range[2];
+    KR_TRY(read_exactly(r, r->lines.arguments, 2, range));
+    for (int c = 0; c < 3; c++) {
+        lut->min[c] = range[0];
+        lut->max[c] = range[1];
+    }
+    return KR_OK;
+}
+
+/* Reads the keywords, and stops on the first entry if there is one. The domain is that of the
+ * file's first table. */
+static kr_status read_header(reading *r, bool *has_entry) {
+    kr_statements *s = &r->lines;
+    kr_lut *curves = &r->cube->curves, *lattice = &r->cube->lattice;
+    kr_lut domain = {.max = {1, 1, 1}};
+    bool has_domain = false;
+    while ((*has_entry = kr_statements_next(s)) && isalpha((unsigned char)s->keyword[0])) {
+        bool is_min = kr_statement_is(s, "DOMAIN_MIN");
+        if (is_min || kr_statement_is(s, "DOMAIN_MAX")) {
+            KR_TRY(read_exactly(r, s->arguments, 3, is_min ? domain.min : domain.max));
+            has_domain = true;
+        } else if (kr_statement_is(s, "LUT_1D_SIZE")) {
+            KR_TRY(read_size(r, KR_MAX_1D_LUT_SIZE, curves));
+        } else if (kr_statement_is(s, "LUT_3D_SIZE")) {
+            KR_TRY(read_size(r, KR_MAX_3D_LUT_SIZE, lattice));
+        } else if (kr_statement_is(s, "LUT_1D_INPUT_RANGE")) {
+            KR_TRY(read_range(r, curves));
+        } else if (kr_statement_is(s, "LUT_3D_INPUT_RANGE")) {
+            KR_TRY(read_range(r, lattice));
+        } else if (!kr_statement_is(s, "TITLE")) {
+            return fail_here(r, "\"%.*s\" is not a keyword that keratin reads in a .cube file",
+                             (int)fmin((double)strcspn(s->keyword, " "), MAX_QUOTED), s->keyword);
+        }
+    }
+    kr_lut *first = curves->size ? curves : lattice;
+    if (has_domain) {
+        memcpy(first->min, domain.min, sizeof domain.min);
+        memcpy(first->max, domain.max, sizeof domain.max);
+    }
+    return KR_OK;
+}
+
+static kr_status check_header(const reading *r) {
+    const kr_lut *curves = &r->cube->curves, *lattice = &r->cube->lattice;
+    if (!curves->size && !lattice->size)
+        return kr_fail(r->error, r->lines.path,
+                       "a .cube file must give LUT_1D_SIZE or LUT_3D_SIZE before its entries");
+    for (int c = 0; c < 3; c++)
+        if (!(curves->min[c] < curves->max[c] && lattice->min[c] < lattice->max[c]))
+            return kr_fail(r->error, r->lines.path,
+                           "the range of inputs is empty: its minimum must be below its maximum");
+    return KR_OK;
+}
+
+static kr_status read_cube(reading *r, size_t file_size, kr_arena *arena) {
+    bool has_entry = false;
+    KR_TRY(read_header(r, &has_entry));
+    KR_TRY(check_header(r));
+    size_t side = (size_t)r->cube->lattice.size, first_3d = (size_t)r->cube->curves.size;
+    size_t wanted = first_3d + side * side * side, count = 0;
+    size_t room = file_size / MIN_ENTRY_BYTES + 1;
+    float *values = NULL;
+    KR_TRY(KR_ALLOC(arena, values, 3 * (wanted < room ? wanted : room), r->error));
+    for (; has_entry; has_entry = kr_statements_next(&r->lines), count++) {
+        float entry[3];
+        KR_TRY(read_exactly(r, r->lines.keyword, 3, entry));
+        if (count < wanted)
+            memcpy(values + 3 * count, entry, sizeof entry);
+    }
+    if (count != wanted)
+        return kr_fail(r->error, r->lines.path, "it has %zu entries, but its sizes call for %zu",
+                       count, wanted);
+    r->cube->curves.values = values;
+    r->cube->lattice.values = values + 3 * first_3d;
+    return KR_OK;
+}
+
+kr_status kr_cube_read(const char *path, kr_arena *arena, kr_cube *cube, kr_error *error) {
+    kr_bytes text;
+    KR_TRY(kr_file_read_text(path, MAX_FILE_BYTES, arena, &text, error));
+    *cube = (kr_cube){{.max = {1, 1, 1}}, {.max = {1, 1, 1}}};
+    locale_t callers = kr_decimal_begin();
+    kr_status status =
+        read_cube(&(reading){kr_statements_start(path, text), cube, error}, text.size, arena);
+    kr_decimal_end(callers);
+    return status;
+}

@@ -1,0 +1,94 @@
+#include "image/encoding.h"
+
+#include "base/decimal.h"
+#include "base/file.h"
+#include "image/attributes.h"
+#include "image/color.h"
+
+#include <string.h>
+
+/* Recorded exposures are limited to this many stops either way. */
+#define MAX_STOPS 100
+
+kr_status kr_encoding_keep(kr_encoding *encoding, kr_arena *arena, kr_error *error) {
+    if (encoding->missing && !(encoding->missing = kr_arena_format(arena, "%s", encoding->missing)))
+        return kr_fail_memory(error);
+    return kr_tone_map_share(encoding->tone_map, arena, error);
+}
+
+static kr_float4 expose(const kr_encoding *encoding, kr_float4 color) {
+    kr_float4 exposed = color * (float)exp2(encoding->exposure);
+    exposed[3] = color[3];
+    return exposed;
+}
+
+kr_float4 kr_encoding_display(const kr_encoding *encoding, kr_float4 color) {
+    return encoding->black == encoding->white
+               ? kr_tone_map_apply(encoding->tone_map, expose(encoding, color))
+               : kr_srgb_decode3(kr_encoding_codes(encoding, color));
+}
+
+kr_float4 kr_encoding_codes(const kr_encoding *encoding, kr_float4 color) {
+    if (encoding->black == encoding->white)
+        return kr_srgb_encode3(kr_encoding_display(encoding, color));
+    kr_float4 codes = expose(encoding, color);
+    for (int c = 0; c < 3; c++)
+        codes[c] =
+            kr_clamp((codes[c] - encoding->black) / (encoding->white - encoding->black), 0, 1);
+    return codes;
+}
+
+void kr_encoding_describe(const kr_encoding *encoding, char text[KR_DISPLAY_TEXT_SIZE]) {
+    const char *digest = kr_tone_map_digest(encoding->tone_map);
+    kr_decimal_print(text, KR_DISPLAY_TEXT_SIZE, "%.17g %s", encoding->exposure,
+                     digest[0] ? digest : kr_tone_map_name(encoding->tone_map));
+}
+
+static double recorded_stops(const kr_picture *picture, const char *name, double otherwise) {
+    const kr_attribute *stops = kr_picture_attribute(picture, name);
+    return stops && stops->text
+               ? fmin(fmax(kr_decimal_read(stops->text, NULL), -MAX_STOPS), MAX_STOPS)
+               : otherwise;
+}
+
+/* A .cube file's recorded name is relative to a scene, whose place is not known. It is looked for
+ * beside the picture and in the working folder, and must be the file that was used. */
+static kr_status find_cube(const char *name, const char *digest, const char *path, kr_arena *arena,
+                           const kr_tone_map **map, kr_error *error) {
+    const char *const referrers[] = {path, ""};
+    for (size_t i = 0; i < KR_COUNT(referrers); i++) {
+        const char *file = kr_path_find(arena, referrers[i], name);
+        const kr_tone_map *found = NULL;
+        kr_status status =
+            file ? kr_tone_map_open(file, "", arena, &found, error) : kr_fail_memory(error);
+        if (status == KR_ERROR_RUNTIME)
+            return status;
+        if (found && strcmp(kr_tone_map_digest(found), digest) == 0) {
+            *map = found;
+            return KR_OK;
+        }
+    }
+    return kr_fail(error, NULL,
+                   "no such file with the same contents is beside it or in the working folder");
+}
+
+kr_status kr_picture_encoding(const kr_picture *picture, const char *path, kr_arena *arena,
+                              kr_encoding *encoding, kr_error *error) {
+    *encoding = (kr_encoding){.exposure = recorded_stops(picture, "keratin:exposure", 0),
+                              .ev100_stops =
+                                  kr_stops_of_ev100(recorded_stops(picture, "keratin:ev100", NAN))};
+    const char *name = kr_attribute_text(picture, "keratin:tone_map");
+    const char *digest = kr_attribute_text(picture, "keratin:tone_map_digest");
+    if (!name[0])
+        return KR_OK;
+    kr_error why;
+    bool is_file = kr_tone_map_names_file(name);
+    kr_status status = is_file ? find_cube(name, digest, path, arena, &encoding->tone_map, &why)
+                               : kr_tone_map_open(name, "", arena, &encoding->tone_map, &why);
+    if (status == KR_ERROR_INPUT)
+        encoding->missing = kr_arena_format(
+            arena, "%s was rendered with the tone map \"%s\", but %s; name one with --tone-map",
+            basename(path), name,
+            is_file ? why.cause : "OCIO does not name a config in which that view can be used");
+    return status == KR_OK || encoding->missing ? KR_OK : kr_fail_memory(error);
+}

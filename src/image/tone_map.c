@@ -1,0 +1,186 @@
+#include "image/tone_map.h"
+
+#include "base/file.h"
+#include "base/names.h"
+#include "image/agx.h"
+#include "image/color.h"
+#include "image/cube.h"
+#include "image/ocio.h"
+#include "image/unreal.h"
+#include "schema/digest.h"
+
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Brighter values are clipped first, so that no tone map's squares and products overflow. */
+#define MAX_INPUT 1e12F
+
+/* It has an equation or a processor, or neither if it only clips. */
+struct kr_tone_map {
+    atomic_int owners; /* the number of arenas that keep it */
+    kr_arena arena;
+    const char *name, *file, *digest;
+    kr_rgb (*equation)(kr_rgb color); /* gives linear light */
+    kr_ocio_processor *processor;     /* gives sRGB codes */
+};
+
+/* An S-curve for each channel, x^c / (x^c + k). It keeps 18% grey, adds a little contrast, and
+ * rolls highlights off toward white instead of clipping them. */
+static kr_rgb filmic(kr_rgb color) {
+    const float contrast = 1.35F, grey = 0.18F;
+    for (int c = 0; c < 3; c++) {
+        float raised = powf(fmaxf(color[c], 0) / grey, contrast);
+        color[c] = raised / (raised + (1 - grey) / grey);
+    }
+    return color;
+}
+
+/* The Khronos PBR Neutral Tone Mapper Specification, whose symbols are in the comments. */
+static kr_rgb pbr_neutral(kr_rgb color) {
+    const float fresnel = 0.04F;       /* F_90 */
+    const float knee = 0.8F - fresnel; /* K_s, where compression starts */
+    const float desaturation = 0.15F;  /* K_d */
+    color = kr_max4(color, kr_splat(0));
+    float least = kr_min3(color);
+    color -= least <= 2 * fresnel ? least - least * least / (4 * fresnel) : fresnel;
+    float peak = kr_max3(color);
+    if (peak <= knee)
+        return color;
+    float new_peak = 1 - kr_square(1 - knee) / (peak + 1 - 2 * knee);
+    float kept = 1 / (desaturation * (peak - new_peak) + 1); /* g */
+    return color * (kept * new_peak / peak) + new_peak * (1 - kept);
+}
+
+static const struct {
+    const char *name;
+    kr_rgb (*equation)(kr_rgb color);
+    kr_status (*create)(kr_ocio_processor **processor, kr_error *error);
+} BUILT_IN[] = {{.name = "none"},
+                {"filmic", .equation = filmic},
+                {"aces", .create = kr_ocio_aces_create},
+                {"unreal", .equation = kr_unreal_tone_map},
+                {"agx", .create = kr_agx_create},
+                {"pbr_neutral", .equation = pbr_neutral}};
+
+const char *kr_tone_map_built_in(size_t index) {
+    return index < KR_COUNT(BUILT_IN) ? BUILT_IN[index].name : NULL;
+}
+
+bool kr_tone_map_names_file(const char *name) {
+    return kr_path_has_extension(name, ".cube");
+}
+
+static kr_status open_built_in(kr_tone_map *map, size_t index, kr_error *error) {
+    map->name = BUILT_IN[index].name;
+    map->digest = "";
+    map->equation = BUILT_IN[index].equation;
+    return BUILT_IN[index].create ? BUILT_IN[index].create(&map->processor, error) : KR_OK;
+}
+
+static kr_status open_cube(kr_tone_map *map, const char *name, const char *referrer,
+                           kr_error *error) {
+    map->file = kr_path_resolve(&map->arena, referrer, name);
+    if (!map->file)
+        return kr_fail_memory(error);
+    kr_arena scratch = {0};
+    kr_cube cube;
+    kr_checksum sum = {0};
+    kr_status status = kr_cube_read(map->file, &scratch, &cube, error);
+    if (status == KR_OK)
+        status = kr_ocio_cube_create(map->file, &cube, &map->processor, error);
+    kr_arena_free(&scratch);
+    KR_TRY(status);
+    KR_TRY(kr_file_checksum(map->file, &sum, error));
+    map->name =
+        kr_arena_format(&map->arena, "%s", kr_path_is_absolute(name) ? basename(map->file) : name);
+    map->digest = kr_arena_format(&map->arena, "%016" PRIx64, sum.size << 32 | sum.crc);
+    return map->name && map->digest ? KR_OK : kr_fail_memory(error);
+}
+
+static kr_status open_view(kr_tone_map *map, const char *name, const char *config,
+                           kr_error *error) {
+    KR_TRY(kr_ocio_view_create(config, name, &map->processor, error));
+    map->name = kr_arena_format(&map->arena, "%s", name);
+    map->file = kr_arena_format(&map->arena, "%s", config);
+    map->digest = kr_arena_format(&map->arena, "%016" PRIx64,
+                                  kr_digest_text(0, kr_ocio_identity(map->processor)));
+    return map->name && map->file && map->digest ? KR_OK : kr_fail_memory(error);
+}
+
+static kr_status open_named(kr_tone_map *map, const char *name, const char *referrer,
+                            kr_error *error) {
+    kr_suggestion suggestion = {.typed = name};
+    for (size_t i = 0; i < KR_COUNT(BUILT_IN); i++) {
+        if (strcasecmp(name, BUILT_IN[i].name) == 0)
+            return open_built_in(map, i, error);
+        kr_suggestion_offer(&suggestion, BUILT_IN[i].name);
+    }
+    if (kr_tone_map_names_file(name))
+        return open_cube(map, name, referrer, error);
+    const char *config = getenv("OCIO");
+    if (config && config[0])
+        return open_view(map, name, config, error);
+    return kr_fail(error, NULL, "unknown tone map \"%s\"%s%s", name,
+                   kr_suggestion_advice(&suggestion),
+                   suggestion.nearest ? ""
+                                      : ", a .cube file, or a view of an OpenColorIO config, "
+                                        "which the variable OCIO must then name");
+}
+
+static void release(void *owned) {
+    kr_tone_map *map = owned;
+    if (--map->owners > 0)
+        return;
+    kr_ocio_free(map->processor);
+    kr_arena_free(&map->arena);
+    free(map);
+}
+
+kr_status kr_tone_map_share(const kr_tone_map *map, kr_arena *arena, kr_error *error) {
+    if (!map)
+        return KR_OK;
+    kr_tone_map *owned = (kr_tone_map *)map;
+    owned->owners++;
+    return kr_arena_adopt(arena, owned, release, error);
+}
+
+kr_status kr_tone_map_open(const char *name, const char *referrer, kr_arena *arena,
+                           const kr_tone_map **map, kr_error *error) {
+    kr_tone_map *made = calloc(1, sizeof *made);
+    if (!made)
+        return kr_fail_memory(error);
+    KR_TRY(kr_tone_map_share(made, arena, error));
+    KR_TRY(open_named(made, name, referrer, error));
+    *map = made;
+    return KR_OK;
+}
+
+const char *kr_tone_map_name(const kr_tone_map *map) {
+    return map ? map->name : BUILT_IN[0].name;
+}
+
+const char *kr_tone_map_file(const kr_tone_map *map) {
+    return map ? map->file : NULL;
+}
+
+const char *kr_tone_map_digest(const kr_tone_map *map) {
+    return map ? map->digest : "";
+}
+
+kr_float4 kr_tone_map_apply(const kr_tone_map *map, kr_float4 color) {
+    kr_rgb shown = {0};
+    for (int c = 0; c < 3; c++)
+        shown[c] = isnan(color[c]) ? 0 : kr_clamp(color[c], -MAX_INPUT, MAX_INPUT);
+    if (map && map->equation)
+        shown = map->equation(shown);
+    if (map && map->processor) {
+        float codes[3] = {shown[0], shown[1], shown[2]};
+        kr_ocio_apply(map->processor, codes);
+        shown = kr_srgb_decode3(kr_vec(codes[0], codes[1], codes[2]));
+    }
+    for (int c = 0; c < 3; c++)
+        color[c] = shown[c] > 0 ? fminf(shown[c], 1) : 0;
+    return color;
+}

@@ -1,0 +1,56 @@
+/* The two pictures of a comparison, lined up pixel for pixel and masked. */
+#pragma once
+
+#include "image/picture.h"
+#include "lab/plane.h"
+
+/* Some of a picture's channels: the first three from `first` on, or that one as a grey. */
+typedef struct kr_channels {
+    int first, count;
+} kr_channels;
+
+/* A picture's own colour, and its alpha. */
+#define KR_COLOR_CHANNELS ((kr_channels){0, 3})
+#define KR_ALPHA_CHANNEL ((kr_channels){3, 1})
+
+/* The channels "NAME.x". Their count is 0 if the picture has no such layer. */
+kr_channels kr_find_layer(const kr_picture *picture, const char *name);
+
+/* One of the two pictures. */
+typedef struct kr_side {
+    const kr_picture *picture;  /* at the size at which it is compared */
+    const kr_picture *unscaled; /* at its own size; the same picture unless it was resampled */
+    const kr_encoding *display; /* NULL unless it must be displayed, to match the other */
+    int x, y;                   /* where the shared window starts in `picture` */
+    bool ignores_alpha;         /* since the other picture is opaque */
+} kr_side;
+
+typedef struct kr_alignment {
+    kr_side sides[2]; /* the reference, and the test */
+    kr_window window; /* that they share */
+    kr_plane mask;    /* weights in its first lane; it has no pixels if there is no mask */
+} kr_alignment;
+
+/* One pixel of the shared window, with the mask's weight in its last lane. It is black if that
+ * weight is 0, and so is any channel that is infinite or not a number. */
+kr_float4 kr_alignment_pixel(const kr_alignment *alignment, const kr_side *side, kr_channels from,
+                             int x, int y);
+
+/* All those pixels. Masked-out ones are black on both sides, so that no filter spreads their
+ * difference. */
+kr_status kr_alignment_read(const kr_alignment *alignment, const kr_side *side, kr_channels from,
+                            kr_arena *arena, kr_plane *plane, kr_error *error);
+
+/* Whether every colour and alpha that the mask lets through is finite, on both sides. */
+bool kr_alignment_is_finite(const kr_alignment *alignment);
+
+/* Finds the window that the sides' pictures share, and where it starts in each. */
+kr_status kr_alignment_line_up(kr_alignment *alignment, kr_error *error);
+
+/* Sets the mask from the image at `path`. */
+kr_status kr_alignment_mask_by_file(kr_alignment *alignment, const char *path, kr_arena *arena,
+                                    kr_error *error);
+
+/* Sets the mask from a layer of `reference`, which has the window of the first side's picture. */
+kr_status kr_alignment_mask_by_layer(kr_alignment *alignment, const kr_picture *reference,
+                                     const char *name, kr_arena *arena, kr_error *error);
