@@ -19,11 +19,7 @@ if(KERATIN_SANITIZE_THREADS)
   add_link_options(-fsanitize=thread)
 endif()
 
-# The report's page becomes a string.
-file(READ lab/report.html page HEX)
-string(REGEX REPLACE ".." "'\\\\x\\0'," page ${page})
-file(GENERATE OUTPUT report_html.c CONTENT "const char kr_report_html[] = {${page} 0};\n")
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS lab/report.html)
+include(lab/report/page.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
 list(FILTER sources EXCLUDE REGEX "/src/(api|cli)/[^/]*$|/generate_[^/]*$")

@@ -65,8 +65,14 @@ KR_API kr_status kr_folder_create(const char *path, kr_error *error);
 KR_API kr_status kr_report_write(const kr_comparison *const *comparisons, size_t count,
                                  const char *folder, kr_error *error);
 
-/* Up to six materials' lobes, along a fibre and around it, as SVG. `view` is in degrees toward the
- * tip. */
+/* The same, under a heading such as the scene's name. If that is NULL, as for kr_report_write, the
+ * heading is the first comparison's title. */
+KR_API kr_status kr_report_write_with_heading(const kr_comparison *const *comparisons, size_t count,
+                                              const char *heading, const char *folder,
+                                              kr_error *error);
+
+/* Up to six materials' lobes by colour channel, along a fibre and around it, as SVG. `view` is in
+ * degrees toward the tip. */
 KR_API kr_status kr_bsdf_plot(const kr_bsdf *const *bsdfs, const char *const *names, size_t count,
                               double view, char **svg, kr_error *error);
 

@@ -3,6 +3,7 @@
 #include "api/handles.h"
 #include "base/file.h"
 #include "base/folder.h"
+#include "lab/report/page.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -120,6 +121,11 @@ void kr_comparison_free(kr_comparison *comparison) {
 
 kr_status kr_report_write(const kr_comparison *const *comparisons, size_t count, const char *folder,
                           kr_error *error) {
+    return kr_report_write_with_heading(comparisons, count, NULL, folder, error);
+}
+
+kr_status kr_report_write_with_heading(const kr_comparison *const *comparisons, size_t count,
+                                       const char *heading, const char *folder, kr_error *error) {
     KR_REQUIRE(folder);
     if (count > 0)
         KR_REQUIRE(comparisons);
@@ -129,8 +135,8 @@ kr_status kr_report_write(const kr_comparison *const *comparisons, size_t count,
     char *page = NULL, path[PATH_MAX + 16];
     KR_TRY(kr_folder_make(folder, error));
     KR_TRY(kr_text_start(&text, error));
-    KR_TRY(kr_text_finish(&text, kr_report_page(comparisons, count, text.stream, error), &page,
-                          error));
+    KR_TRY(kr_text_finish(&text, kr_report_page(comparisons, count, heading, text.stream, error),
+                          &page, error));
     snprintf(path, sizeof path, "%s/index.html", folder);
     kr_status status = kr_file_write(path, page, text.size, error);
     free(page);

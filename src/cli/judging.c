@@ -111,8 +111,10 @@ kr_status judge_print(const kr_comparison *comparison, bool as_json, kr_error *e
 kr_status judge_write_report(const judge *j, kr_error *error) {
     if (!j->report)
         return KR_OK;
+    char heading[PATH_SIZE]; /* the scene, the folder of tests, or the reference */
     kr_status status =
-        kr_report_write((const kr_comparison *const *)j->kept, j->kept_count, j->report, error);
+        kr_report_write_with_heading((const kr_comparison *const *)j->kept, j->kept_count,
+                                     shown_path(j->args->operands[0], heading), j->report, error);
     if (status == KR_OK && !j->quiet)
         fprintf(stderr, "Wrote %s/index.html\n", j->report);
     return status;

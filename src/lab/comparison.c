@@ -41,13 +41,13 @@ static kr_status read_mask(maker *m, const kr_picture *reference) {
 }
 
 static kr_status add_layer(maker *m, const char *name, const kr_channels from[2], bool is_data) {
-    kr_compared_layer layer = {.pair = {.name = name, .is_data = is_data}};
+    kr_compared_layer layer = {.pair = {.name = name, .is_data = is_data},
+                               .channels = {from[0], from[1]}};
     kr_plane *planes[] = {&layer.pair.reference, &layer.pair.test};
     for (int i = 0; i < 2; i++) {
         kr_side side = m->alignment.sides[i];
         side.display = name ? NULL : side.display;
-        KR_TRY(
-            kr_alignment_read(&m->alignment, &side, from[i], &m->out->arena, planes[i], m->error));
+        KR_TRY(kr_alignment_read(&m->alignment, &side, from[i], &m->scratch, planes[i], m->error));
     }
     return KR_PUSH(&m->out->arena, m->out->layers, layer, m->error);
 }
@@ -94,14 +94,15 @@ static void measure_layer(void *context, size_t index, const atomic_bool *stop) 
         job->failed = true;
 }
 
-static kr_status measure_layers(const maker *m, int threads) {
+static kr_status measure_layers(maker *m, int threads) {
     kr_comparison *c = m->out;
     for (size_t i = 0; i < c->layers.count; i++) {
         kr_compared_layer *layer = &c->layers.items[i];
         kr_plane *planes[] = {&layer->pair.reference, &layer->pair.test};
         for (int k = 0; k < 2 && m->keys->block > 1; k++)
-            KR_TRY(kr_plane_reduce(planes[k], (int)m->keys->block, &c->arena, planes[k], m->error));
-        KR_TRY(KR_ALLOC(&c->arena, layer->measures.flips, kr_plane_area(planes[0]), m->error));
+            KR_TRY(
+                kr_plane_reduce(planes[k], (int)m->keys->block, &m->scratch, planes[k], m->error));
+        KR_TRY(KR_ALLOC(&m->scratch, layer->measures.flips, kr_plane_area(planes[0]), m->error));
     }
     measuring job = {c, false};
     KR_TRY(kr_job_run(&(kr_job){c->layers.count, &job, measure_layer, NULL}, threads, m->error));
@@ -167,6 +168,7 @@ static kr_status compare(maker *m, const kr_exhibit *reference, const kr_exhibit
         KR_TRY(kr_comparison_run_gate(c, &m->alignment, error));
     KR_TRY(kr_comparison_find_hint(c, &m->alignment, error));
     KR_TRY(measure_layers(m, threads));
+    KR_TRY(kr_comparison_take_snapshot(c, &m->alignment, m->keys, error));
     return kr_comparison_judge(c, m->keys, error);
 }
 

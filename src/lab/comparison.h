@@ -3,6 +3,7 @@
 
 #include "lab/alignment.h"
 #include "lab/noise_gate.h"
+#include "lab/report/snapshot.h"
 #include "schema/builder.h"
 #include "schema/param.h"
 
@@ -19,8 +20,10 @@ typedef struct kr_criteria_keys {
 
 extern const kr_table kr_criteria_table;
 
+/* Its pixels and its FLIP map last only while the comparison is being made. */
 typedef struct kr_compared_layer {
     kr_pair pair;
+    kr_channels channels[2]; /* in the reference, and in the test */
     kr_measures measures;
 } kr_compared_layer;
 
@@ -34,6 +37,7 @@ struct kr_comparison {
     bool has_gate;
     kr_gate gate;
     KR_ARRAY(const char *) failures;
+    kr_snapshot snapshot;
 };
 
 typedef struct kr_comparison kr_comparison;
@@ -61,6 +65,10 @@ kr_status kr_comparison_run_gate(kr_comparison *comparison, const kr_alignment *
 kr_status kr_comparison_find_hint(kr_comparison *comparison, const kr_alignment *alignment,
                                   kr_error *error);
 
+/* Keeps what the report shows, once the layers are measured (report/snapshot.c). */
+kr_status kr_comparison_take_snapshot(kr_comparison *comparison, const kr_alignment *alignment,
+                                      const kr_criteria_keys *keys, kr_error *error);
+
 /* Adds a failure for each criterion that is not met (criteria.c). */
 kr_status kr_comparison_judge(kr_comparison *comparison, const kr_criteria_keys *keys,
                               kr_error *error);
@@ -72,7 +80,3 @@ static inline double kr_main_flip(const kr_measures *m) {
 /* For programs, and for people (findings.c). */
 void kr_comparison_to_json(const kr_comparison *comparison, kr_builder *builder, cJSON *object);
 void kr_comparison_print(const kr_comparison *comparison, FILE *stream);
-
-/* One self-contained HTML page (report.c). */
-kr_status kr_report_page(const kr_comparison *const *comparisons, size_t count, FILE *stream,
-                         kr_error *error);

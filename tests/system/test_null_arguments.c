@@ -120,6 +120,9 @@ static void check_comparisons(void) {
     EXPECT_STATUS(2, kr_comparison_text(ARG(1, comparison), true, ARG(2, &new_text), ERR));
     EXPECT_STATUS(3, kr_report_write(ARG(1, (const kr_comparison *[]){ARG(2, comparison)}), 1,
                                      ARG(3, "a"), ERR));
+    EXPECT_STATUS(
+        3, kr_report_write_with_heading(ARG(1, (const kr_comparison *[]){ARG(2, comparison)}), 1,
+                                        NULL, ARG(3, "a"), ERR));
     cr_expect_not(kr_comparison_passed(NULL));
 }
 

@@ -1,0 +1,142 @@
+// One layer of a comparison, unpacked: the images that the panels show, and the probe's numbers.
+// snapshot.h says what each of a side's planes holds.
+
+// Differences above this share of those that are not zero are past the end of the colour bar.
+const DIFFERENCE_QUANTILE = 0.99;
+
+// The quantile is taken over about this many pixels.
+const QUANTILE_SAMPLES = 100000;
+
+// By the id of a reference's plane: the index in the series of round numbers at which the
+// difference's bar ends. Candidates with one reference share it, so their maps can be compared.
+const differenceRanges = new Map();
+
+// A canvas whose pixel `index` has the colour, from 0 to 255, that `colorOf(index, rgb)` sets.
+function paint({width, height}, colorOf) {
+  const canvas = document.createElement("canvas"), image = new ImageData(width, height), rgb = new Float64Array(3);
+  const bytes = image.data.fill(255);
+  for (let i = 0; i < width * height; i++) {
+    colorOf(i, rgb);
+    for (let c = 0; c < 3; c++) bytes[4 * i + c] = rgb[c];
+  }
+  Object.assign(canvas, {width, height}).getContext("2d").putImageData(image, 0, 0);
+  return canvas;
+}
+
+class Layer {
+  // `packed` is one of `snapshot.layers`.
+  static async unpack(snapshot, packed) {
+    const planes = new Map();
+    const unpack = plane => {
+      if (plane && !planes.has(plane.id)) planes.set(plane.id, unpackPlane(plane));
+      return plane ? planes.get(plane.id) : null;
+    };
+    const unpackSide = async side => {
+      const values = await unpack(side.values), displayed = await unpack(side.displayed);
+      return {values, displayed, compared: await unpack(side.resampled) ?? displayed ?? values};
+    };
+    const layer = Object.assign(new Layer(), {
+      snapshot, name: packed.name, isData: packed.is_data, flip: await unpack(packed.flip),
+      reference: await unpackSide(packed.reference), test: await unpackSide(packed.test),
+      toneTable: await unpack(snapshot.tone_table)});
+    if (layer.isData) layer.dataRange = layer.findDataRange();
+    const key = layer.reference.compared.id, range = differenceRanges.get(key) ?? layer.findDifferenceRange();
+    differenceRanges.set(key, range);
+    layer.differenceIndex = range ?? 0;
+    return layer;
+  }
+
+  // The values that a layer which is not light shows as black and as white.
+  findDataRange() {
+    let low = 0, high = 0;
+    for (const {values} of [this.reference.values, this.test.values])
+      for (const value of values)
+        if (Number.isFinite(value)) {
+          low = Math.min(low, value);
+          high = Math.max(high, value);
+        }
+    const roundUp = x => x > 0 ? roundNumberAt(roundNumberIndex(0.999 * x)) : 0;
+    return {low: 0 - roundUp(-low), high: roundUp(high) || (low < 0 ? 0 : 1)};
+  }
+
+  // Null if the two pictures are the same.
+  findDifferenceRange() {
+    const {width, height} = this.reference.compared, sizes = [];
+    for (let i = 0; i < width * height; i++) {
+      const size = Math.abs(this.differenceAt(i));
+      if (size > 0) sizes.push(size);
+    }
+    const stride = Math.ceil(sizes.length / QUANTILE_SAMPLES);
+    const sorted = Float32Array.from(sizes.filter((_, i) => i % stride === 0)).sort();
+    return sorted.length ? roundNumberIndex(sorted[Math.floor(DIFFERENCE_QUANTILE * sorted.length)]) : null;
+  }
+
+  // Test less reference in the channel that differs most, so that a change of hue alone shows too.
+  // It is NaN if either is, or if only one is infinite.
+  differenceAt(index) {
+    let largest = 0;
+    for (let c = 0; c < 3; c++) {
+      const a = channelOf(this.reference.compared, index, c), b = channelOf(this.test.compared, index, c);
+      const difference = a === b ? 0 : b - a;
+      if (!Number.isFinite(difference)) return NaN;
+      if (Math.abs(difference) > Math.abs(largest)) largest = difference;
+    }
+    return largest;
+  }
+
+  // A viewer's image, which covers the whole picture unless it is made of blocks that reach past it.
+  imageOf(canvas, block = 0) {
+    return block ? {canvas, width: block * canvas.width, height: block * canvas.height}
+                 : {canvas, width: this.snapshot.width, height: this.snapshot.height};
+  }
+
+  // `stops` is added to the comparison's exposure. A screenshot is past its tone map already, so
+  // against one, both pictures are brightened after it.
+  paintSide({values, displayed}, stops) {
+    const gain = 2 ** (stops + (displayed || this.isData ? 0 : this.snapshot.exposure));
+    const plane = displayed ?? values, table = displayed ? null : this.toneTable, range = this.dataRange;
+    return this.imageOf(paint(plane, range ? (i, rgb) => {
+      for (let c = 0; c < 3; c++) rgb[c] = 255 * (gain * channelOf(plane, i, c) - range.low) / (range.high - range.low);
+    } : (i, rgb) => {
+      displayPixel(plane, i, gain, table, rgb);
+      for (let c = 0; c < 3; c++) rgb[c] *= 255;
+    }));
+  }
+
+  // `range` is the difference at each end of the scale.
+  paintDifference(range) {
+    return this.imageOf(paint(this.reference.compared, (i, rgb) => {
+      const difference = this.differenceAt(i);
+      if (Number.isNaN(difference)) rgb.set(NOT_FINITE_COLOR);
+      else colorAt(DIFFERENCE_SCALE, 0.5 + 0.5 * difference / range, rgb);
+    }));
+  }
+
+  paintFlip() {
+    const {flip} = this;
+    return flip && this.imageOf(paint(flip, (i, rgb) => colorAt(FLIP_SCALE, flip.values[i], rgb)), this.snapshot.block);
+  }
+
+  // What the probe shows of a place: a list of [label, texts].
+  readOut({x, y}) {
+    const {width, height, block, origin, sides} = this.snapshot;
+    const channels = Math.max(this.reference.values.channels, this.test.values.channels) === 1 && this.isData ? [0] : [0, 1, 2];
+    const read = plane => channels.map(c => channelOf(plane, indexAt(plane, x / width, y / height), c));
+    const texts = plane => read(plane).map(value =>
+      Number.isInteger(value) ? formatNumber(value, 1) : formatNumber(value, digitsOf(plane)));
+    const rows = [["Pixel", [`${origin[0] + Math.floor(x)}, ${origin[1] + Math.floor(y)}`]]];
+    for (const [name, side, source] of [["Reference", this.reference, sides[0]], ["Test", this.test, sides[1]]]) {
+      rows.push([name + (this.isData ? "" : source.is_display ? ", linear on the display" : ", linear"), texts(side.values)]);
+      if (side.compared.id !== side.values.id) rows.push([name + ", as compared", texts(side.compared)]);
+    }
+    // The difference is given to the decimal place that the two values are known to.
+    const a = read(this.reference.compared), b = read(this.test.compared), digits = digitsOf(this.test.compared);
+    rows.push(["Test − reference", channels.map(c => {
+      const difference = b[c] - a[c], lost = Math.log10(Math.max(Math.abs(a[c]), Math.abs(b[c])) / Math.abs(difference));
+      return (difference > 0 ? "+" : "") + formatNumber(difference, clamp(digits - Math.floor(lost) || 1, 1, 3));
+    })]);
+    if (this.flip)
+      rows.push(["FLIP", [this.flip.values[Math.floor(y / block) * this.flip.width + Math.floor(x / block)].toFixed(2)]]);
+    return rows;
+  }
+}

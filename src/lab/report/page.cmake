@@ -1,0 +1,23 @@
+# Joins the report's page, style and scripts into the string kr_report_html, in report_html.c.
+
+# Sets `variable` to the files of this folder that follow it, one after another.
+function(read_report_files variable)
+  set(joined "")
+  foreach(name IN LISTS ARGN)
+    file(READ ${CMAKE_CURRENT_LIST_DIR}/${name} text)
+    string(APPEND joined "${text}\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/${name})
+  endforeach()
+  set(${variable} "${joined}" PARENT_SCOPE)
+endfunction()
+
+read_report_files(page page.html)
+read_report_files(style page.css)
+read_report_files(script text.js planes.js color_scales.js display.js layer.js viewer.js sources.js
+                  findings.js main.js)
+string(REPLACE "@STYLE@" "${style}" page "${page}")
+string(REPLACE "@SCRIPT@" "${script}" page "${page}")
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/report.html "${page}")
+file(READ ${CMAKE_CURRENT_BINARY_DIR}/report.html page HEX)
+string(REGEX REPLACE ".." "'\\\\x\\0'," page ${page})
+file(GENERATE OUTPUT report_html.c CONTENT "const char kr_report_html[] = {${page} 0};\n")

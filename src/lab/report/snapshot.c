@@ -1,0 +1,159 @@
+#include "lab/comparison.h"
+
+#include <string.h>
+
+/* Noise does not compress, so precision is what keeps a page small. By the pixels of all a
+ * comparison's layers: up to the first limit values are exact, up to the second they have a half
+ * float's precision, and past it the layers of light other than the picture are within 0.8%. */
+enum { MAX_EXACT_PIXELS = 1 << 17, MAX_HALF_PIXELS = 1 << 22, COARSE_MANTISSA_BITS = 6 };
+
+/* FLIP is only shown in false colour and to two decimals, so less than this is kept as 0. */
+static const float MIN_FLIP = 0.002F;
+
+/* A snapshot being taken. */
+typedef struct taker {
+    kr_comparison *comparison;
+    const kr_alignment *alignment;
+    kr_error *error;
+} taker;
+
+static int mantissa_bits_of(const kr_comparison *c, const kr_pair *pair) {
+    size_t pixels = kr_window_area(&c->snapshot.window) * c->layers.count;
+    if (pixels <= MAX_EXACT_PIXELS)
+        return KR_FLOAT_MANTISSA_BITS;
+    return pixels <= MAX_HALF_PIXELS || !pair->name || pair->is_data ? KR_HALF_MANTISSA_BITS
+                                                                     : COARSE_MANTISSA_BITS;
+}
+
+/* The measures take them as black, but the report shows where they are. */
+static void restore_non_finite(const kr_side *side, kr_channels from, const kr_plane *plane) {
+    const kr_picture *p = side->picture;
+    for (int y = 0; y < plane->height; y++)
+        for (int x = 0; x < plane->width; x++) {
+            size_t index = (size_t)(side->y + y) * (size_t)p->window.width + (size_t)(side->x + x);
+            const float *pixel = p->pixels + index * (size_t)p->channel_count + from.first;
+            for (int c = 0; c < 3; c++)
+                if (!isfinite(pixel[from.count < 3 ? 0 : c]))
+                    kr_plane_row(plane, y)[x][c] = pixel[from.count < 3 ? 0 : c];
+        }
+}
+
+/* Packs as much of the side as `window` is large, with no mask. */
+static kr_status pack(const taker *t, const kr_side *side, kr_window window, kr_channels from,
+                      int mantissa_bits, kr_packed_plane *packed) {
+    kr_arena *arena = &t->comparison->arena;
+    kr_plane plane;
+    KR_TRY(
+        kr_alignment_read(&(kr_alignment){.window = window}, side, from, arena, &plane, t->error));
+    if (!side->display)
+        restore_non_finite(side, from, &plane);
+    kr_status status = kr_plane_pack(&plane, mantissa_bits, arena, packed, t->error);
+    kr_arena_release(arena, plane.pixels);
+    return status;
+}
+
+/* Makes the side that of the picture at its own size, and `window` the size of the compared part
+ * there, to the nearest whole pixels that cover it. */
+static void undo_resampling(kr_side *side, kr_window *window) {
+    const kr_window *small = &side->picture->window, *own = &side->unscaled->window;
+    int64_t right = side->x + window->width, bottom = side->y + window->height;
+    side->x = (int)((int64_t)side->x * own->width / small->width);
+    side->y = (int)((int64_t)side->y * own->height / small->height);
+    window->width = (int)((right * own->width + small->width - 1) / small->width) - side->x;
+    window->height = (int)((bottom * own->height + small->height - 1) / small->height) - side->y;
+    side->picture = side->unscaled;
+}
+
+static kr_status pack_side(const taker *t, const kr_compared_layer *layer, int index,
+                           kr_snapshot_side *out) {
+    const int bits = mantissa_bits_of(t->comparison, &layer->pair);
+    const kr_channels from = layer->channels[index];
+    const bool is_displayed = !t->comparison->viewing.is_hdr && !layer->pair.name;
+    kr_side side = t->alignment->sides[index];
+    kr_window window = t->alignment->window;
+    if (!is_displayed)
+        side.display = NULL;
+    if (side.picture != side.unscaled) {
+        KR_TRY(pack(t, &side, window, from, bits, &out->resampled));
+        undo_resampling(&side, &window);
+    }
+    if (side.display)
+        KR_TRY(pack(t, &side, window, from, bits, &out->displayed));
+    side.display = NULL;
+    KR_TRY(pack(t, &side, window, from, bits, &out->values));
+    if (is_displayed && !out->displayed.bytes) /* it is a screenshot */
+        out->displayed = out->values;
+    return KR_OK;
+}
+
+static kr_status pack_flip(const taker *t, const kr_compared_layer *layer,
+                           kr_packed_plane *packed) {
+    kr_arena *arena = &t->comparison->arena;
+    kr_plane plane;
+    KR_TRY(
+        kr_plane_alloc(&plane, layer->pair.test.width, layer->pair.test.height, arena, t->error));
+    for (size_t i = 0; i < kr_plane_area(&plane); i++)
+        if (layer->measures.flips[i] >= MIN_FLIP && layer->pair.test.pixels[i][3] > 0)
+            plane.pixels[i] = kr_splat(layer->measures.flips[i]);
+    kr_status status = kr_plane_pack(&plane, COARSE_MANTISSA_BITS, arena, packed, t->error);
+    kr_arena_release(arena, plane.pixels);
+    return status;
+}
+
+/* Whether a layer has only zeros in both pictures, as the lobes that a scene lacks do. */
+static bool is_empty(const taker *t, const kr_compared_layer *layer) {
+    for (int i = 0; i < 2; i++) {
+        const kr_picture *p = t->alignment->sides[i].picture;
+        const float *pixel = p->pixels + layer->channels[i].first;
+        for (size_t n = kr_window_area(&p->window); n > 0; n--)
+            for (int c = 0; c < layer->channels[i].count; c++)
+                if (pixel[(n - 1) * (size_t)p->channel_count + (size_t)c] != 0)
+                    return false;
+    }
+    return true;
+}
+
+static kr_status add_layer(const taker *t, const kr_compared_layer *layer) {
+    kr_snapshot_layer packed = {.name = layer->pair.name, .is_data = layer->pair.is_data};
+    for (int i = 0; i < 2; i++)
+        KR_TRY(pack_side(t, layer, i, &packed.sides[i]));
+    if (!packed.is_data)
+        KR_TRY(pack_flip(t, layer, &packed.flip));
+    return KR_PUSH(&t->comparison->arena, t->comparison->snapshot.layers, packed, t->error);
+}
+
+static kr_status describe_source(const taker *t, const kr_picture *picture,
+                                 kr_snapshot_source *source) {
+    static const char *const shown[] = {
+        "keratin:samples", "keratin:samples_most", "keratin:seed", "keratin:integrator",
+        "keratin:bias",    "keratin:version",      "keratin:scene"};
+    kr_arena *arena = &t->comparison->arena;
+    *source = (kr_snapshot_source){picture->window.width, picture->window.height,
+                                   .is_display = picture->is_display};
+    for (size_t i = 0; i < KR_COUNT(shown); i++) {
+        const kr_attribute *found = kr_picture_attribute(picture, shown[i]);
+        if (!found)
+            continue;
+        kr_attribute copy = {shown[i], NULL, found->number};
+        if (found->text && !(copy.text = kr_arena_format(arena, "%s", found->text)))
+            return kr_fail_memory(t->error);
+        KR_TRY(KR_PUSH(arena, source->attributes, copy, t->error));
+    }
+    return KR_OK;
+}
+
+kr_status kr_comparison_take_snapshot(kr_comparison *c, const kr_alignment *alignment,
+                                      const kr_criteria_keys *keys, kr_error *error) {
+    const taker t = {c, alignment, error};
+    const char *mask = keys->mask ? basename(keys->mask) : keys->mask_layer;
+    c->snapshot = (kr_snapshot){alignment->window, (int)keys->block,
+                                .mask = kr_arena_format(&c->arena, "%s", mask ? mask : "")};
+    if (!c->snapshot.mask)
+        return kr_fail_memory(error);
+    for (int i = 0; i < 2; i++)
+        KR_TRY(describe_source(&t, alignment->sides[i].unscaled, &c->snapshot.sources[i]));
+    for (size_t i = 0; i < c->layers.count; i++)
+        if (i == 0 || !is_empty(&t, &c->layers.items[i]))
+            KR_TRY(add_layer(&t, &c->layers.items[i]));
+    return KR_OK;
+}

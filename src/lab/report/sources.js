@@ -1,0 +1,98 @@
+// The cards that say how each picture was made, from the attributes that a render records.
+
+// Keys that the cards' first lines show already, or that change no pixel.
+const UNLISTED_KEYS = /^(version|render\.(samples|seed|threads)|film\.aovs)$/;
+
+// A card lists at most this many keys, and this many characters of a value.
+const MAX_KEYS = 40, MAX_VALUE_LENGTH = 80;
+
+// The scene that a picture was rendered from, or null.
+function sceneOf(source) {
+  try {
+    const scene = JSON.parse(source.attributes["keratin:scene"]);
+    return typeof scene === "object" ? scene : null;
+  } catch {
+    return null;
+  }
+}
+
+// Numbers are rounded, since a fit writes more digits than anyone reads.
+function describeValue(value) {
+  const text = typeof value === "string" ? value
+      : JSON.stringify(value, (_, x) => typeof x === "number" && !Number.isInteger(x) ? Number(x.toPrecision(4)) : x)
+            .replace(/([,:])(?=\S)/g, "$1 ");
+  return text.length > MAX_VALUE_LENGTH ? text.slice(0, MAX_VALUE_LENGTH) + "…" : text;
+}
+
+// A Map from the path of each value, as JSON, to that value. Lists count as values.
+function flatten(node, path = [], values = new Map()) {
+  if (node && typeof node === "object" && !Array.isArray(node))
+    for (const [key, child] of Object.entries(node)) flatten(child, [...path, key], values);
+  else if (path.length && !UNLISTED_KEYS.test(path.join(".")))
+    values.set(JSON.stringify(path), node);
+  return values;
+}
+
+// What holds a key: a material, object or light, or else a section such as the camera.
+const groupOf = path => path.slice(0, /^(materials|objects|lights)$/.test(path[0]) ? 2 : Math.min(path.length - 1, 1));
+
+// The keys of `own` to show beside `other`: those that differ, and all of a material in which any
+// does. If there is no other scene, the materials. A list of {group, key, text, differs}.
+function listKeys(own, other) {
+  const differs = key => other !== null && JSON.stringify(own.get(key)) !== JSON.stringify(other.get(key));
+  const keys = [...new Set([...own.keys(), ...other?.keys() ?? []])].map(key => {
+    const path = JSON.parse(key), group = groupOf(path);
+    return {group: group.join("."), key: path.slice(group.length).join("."), isMaterial: path[0] === "materials",
+            isSet: own.has(key), text: own.has(key) ? describeValue(own.get(key)) : "not set", differs: differs(key)};
+  });
+  const changed = new Set(keys.filter(key => key.differs).map(key => key.group));
+  const retyped = new Set(keys.filter(key => key.differs && key.key === "type").map(key => key.group));
+  const groups = [...new Set(keys.map(key => key.group))];
+  return keys.filter(key => (key.isSet || !retyped.has(key.group)) &&
+                            (key.differs || key.isMaterial && (other === null || changed.has(key.group))))
+             .sort((a, b) => groups.indexOf(a.group) - groups.indexOf(b.group));
+}
+
+// Samples, seeds and so on, as phrases.
+function describeRender(source) {
+  const get = name => source.attributes["keratin:" + name] ?? "";
+  const least = get("samples"), most = get("samples_most"), seed = String(get("seed")), bias = String(get("bias"));
+  const seeds = seed.split(",").length;
+  return [formatSize(source),
+          source.is_display && "screenshot",
+          least && (most > least ? `${least} to ${most} samples` : countOf(least, "sample")),
+          seed && (seeds > 1 ? `${seeds} seeds` : "seed " + seed),
+          get("integrator") && get("integrator") + " integrator",
+          bias && (bias === "none" ? "unbiased" : "approximations: " + bias.replaceAll(",", ", ")),
+          get("version") && "keratin " + get("version")].filter(Boolean);
+}
+
+function showSource(card, name, source, keys) {
+  card.replaceChildren();
+  const line = add(card, "p");
+  add(line, "span", name, "label");
+  line.append(describeRender(source).join(" · "));
+  let list = null, group = null;
+  for (const key of keys.slice(0, MAX_KEYS)) {
+    if (key.group !== group) {
+      list = add(card, "dl");
+      group = key.group;
+      if (group) add(add(list, "div"), "dt", group, "group");
+    }
+    const entry = add(list, "div", "", key.differs ? "differs" : "same");
+    add(entry, "dt", key.key);
+    add(entry, "dd", key.text);
+  }
+  if (keys.length > MAX_KEYS) add(card, "p", `and ${countOf(keys.length - MAX_KEYS, "more key")}`, "small");
+}
+
+// `sources` are the reference's and the test's.
+function showSources(sources) {
+  const scenes = sources.map(sceneOf), values = scenes.map(scene => scene && flatten(scene));
+  ["Reference", "Test"].forEach((name, i) =>
+    showSource(byId(name.toLowerCase() + "-source"), name, sources[i], values[i] ? listKeys(values[i], values[1 - i]) : []));
+  const details = byId("scene"), shown = scenes[1] ? 1 : 0;
+  details.hidden = !scenes[shown];
+  details.querySelector("summary").textContent = `The ${shown ? "test" : "reference"}'s whole scene`;
+  details.querySelector("pre").textContent = JSON.stringify(scenes[shown], null, 2);
+}
