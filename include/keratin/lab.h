@@ -52,6 +52,26 @@ KR_API kr_status kr_compare(const kr_image *reference, const kr_image *test, con
 
 KR_API bool kr_comparison_passed(const kr_comparison *comparison);
 
+/* Lets comparisons give a noise floor to each layer of light in a rendered image, and not only to
+ * the picture. `part` is a render of some of the image's samples, best half of them: one with the
+ * same seed and fewer samples, or one of those that were merged. The estimate is not written with
+ * the image, and an image that was sampled adaptively gets none. */
+KR_API kr_status kr_image_estimate_noise(kr_image *image, const kr_image *part, kr_error *error);
+
+/* How much of a comparison of two pictures is noise. All are 0 if it has no noise floor. */
+typedef struct kr_noise_shares {
+    double of_rmse;        /* the floor of the RMSE, over the RMSE */
+    double of_flip;        /* the floor of FLIP, over FLIP */
+    double from_reference; /* the reference's share of the two pictures' variance, 0 to 1 */
+} kr_noise_shares;
+
+/* For the picture itself, and not its layers. */
+KR_API kr_noise_shares kr_comparison_noise(const kr_comparison *comparison);
+
+/* Adds a sentence to the comparison's text, JSON and report. */
+KR_API kr_status kr_comparison_add_note(kr_comparison *comparison, const char *note,
+                                        kr_error *error);
+
 /* As JSON, or as a table for people. */
 KR_API kr_status kr_comparison_text(const kr_comparison *comparison, bool as_json, char **text,
                                     kr_error *error);

@@ -65,6 +65,11 @@ void kr_criteria_free(kr_criteria *criteria) {
     free(criteria);
 }
 
+static kr_exhibit exhibit_of(const kr_image *image) {
+    return (kr_exhibit){&image->picture, image->encoding,
+                        image->variances.pixels ? &image->variances : NULL};
+}
+
 static kr_status compare(const kr_image *reference, const kr_image *test,
                          const kr_criteria *criteria, const kr_options *options, kr_comparison *c,
                          kr_error *error) {
@@ -72,10 +77,10 @@ static kr_status compare(const kr_image *reference, const kr_image *test,
     kr_criteria *defaults = NULL;
     KR_TRY(kr_options_resolve(options, &resolved, error));
     KR_TRY(kr_criteria_create(&defaults, error));
+    const kr_exhibit exhibits[] = {exhibit_of(reference), exhibit_of(test)};
     kr_status status =
-        kr_comparison_make(&(kr_exhibit){&reference->picture, reference->encoding},
-                           &(kr_exhibit){&test->picture, test->encoding},
-                           &(criteria ? criteria : defaults)->keys, resolved.threads, c, error);
+        kr_comparison_make(&exhibits[0], &exhibits[1], &(criteria ? criteria : defaults)->keys,
+                           resolved.threads, c, error);
     kr_criteria_free(defaults);
     return status;
 }

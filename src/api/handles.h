@@ -20,6 +20,7 @@ struct kr_image {
     kr_arena arena;
     kr_picture picture;
     kr_encoding encoding;
+    kr_picture variances; /* of every channel; it has no pixels until kr_image_estimate_noise */
 };
 
 /* A black picture of the size and channels that the renderer gives. */

@@ -87,14 +87,18 @@ const char *option_value(const arguments *args, int id) {
     return NULL;
 }
 
-kr_status read_threads(const arguments *args, kr_options *options, kr_error *error) {
-    const char *threads = option_value(args, OPTION_THREADS);
-    if (!threads)
+kr_status read_count(const arguments *args, int id, const char *name, int *count, kr_error *error) {
+    const char *text = option_value(args, id);
+    if (!text)
         return KR_OK;
-    if (!threads[0] || threads[strspn(threads, "0123456789")] || strlen(threads) > 9)
-        return usage_error(error, "--threads takes a whole number, not \"%s\"", threads);
-    options->threads = (int)strtol(threads, NULL, 10);
+    if (!text[0] || text[strspn(text, "0123456789")] || strlen(text) > 9)
+        return usage_error(error, "%s takes a whole number, not \"%s\"", name, text);
+    *count = (int)strtol(text, NULL, 10);
     return KR_OK;
+}
+
+kr_status read_threads(const arguments *args, kr_options *options, kr_error *error) {
+    return read_count(args, OPTION_THREADS, "--threads", &options->threads, error);
 }
 
 const char *stem_of(const char *path, char stem[NAME_SIZE]) {

@@ -81,12 +81,18 @@ bool is_tone_map_file(const char *value);
  * `*scene` even after a failure. */
 kr_status load_scene(const arguments *args, kr_scene **scene, kr_error *error);
 
-/* The same for any file. */
+/* The same, but with none of the libraries of --plugin. */
+kr_status load_scene_without_plugins(const arguments *args, kr_scene **scene, kr_error *error);
+
+/* As load_scene, for any file. */
 kr_status load_scene_at(const arguments *args, const char *path, kr_scene **scene, kr_error *error);
 
 /* The same, with only the shaders of --plugin applied. */
 kr_status load_material(const arguments *args, const char *path, kr_scene **material,
                         kr_error *error);
+
+/* As kr_scene_set, for a whole number. */
+kr_status set_scene_number(kr_scene *scene, const char *path, long long number, kr_error *error);
 
 /* Loads the libraries of --plugin, and gives the scene their shaders. */
 kr_status add_plugins(const arguments *args, kr_scene *scene, kr_error *error);
@@ -104,6 +110,9 @@ kr_status add_plugins(const arguments *args, kr_scene *scene, kr_error *error);
         "threads", 0, POPT_ARG_STRING, NULL, OPTION_THREADS,                                       \
             "default: all cores; the pixels are the same for any number", "N"                      \
     }
+
+/* Reads the whole number of an option such as "--threads". `*count` stays if it was not given. */
+kr_status read_count(const arguments *args, int id, const char *name, int *count, kr_error *error);
 
 /* Fills in --threads. */
 kr_status read_threads(const arguments *args, kr_options *options, kr_error *error);

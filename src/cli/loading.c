@@ -101,3 +101,16 @@ kr_status load_scene_at(const arguments *args, const char *path, kr_scene **scen
 kr_status load_scene(const arguments *args, kr_scene **scene, kr_error *error) {
     return load_scene_at(args, args->operands[0], scene, error);
 }
+
+kr_status load_scene_without_plugins(const arguments *args, kr_scene **scene, kr_error *error) {
+    kr_status status = kr_scene_load(args->operands[0], scene, error);
+    if (status == KR_OK)
+        status = apply_changes(args, args->operands[0], *scene, error);
+    return status == KR_OK ? kr_file_guard_add_scene(args->guard, *scene, error) : status;
+}
+
+kr_status set_scene_number(kr_scene *scene, const char *path, long long number, kr_error *error) {
+    char text[NAME_SIZE];
+    snprintf(text, sizeof text, "%lld", number);
+    return kr_scene_set(scene, path, text, error);
+}

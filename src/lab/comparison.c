@@ -163,11 +163,14 @@ static kr_status compare(maker *m, const kr_exhibit *reference, const kr_exhibit
                        error));
     if (c->has_alpha)
         KR_TRY(add_layer(m, "alpha", (kr_channels[]){KR_ALPHA_CHANNEL, KR_ALPHA_CHANNEL}, true));
-    KR_TRY(add_shared_layers(m));
+    if (m->keys->other_layers)
+        KR_TRY(add_shared_layers(m));
     if (m->keys->gate)
         KR_TRY(kr_comparison_run_gate(c, &m->alignment, error));
     KR_TRY(kr_comparison_find_hint(c, &m->alignment, error));
     KR_TRY(measure_layers(m, threads));
+    KR_TRY(kr_comparison_find_floors(c, &m->alignment, (const kr_exhibit *[]){reference, test},
+                                     m->keys, threads, error));
     KR_TRY(kr_comparison_take_snapshot(c, &m->alignment, m->keys, error));
     return kr_comparison_judge(c, m->keys, error);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lab/alignment.h"
+#include "lab/noise_floor.h"
 #include "lab/noise_gate.h"
 #include "lab/report/snapshot.h"
 #include "schema/builder.h"
@@ -14,6 +15,7 @@ typedef struct kr_criteria_keys {
     double pixels_per_degree, exposure, ev100;
     const kr_tone_map *tone_map;
     int gate;
+    bool other_layers;
     bool same_crop;
     double max_flip, max_rmse, max_relmse, min_ssim, max_mean_error;
 } kr_criteria_keys;
@@ -25,6 +27,7 @@ typedef struct kr_compared_layer {
     kr_pair pair;
     kr_channels channels[2]; /* in the reference, and in the test */
     kr_measures measures;
+    kr_noise_floor floor;
 } kr_compared_layer;
 
 struct kr_comparison {
@@ -33,6 +36,8 @@ struct kr_comparison {
     kr_viewing viewing;
     KR_ARRAY(kr_compared_layer) layers; /* the picture itself is the first */
     bool has_alpha;                     /* if so, it is the layer after the picture */
+    bool shares_seed;                   /* the pictures are renders whose noise is alike */
+    KR_ARRAY(const char *) notes;       /* sentences from the caller, on how they were made */
     const char *hint;
     bool has_gate;
     kr_gate gate;
@@ -46,6 +51,7 @@ typedef struct kr_comparison kr_comparison;
 typedef struct kr_exhibit {
     const kr_picture *picture;
     kr_encoding encoding;
+    const kr_picture *variances; /* of each of the picture's channels; may be NULL */
 } kr_exhibit;
 
 /* Start from a zeroed comparison, whose arena must be freed even after a failure. */
@@ -69,13 +75,15 @@ kr_status kr_comparison_find_hint(kr_comparison *comparison, const kr_alignment 
 kr_status kr_comparison_take_snapshot(kr_comparison *comparison, const kr_alignment *alignment,
                                       const kr_criteria_keys *keys, kr_error *error);
 
+/* Sets each measured layer's noise floor (comparison_floors.c). `exhibits` are the reference and
+ * the test. */
+kr_status kr_comparison_find_floors(kr_comparison *comparison, const kr_alignment *alignment,
+                                    const kr_exhibit *const exhibits[2],
+                                    const kr_criteria_keys *keys, int threads, kr_error *error);
+
 /* Adds a failure for each criterion that is not met (criteria.c). */
 kr_status kr_comparison_judge(kr_comparison *comparison, const kr_criteria_keys *keys,
                               kr_error *error);
-
-static inline double kr_main_flip(const kr_measures *m) {
-    return isnan(m->hdr_flip) ? m->ldr_flip : m->hdr_flip;
-}
 
 /* For programs, and for people (findings.c). */
 void kr_comparison_to_json(const kr_comparison *comparison, kr_builder *builder, cJSON *object);

@@ -13,6 +13,7 @@ static const kr_param params[] = {
     {KEY(mask, file, NULL, "An image that weighs each pixel, from black to white.")},
     {KEY(mask_layer, string, NULL, "A layer of the reference that weighs each pixel.")},
     {KEY(layer, string, NULL, "Compare only this layer of the reference.")},
+    {KEY(other_layers, boolean, "true", "Also compare every other layer that both pictures have.")},
     {KEY(block, integer, "1", "Average squares of this side first."),
      .range = {1, KR_MAX_IMAGE_SIDE, false}},
     {KEY(pixels_per_degree, number, "67.0206", "For FLIP."),

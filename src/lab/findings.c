@@ -4,7 +4,23 @@
 enum { FORMAT_VERSION = 1 };
 
 /* cJSON writes null for what is not finite. */
-static void put_measures(kr_builder *b, cJSON *object, const kr_measures *m) {
+static void put_floor(kr_builder *b, cJSON *object, const kr_noise_floor *f) {
+    cJSON *floor =
+        kr_put(b, object, "noise_floor", f->is_known ? cJSON_CreateObject() : cJSON_CreateNull());
+    kr_put(b, object, "within_noise",
+           f->verdict == KR_NOISE_UNDECIDED ? cJSON_CreateNull()
+                                            : cJSON_CreateBool(f->verdict == KR_NOISE_WITHIN));
+    if (!f->is_known)
+        return;
+    kr_put_number(b, floor, "flip", f->flip);
+    kr_put_number(b, floor, "rmse", f->rmse);
+    kr_put_number(b, floor, "relmse", f->relmse);
+    kr_put_number(b, floor, "ssim", f->ssim);
+    kr_put(b, floor, "mean_ratio", cJSON_CreateDoubleArray(f->mean_ratio, 3));
+}
+
+static void put_measures(kr_builder *b, cJSON *object, const kr_compared_layer *layer) {
+    const kr_measures *m = &layer->measures;
     kr_put_number(b, object, "flip", kr_main_flip(m));
     kr_put_number(b, object, "ldr_flip", m->ldr_flip);
     kr_put_number(b, object, "hdr_flip", m->hdr_flip);
@@ -15,6 +31,7 @@ static void put_measures(kr_builder *b, cJSON *object, const kr_measures *m) {
     kr_put(b, object, "mean_ratio", cJSON_CreateDoubleArray(ratios, 3));
     kr_put(b, object, "reference_mean", cJSON_CreateDoubleArray(m->reference_mean, 3));
     kr_put(b, object, "test_mean", cJSON_CreateDoubleArray(m->test_mean, 3));
+    put_floor(b, object, &layer->floor);
 }
 
 static void put_gate(kr_builder *b, cJSON *object, const kr_gate *g) {
@@ -38,16 +55,19 @@ void kr_comparison_to_json(const kr_comparison *c, kr_builder *b, cJSON *object)
     kr_put_number(b, object, "width", layers->pair.test.width);
     kr_put_number(b, object, "height", layers->pair.test.height);
     kr_put(b, object, "hdr", cJSON_CreateBool(c->viewing.is_hdr));
-    put_measures(b, object, &layers->measures);
+    put_measures(b, object, layers);
+    kr_put(b, object, "shared_seed", cJSON_CreateBool(c->shares_seed));
     cJSON *by_name = kr_put(b, object, "layers", cJSON_CreateObject());
     for (size_t i = 1; i < c->layers.count; i++)
-        put_measures(b, kr_put(b, by_name, layers[i].pair.name, cJSON_CreateObject()),
-                     &layers[i].measures);
+        put_measures(b, kr_put(b, by_name, layers[i].pair.name, cJSON_CreateObject()), &layers[i]);
     if (c->has_gate)
         put_gate(b, kr_put(b, object, "gate", cJSON_CreateObject()), &c->gate);
     cJSON *hints = kr_put(b, object, "hints", cJSON_CreateArray());
     if (c->hint)
         kr_put_string(b, hints, NULL, c->hint);
+    cJSON *notes = kr_put(b, object, "notes", cJSON_CreateArray());
+    for (size_t i = 0; i < c->notes.count; i++)
+        kr_put_string(b, notes, NULL, c->notes.items[i]);
     cJSON *failures = kr_put(b, object, "failures", cJSON_CreateArray());
     for (size_t i = 0; i < c->failures.count; i++)
         kr_put_string(b, failures, NULL, c->failures.items[i]);
@@ -58,6 +78,28 @@ static void print_cell(FILE *stream, const char *format, double value) {
     if (isfinite(value))
         snprintf(text, sizeof text, format, value);
     fprintf(stream, " %9s", text);
+}
+
+static void print_floor(FILE *stream, const kr_noise_floor *f) {
+    fprintf(stream, "%-15s", "  noise floor");
+    print_cell(stream, "%.4f", f->flip);
+    print_cell(stream, "%.3g", f->rmse);
+    print_cell(stream, "%.3g", f->relmse);
+    print_cell(stream, "%.4f", f->ssim);
+    for (int c = 0; c < 3; c++)
+        print_cell(stream, "+-%.4f", f->mean_ratio[c]);
+    fputs(f->verdict == KR_NOISE_WITHIN ? "  within noise\n" : "\n", stream);
+}
+
+static void print_verdict(FILE *stream, const kr_noise_floor *f) {
+    static const char *const sentences[] = {
+        [KR_NOISE_UNDECIDED] =
+            "The two renders have one seed, so they share noise, and a difference "
+            "under the floor may be real. Render one with another --seed.",
+        [KR_NOISE_WITHIN] = "The difference is within the noise floor.",
+        [KR_NOISE_BEYOND] = "The difference is more than noise explains."};
+    if (f->is_known)
+        fprintf(stream, "%s\n", sentences[f->verdict]);
 }
 
 static void print_row(FILE *stream, const kr_compared_layer *layer) {
@@ -73,6 +115,8 @@ static void print_row(FILE *stream, const kr_compared_layer *layer) {
     for (int c = 0; c < 3; c++)
         print_cell(stream, "%.4f", kr_mean_ratio(m, c));
     fputc('\n', stream);
+    if (layer->floor.is_known)
+        print_floor(stream, &layer->floor);
 }
 
 void kr_comparison_print(const kr_comparison *c, FILE *stream) {
@@ -81,6 +125,9 @@ void kr_comparison_print(const kr_comparison *c, FILE *stream) {
             "mean ratio: R, G, B");
     for (size_t i = 0; i < c->layers.count; i++)
         print_row(stream, &c->layers.items[i]);
+    print_verdict(stream, &c->layers.items[0].floor);
+    for (size_t i = 0; i < c->notes.count; i++)
+        fprintf(stream, "%s\n", c->notes.items[i]);
     if (c->hint)
         fprintf(stream, "Hint: %s\n", c->hint);
     if (c->has_gate)

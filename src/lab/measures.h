@@ -33,3 +33,8 @@ static inline double kr_mean_ratio(const kr_measures *m, int channel) {
     double reference = m->reference_mean[channel], test = m->test_mean[channel];
     return reference == test ? 1 : test / reference;
 }
+
+/* HDR-FLIP where that applies, and otherwise LDR-FLIP. */
+static inline double kr_main_flip(const kr_measures *m) {
+    return isnan(m->hdr_flip) ? m->ldr_flip : m->hdr_flip;
+}

@@ -64,7 +64,7 @@ static bool agree(const merger *m, const kr_picture *other, const char *name) {
     return strcmp(kr_attribute_text(m->result, name), kr_attribute_text(other, name)) == 0;
 }
 
-static bool have_same_layout(const kr_picture *a, const kr_picture *b) {
+bool kr_have_same_layout(const kr_picture *a, const kr_picture *b) {
     bool same = a->channel_count == b->channel_count &&
                 memcmp(&a->window, &b->window, sizeof a->window) == 0;
     for (int c = 0; same && c < a->channel_count; c++)
@@ -89,7 +89,7 @@ static kr_status check_match(const merger *m, const char *path, const kr_picture
             return kr_fail(m->error, path, "does not match %s: its %s is %s, not %s", m->first,
                            of_parts[i], kr_attribute_text(other, of_parts[i]),
                            kr_attribute_text(m->result, of_parts[i]));
-    if (!have_same_layout(m->result, other))
+    if (!kr_have_same_layout(m->result, other))
         return kr_fail(m->error, path, "does not match %s: its size or its layers differ",
                        m->first);
     return KR_OK;

@@ -9,3 +9,6 @@ kr_status kr_merge(const char *const *paths, size_t count, const kr_options *opt
 
 /* Mixes `other` into `mean`, which has the same channels, in proportion to their samples. */
 void kr_merge_average(const kr_picture *mean, const kr_picture *other);
+
+/* Whether two pictures have the same window, and the same channels in the same order. */
+bool kr_have_same_layout(const kr_picture *a, const kr_picture *b);

@@ -17,6 +17,7 @@ static cJSON *parsed;
 
 void enter_folder(void) {
     cr_assert(mkdtemp(folder) && chdir(folder) == 0);
+    cr_assert(setenv("XDG_CACHE_HOME", folder, 1) == 0);
     parsed = cJSON_CreateArray();
 }
 

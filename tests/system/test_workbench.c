@@ -31,7 +31,8 @@ Test(workbench, a_plugin_loads_only_by_its_flag_and_works_everywhere) {
     expect_run(0, KERATIN "render own.json --plugin " PLUGIN);
     expect_run(0, KERATIN "bsdf fit hair.json -o fitted.json --plugin " PLUGIN);
     expect_contains(out, "after");
-    expect_run(0, KERATIN "assess fur.json --material m=fitted.json --plugin " PLUGIN);
+    expect_run(0,
+               KERATIN "assess fur.json --material m=fitted.json --max-samples 1 --plugin " PLUGIN);
     expect_contains(out, "hair_R");
     expect_run(0, "cp fitted.json '<a&b>.json' && " KERATIN
                   "bsdf plot '<a&b>.json' -o p.svg --plugin " PLUGIN);
@@ -46,10 +47,11 @@ Test(workbench, assess_gives_the_pictures_that_render_would) {
     write_text("<script>.json", json("{'type': 'karis'}"));
     expect_run(
         0, KERATIN
-        "assess fur.json --material 'm=<script>.json' --material m=same.json --json --report r/s");
+        "assess fur.json --material 'm=<script>.json' --material m=same.json --json --report r/s "
+        "--max-samples 1");
     const cJSON *results = parse_json(out);
     cr_expect_gt(number_in(cJSON_GetArrayItem(results, 0), "flip"), 0.01);
-    cr_expect_eq(number_in(cJSON_GetArrayItem(results, 1), "rmse"), 0);
+    cr_expect(cJSON_IsTrue(cJSON_GetObjectItem(cJSON_GetArrayItem(results, 1), "within_noise")));
     cr_expect_null(strstr(read_text("r/s/index.html", NULL), "<script>.json"));
     expect_run(0, KERATIN "render karis-fur.json && " KERATIN
                           "compare r/s/1-*.exr karis-fur.exr --max-rmse 0");
@@ -68,7 +70,8 @@ Test(workbench, assess_finds_a_bad_mask_before_it_renders) {
     expect_run(2, KERATIN "assess fur.json --material m=m.json --mask-layer coverage");
     expect_contains(err, "no layer \"coverage\"");
     cr_expect_null(strstr(err, "Rendering"));
-    expect_run(0, KERATIN "assess fur.json --material m=m.json --mask-layer hair_coverage");
+    expect_run(0, KERATIN
+               "assess fur.json --material m=m.json --mask-layer hair_coverage --max-samples 1");
 }
 
 Test(workbench, a_candidate_keeps_the_cut_of_the_cards) {
@@ -76,7 +79,7 @@ Test(workbench, a_candidate_keeps_the_cut_of_the_cards) {
     expect_run(
         0, KERATIN
         "assess '" SOURCE_DIR
-        "/tests/goldens/card.json' --samples 2 --material m=karis.json --max-rmse 0 --report r");
+        "/tests/goldens/card.json' --samples 8 --material m=karis.json --gate noise --report r");
     expect_run(0, KERATIN "info r/1-karis.exr");
     expect_contains(out, "\"opacity\":0.7");
 }

@@ -1,0 +1,288 @@
+/* The floor is measured on a stand-in for the test: the reference with its own noise taken out, and
+ * the test's noise put in. That pair differs by noise alone, and goes through the same mask,
+ * display and blocks as the real one. Since the reference stays as it is, so do the denominators of
+ * the relative MSE and the exposures of HDR-FLIP. */
+#include "lab/noise_floor.h"
+
+#include "lab/noise_model.h"
+#include "math/random.h"
+
+#include <string.h>
+
+/* A small picture is simulated again, up to MAX_DRAWS times, until this many pixels are measured.
+ */
+enum { ENOUGH_PIXELS = 1 << 15, MAX_DRAWS = 8 };
+
+/* A measure is within its floor up to this factor, which covers the floor's own error. */
+#define FLOOR_MARGIN 1.2
+
+/* Chance moves a measure over n pixels by up to about this much over the root of n, as a share. */
+#define CHANCE_MARGIN 6
+
+/* A mean ratio is within its floor up to this many standard deviations. */
+#define MAX_MEAN_SIGMAS 4
+
+/* Differences below this share of a picture's mean are rounding in 32-bit floats. */
+#define ROUNDING 1e-6
+
+/* SSIM takes the difference of such floats, and is good to about this. */
+#define SSIM_ROUNDING 1e-4
+
+/* A floor being found. Its planes are linear and unmasked, over the shared window. */
+typedef struct simulation {
+    const kr_noisy_pair *pair;
+    kr_noisy_plane sides[2]; /* one that has no noise has no variances */
+    kr_noise_model models[2];
+    int base;           /* the side that the stand-in is made from */
+    bool moves_noise;   /* the test's noise must be made independent of the reference's */
+    kr_picture scratch; /* RGBA, through which a plane is displayed and masked */
+    kr_arena arena;
+    kr_error *error;
+} simulation;
+
+static bool is_noisy(const simulation *s, int side) {
+    return s->sides[side].variances.pixels;
+}
+
+static kr_status read_linear(simulation *s, int side, const kr_picture *picture, kr_channels from,
+                             kr_plane *plane) {
+    const kr_alignment *own = s->pair->alignment;
+    const kr_alignment unmasked = {.window = own->window};
+    const kr_side linear = {picture, .x = own->sides[side].x, .y = own->sides[side].y};
+    return kr_alignment_read(&unmasked, &linear, from, &s->arena, plane, s->error);
+}
+
+/* A render that has no variances is taken to have the other's, in inverse proportion to samples. */
+static kr_status read_side(simulation *s, int side) {
+    const kr_noise_source *sources = s->pair->sources;
+    const kr_picture *picture = s->pair->alignment->sides[side].picture;
+    if (picture->is_display)
+        return KR_OK;
+    KR_TRY(read_linear(s, side, picture, sources[side].channels, &s->sides[side].values));
+    int from = sources[side].variances ? side : 1 - side;
+    if (from != side && !(sources[0].samples && sources[1].samples))
+        return KR_OK;
+    kr_plane *plane = &s->sides[side].variances;
+    KR_TRY(read_linear(s, from, sources[from].variances, sources[from].variance_channels, plane));
+    float scale = from == side ? 1 : (float)sources[from].samples / (float)sources[side].samples;
+    for (size_t i = 0; i < kr_plane_area(plane); i++)
+        plane->pixels[i] = kr_max4(plane->pixels[i], kr_splat(0)) * scale;
+    return KR_OK;
+}
+
+/* The difference of independent renders holds both their noises, and none of their shared detail.
+ */
+static kr_status bound_by_difference(simulation *s, kr_plane *factors) {
+    const kr_noisy_plane *a = &s->sides[0], *b = &s->sides[1];
+    kr_noisy_plane difference;
+    int width = a->values.width, height = a->values.height;
+    KR_TRY(kr_plane_alloc(&difference.values, width, height, &s->arena, s->error));
+    KR_TRY(kr_plane_alloc(&difference.variances, width, height, &s->arena, s->error));
+    for (size_t i = 0; i < kr_plane_area(&a->values); i++) {
+        difference.values.pixels[i] = b->values.pixels[i] - a->values.pixels[i];
+        difference.variances.pixels[i] = b->variances.pixels[i] + a->variances.pixels[i];
+    }
+    KR_TRY(kr_noise_bound(&difference, &s->arena, factors, s->error));
+    kr_arena_release(&s->arena, difference.values.pixels);
+    kr_arena_release(&s->arena, difference.variances.pixels);
+    return KR_OK;
+}
+
+static kr_status bound_variances(simulation *s) {
+    kr_plane shared = {0}, own;
+    if (s->pair->relation == KR_NOISE_INDEPENDENT && is_noisy(s, 0) && is_noisy(s, 1))
+        KR_TRY(bound_by_difference(s, &shared));
+    for (int side = 0; side < 2; side++) {
+        if (!is_noisy(s, side))
+            continue;
+        KR_TRY(kr_noise_bound(&s->sides[side], &s->arena, &own, s->error));
+        for (size_t i = 0; i < kr_plane_area(&own); i++)
+            s->sides[side].variances.pixels[i] *=
+                shared.pixels ? kr_min4(own.pixels[i], shared.pixels[i]) : own.pixels[i];
+        kr_arena_release(&s->arena, own.pixels);
+    }
+    kr_arena_release(&s->arena, shared.pixels);
+    return KR_OK;
+}
+
+/* Under the mask, and over the three channels. */
+static double total_variance(const simulation *s, int side) {
+    const kr_plane *variances = &s->sides[side].variances, *mask = &s->pair->alignment->mask;
+    double sum = 0;
+    for (size_t i = 0; variances->pixels && i < kr_plane_area(variances); i++)
+        sum += (double)kr_mean3(variances->pixels[i]) * (mask->pixels ? mask->pixels[i][0] : 1);
+    return sum;
+}
+
+/* The index of the neighbour that is most like a pixel, or its own if it has none. */
+static size_t likest_neighbor(const kr_plane *plane, int x, int y) {
+    const kr_float4 *own = &kr_plane_row(plane, y)[x], *best = own;
+    float least = INFINITY;
+    for (int row = y > 0 ? y - 1 : 0; row <= y + 1 && row < plane->height; row++)
+        for (int column = x > 0 ? x - 1 : 0; column <= x + 1 && column < plane->width; column++) {
+            const kr_float4 *other = &kr_plane_row(plane, row)[column];
+            float distance = kr_dot(*other - *own, *other - *own);
+            if (other != own && distance < least) {
+                least = distance;
+                best = other;
+            }
+        }
+    return (size_t)(best - plane->pixels);
+}
+
+/* The base's plane less its noise, and then with the other side's. */
+static kr_status draw_stand_in(const simulation *s, int draw, kr_arena *arena, kr_plane *result) {
+    const kr_plane *base = &s->sides[s->base].values;
+    kr_plane noises[2];
+    for (int side = 0; side < 2; side++) {
+        KR_TRY(kr_plane_alloc(&noises[side], base->width, base->height, arena, s->error));
+        if (is_noisy(s, side))
+            KR_TRY(kr_noise_model_draw(&s->models[side], kr_hash((uint64_t)draw, (uint64_t)side),
+                                       &noises[side], s->error));
+    }
+    const kr_plane *clean = &noises[s->base], *added = &noises[1 - s->base];
+    for (size_t i = 0; i < kr_plane_area(base); i++)
+        clean->pixels[i] = base->pixels[i] - clean->pixels[i];
+    KR_TRY(kr_plane_alloc(result, base->width, base->height, arena, s->error));
+    for (int y = 0; y < base->height; y++)
+        for (int x = 0; x < base->width; x++) {
+            size_t i = (size_t)y * (size_t)base->width + (size_t)x;
+            result->pixels[i] =
+                clean->pixels[i] + added->pixels[s->moves_noise ? likest_neighbor(clean, x, y) : i];
+        }
+    return KR_OK;
+}
+
+/* Treats a plane as the comparison treats the base's picture. */
+static kr_status present(const simulation *s, const kr_plane *linear, kr_arena *arena,
+                         kr_plane *shown) {
+    for (size_t i = 0; i < kr_plane_area(linear); i++)
+        memcpy(&s->scratch.pixels[4 * i], &linear->pixels[i], 3 * sizeof(float));
+    const kr_side *own = &s->pair->alignment->sides[s->base];
+    const kr_side side = {&s->scratch, .display = own->display,
+                          .ignores_alpha = own->ignores_alpha};
+    KR_TRY(kr_alignment_read(s->pair->alignment, &side, KR_COLOR_CHANNELS, arena, shown, s->error));
+    return s->pair->block > 1 ? kr_plane_reduce(shown, s->pair->block, arena, shown, s->error)
+                              : KR_OK;
+}
+
+/* Pixels have independent noise, so the variance of a mean follows from their own differences. */
+static void add_mean_variances(const kr_pair *pair, double variances[3]) {
+    double squares[3] = {0}, weights = 0;
+    for (size_t i = 0; i < kr_plane_area(&pair->reference); i++) {
+        kr_float4 difference = pair->test.pixels[i] - pair->reference.pixels[i];
+        double weight = pair->reference.pixels[i][3];
+        weights += weight;
+        for (int c = 0; c < 3; c++)
+            squares[c] += weight * weight * difference[c] * difference[c];
+    }
+    for (int c = 0; c < 3; c++)
+        variances[c] += squares[c] / (weights * weights);
+}
+
+/* Adds one draw's measures to `sums`, with the RMSE and the means' deviations squared. */
+static kr_status add_draw(const simulation *s, const kr_plane *shown_base, int draw,
+                          kr_arena *arena, kr_noise_floor *sums) {
+    kr_plane stand_in;
+    KR_TRY(draw_stand_in(s, draw, arena, &stand_in));
+    KR_TRY(present(s, &stand_in, arena, &stand_in));
+    const kr_pair pair = {.reference = s->base == 0 ? *shown_base : stand_in,
+                          .test = s->base == 0 ? stand_in : *shown_base};
+    kr_measures m = {0};
+    KR_TRY(KR_ALLOC(arena, m.flips, kr_plane_area(&stand_in), s->error));
+    KR_TRY(kr_measure(&pair, s->pair->viewing, &m, s->error));
+    sums->flip += kr_main_flip(&m);
+    sums->rmse += m.rmse * m.rmse;
+    sums->relmse += m.relmse;
+    sums->ssim += m.ssim;
+    add_mean_variances(&pair, sums->mean_ratio);
+    return KR_OK;
+}
+
+static kr_status prepare_scratch(simulation *s) {
+    const kr_window *w = &s->pair->alignment->window;
+    kr_plane alphas;
+    KR_TRY(read_linear(s, s->base, s->pair->alignment->sides[s->base].picture, KR_ALPHA_CHANNEL,
+                       &alphas));
+    s->scratch = (kr_picture){{.width = w->width, .height = w->height},
+                              .channel_count = 4,
+                              .pixels = (float *)alphas.pixels};
+    for (size_t i = 0; i < kr_plane_area(&alphas); i++)
+        alphas.pixels[i][3] = alphas.pixels[i][0];
+    return KR_OK;
+}
+
+/* The number of pixels that the measures are taken over, by their weights. */
+static double count_measured(const kr_plane *shown) {
+    double sum = 0, squares = 0;
+    for (size_t i = 0; i < kr_plane_area(shown); i++) {
+        sum += shown->pixels[i][3];
+        squares += (double)shown->pixels[i][3] * shown->pixels[i][3];
+    }
+    return sum * sum / squares;
+}
+
+/* The relative MSE and the loss of SSIM go as the square of the noise. */
+static bool is_within(const kr_noise_floor *f, const kr_measures *m, double pixel_count) {
+    const double *mean = m->reference_mean;
+    if (m->rmse <= ROUNDING * fabs(mean[0] + mean[1] + mean[2]) / 3)
+        return true;
+    double margin = FLOOR_MARGIN + CHANCE_MARGIN / sqrt(pixel_count);
+    bool is_beyond = kr_main_flip(m) > margin * f->flip || m->rmse > margin * f->rmse ||
+                     m->relmse > margin * margin * f->relmse ||
+                     1 - m->ssim > margin * margin * (1 - f->ssim) + SSIM_ROUNDING;
+    for (int c = 0; c < 3; c++)
+        is_beyond |= fabs(kr_mean_ratio(m, c) - 1) > MAX_MEAN_SIGMAS * f->mean_ratio[c] + ROUNDING;
+    return !is_beyond;
+}
+
+static kr_status simulate(simulation *s, const kr_measures *measures, kr_noise_floor *f) {
+    for (int side = 0; side < 2; side++)
+        KR_TRY(read_side(s, side));
+    KR_TRY(bound_variances(s));
+    const double totals[] = {total_variance(s, 0), total_variance(s, 1)};
+    for (int side = 0; side < 2; side++) {
+        if (totals[side] > 0)
+            KR_TRY(kr_noise_model_make(&s->sides[side], &s->arena, &s->models[side], s->error));
+        else
+            s->sides[side].variances.pixels = NULL;
+    }
+    s->base = s->sides[0].values.pixels ? 0 : 1;
+    s->moves_noise = s->pair->relation != KR_NOISE_INDEPENDENT && is_noisy(s, 0) && is_noisy(s, 1);
+    kr_plane base;
+    KR_TRY(prepare_scratch(s));
+    KR_TRY(present(s, &s->sides[s->base].values, &s->arena, &base));
+    double pixel_count = count_measured(&base);
+    int draws = (int)fmin(fmax(ENOUGH_PIXELS / (double)kr_plane_area(&s->sides[s->base].values), 1),
+                          MAX_DRAWS);
+    for (int draw = 0; draw < draws; draw++) {
+        kr_arena scratch = {0};
+        kr_status status = add_draw(s, &base, draw, &scratch, f);
+        kr_arena_free(&scratch);
+        KR_TRY(status);
+    }
+    f->is_known = true;
+    f->flip /= draws;
+    f->rmse = sqrt(f->rmse / draws);
+    f->relmse /= draws;
+    f->ssim /= draws;
+    for (int c = 0; c < 3; c++)
+        if (f->mean_ratio[c] > 0)
+            f->mean_ratio[c] = sqrt(f->mean_ratio[c] / draws) / fabs(measures->reference_mean[c]);
+    f->reference_share = totals[0] > 0 ? totals[0] / (totals[0] + totals[1]) : 0;
+    f->verdict = !is_within(f, measures, pixel_count)                         ? KR_NOISE_BEYOND
+                 : s->pair->relation == KR_NOISE_SHARED && measures->rmse > 0 ? KR_NOISE_UNDECIDED
+                                                                              : KR_NOISE_WITHIN;
+    return KR_OK;
+}
+
+kr_status kr_noise_floor_find(const kr_noisy_pair *pair, const kr_measures *measures,
+                              kr_noise_floor *floor, kr_error *error) {
+    *floor = (kr_noise_floor){0};
+    if (!pair->sources[0].variances && !pair->sources[1].variances)
+        return KR_OK;
+    simulation s = {pair, .error = error};
+    kr_status status = simulate(&s, measures, floor);
+    kr_arena_free(&s.arena);
+    return status;
+}
