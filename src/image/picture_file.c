@@ -1,6 +1,8 @@
 /* From an image file to a picture: linear Rec.709, premultiplied, with R, G, B and A first. */
+#include "image/attributes.h"
 #include "image/picture.h"
 #include "image/texture.h"
+#include "schema/document.h"
 
 #include <string.h>
 
@@ -92,13 +94,50 @@ static kr_status check_finite(const source *s, const kr_picture *picture) {
     return KR_OK;
 }
 
+/* The crop in a render's scene. Returns false unless it is a crop of the picture's frame. */
+static bool read_crop(const cJSON *edges, const kr_window *stored, kr_window *crop) {
+    double x0 = cJSON_GetNumberValue(cJSON_GetArrayItem(edges, 0));
+    double y0 = cJSON_GetNumberValue(cJSON_GetArrayItem(edges, 1));
+    double x1 = cJSON_GetNumberValue(cJSON_GetArrayItem(edges, 2));
+    double y1 = cJSON_GetNumberValue(cJSON_GetArrayItem(edges, 3));
+    if (!(x0 >= 0 && x0 <= stored->x && x1 >= stored->x + stored->width &&
+          x1 <= stored->frame_width && y0 >= 0 && y0 <= stored->y &&
+          y1 >= stored->y + stored->height && y1 <= stored->frame_height))
+        return false;
+    *crop = (kr_window){(int)x0,
+                        (int)y0,
+                        (int)x1 - (int)x0,
+                        (int)y1 - (int)y0,
+                        stored->frame_width,
+                        stored->frame_height};
+    return true;
+}
+
+/* The part of the frame that a file speaks for, and is empty in wherever it has no pixels. That is
+ * the whole frame, except in a crop that keratin rendered. Tools that trim a file keep its
+ * metadata, so only the scene in it tells a crop from a trimmed render. */
+static kr_window meant_window(const kr_picture *p) {
+    const kr_window *stored = &p->window;
+    kr_window window = {
+        0, 0, stored->frame_width, stored->frame_height, stored->frame_width, stored->frame_height};
+    if (!kr_picture_attribute(p, "keratin:format") || memcmp(stored, &window, sizeof window) == 0)
+        return window;
+    const char *text = kr_attribute_text(p, "keratin:scene");
+    cJSON *scene = cJSON_Parse(text);
+    const cJSON *edges = kr_json_get(kr_json_get(scene, "film"), "crop");
+    bool is_unknown = !scene || strstr(text, "\"film.crop"); /* such a track animates it */
+    if (is_unknown || (edges && !read_crop(edges, stored, &window)))
+        window = *stored;
+    cJSON_Delete(scene);
+    return window;
+}
+
 static kr_status read_floats(const source *s, kr_picture *picture) {
     int order[KR_MAX_IMAGE_CHANNELS + 4], count = order_channels(s, order);
     kr_raster raster;
     KR_TRY(kr_raster_read_channels(s->path, order, count, s->arena, &raster, s->error));
-    /* The rest of keratin's own crop was not rendered. The rest of any other file is empty. */
-    if (!kr_picture_attribute(&raster.shape, "keratin:format"))
-        KR_TRY(kr_raster_fill_frame(s->path, &raster, s->arena, s->error));
+    KR_TRY(
+        kr_raster_fill_window(s->path, meant_window(&raster.shape), &raster, s->arena, s->error));
     *picture = raster.shape;
     picture->pixels = raster.samples;
     memcpy(picture->channel_names, (const char *[]){"R", "G", "B", "A"}, 4 * sizeof(char *));

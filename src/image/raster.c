@@ -170,25 +170,34 @@ kr_status kr_raster_read_channels(const char *path, const int *sources, int coun
     return select_samples(raster, range, sources, count, arena, error);
 }
 
-kr_status kr_raster_fill_frame(const char *path, kr_raster *raster, kr_arena *arena,
-                               kr_error *error) {
-    const kr_window w = raster->shape.window;
-    const kr_window frame = {0, 0, w.frame_width, w.frame_height, w.frame_width, w.frame_height};
-    if (memcmp(&w, &frame, sizeof w) == 0)
+kr_status kr_raster_fill_window(const char *path, kr_window window, kr_raster *raster,
+                                kr_arena *arena, kr_error *error) {
+    kr_window w = raster->shape.window;
+    if (memcmp(&w, &window, sizeof w) == 0)
         return KR_OK;
-    KR_TRY(
-        kr_raster_check_size(path, frame.width, frame.height, raster->shape.channel_count, error));
+    KR_TRY(kr_raster_check_size(path, window.width, window.height, raster->shape.channel_count,
+                                error));
     size_t size = pixel_size(raster);
     char *filled = NULL;
-    KR_TRY(KR_ALLOC(arena, filled, kr_window_area(&frame) * size, error));
-    int left = w.x > 0 ? w.x : 0, right = w.x + w.width < frame.width ? w.x + w.width : frame.width;
-    for (int y = w.y > 0 ? w.y : 0; y < w.y + w.height && y < frame.height && left < right; y++) {
+    KR_TRY(KR_ALLOC(arena, filled, kr_window_area(&window) * size, error));
+    w.x -= window.x;
+    w.y -= window.y;
+    int left = w.x > 0 ? w.x : 0,
+        right = w.x + w.width < window.width ? w.x + w.width : window.width;
+    for (int y = w.y > 0 ? w.y : 0; y < w.y + w.height && y < window.height && left < right; y++) {
         size_t from = (size_t)(y - w.y) * (size_t)w.width + (size_t)(left - w.x);
-        size_t to = (size_t)y * (size_t)frame.width + (size_t)left;
+        size_t to = (size_t)y * (size_t)window.width + (size_t)left;
         memcpy(filled + to * size, (const char *)raster->samples + from * size,
                (size_t)(right - left) * size);
     }
-    raster->shape.window = frame;
+    raster->shape.window = window;
     replace_samples(raster, filled, arena);
     return KR_OK;
+}
+
+kr_status kr_raster_fill_frame(const char *path, kr_raster *raster, kr_arena *arena,
+                               kr_error *error) {
+    int width = raster->shape.window.frame_width, height = raster->shape.window.frame_height;
+    return kr_raster_fill_window(path, (kr_window){0, 0, width, height, width, height}, raster,
+                                 arena, error);
 }

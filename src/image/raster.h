@@ -33,6 +33,11 @@ kr_status kr_raster_read_channels(const char *path, const int *sources, int coun
 kr_status kr_raster_fill_frame(const char *path, kr_raster *raster, kr_arena *arena,
                                kr_error *error);
 
+/* Makes the raster cover `window`, a part of its frame: pixels outside that are dropped, and
+ * missing ones are zeros. `path` is for the message. */
+kr_status kr_raster_fill_window(const char *path, kr_window window, kr_raster *raster,
+                                kr_arena *arena, kr_error *error);
+
 /* For the reader of each format: refuses a size past the limits, before memory is allocated. */
 kr_status kr_raster_check_size(const char *path, int64_t width, int64_t height, int64_t channels,
                                kr_error *error);

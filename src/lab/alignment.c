@@ -2,15 +2,14 @@
 
 #include "image/texture.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-static int larger(int a, int b) {
-    return a > b ? a : b;
-}
+/* An edge this near to a pixel's, in pixels, is on it. */
+#define EDGE_TOLERANCE 1e-6
 
-static int smaller(int a, int b) {
-    return a < b ? a : b;
-}
+/* Its multiples spread most evenly between whole numbers. */
+#define GOLDEN_RATIO 1.618033988749895
 
 kr_channels kr_find_layer(const kr_picture *picture, const char *name) {
     size_t length = strlen(name);
@@ -34,6 +33,9 @@ static float weight_at(const kr_alignment *a, int x, int y) {
 
 kr_float4 kr_alignment_pixel(const kr_alignment *a, const kr_side *side, kr_channels from, int x,
                              int y) {
+    if (a->is_resampled && side->resized && from.first == 0 &&
+        (side->display || side->picture->is_display))
+        return kr_alignment_pixel(a, &(kr_side){.picture = side->resized}, from, x, y);
     const float *pixel = channels_at(side, x, y);
     float alpha = pixel[3] > 0 && !side->ignores_alpha ? pixel[3] : 1, weight = weight_at(a, x, y);
     kr_float4 straight, value = {0};
@@ -60,6 +62,29 @@ kr_status kr_alignment_read(const kr_alignment *a, const kr_side *side, kr_chann
     return KR_OK;
 }
 
+kr_sparse_pixels kr_sparse_pixels_start(const kr_alignment *a, int count) {
+    size_t visible = 0;
+    for (int y = 0; y < a->window.height; y++)
+        for (int x = 0; x < a->window.width; x++)
+            visible += weight_at(a, x, y) > 0;
+    return (kr_sparse_pixels){a, .share = count / (double)visible, .x = -1};
+}
+
+bool kr_sparse_pixels_next(kr_sparse_pixels *walk) {
+    const kr_window *w = &walk->alignment->window;
+    for (; walk->y < w->height; walk->y++, walk->x = -1)
+        while (++walk->x < w->width) {
+            walk->weight = weight_at(walk->alignment, walk->x, walk->y);
+            if (walk->weight <= 0)
+                continue;
+            walk->phase += GOLDEN_RATIO - 1;
+            walk->phase -= walk->phase >= 1;
+            if (walk->phase < walk->share)
+                return true;
+        }
+    return false;
+}
+
 bool kr_alignment_is_finite(const kr_alignment *a) {
     for (int y = 0; y < a->window.height; y++)
         for (int x = 0; x < a->window.width; x++)
@@ -71,58 +96,139 @@ bool kr_alignment_is_finite(const kr_alignment *a) {
     return true;
 }
 
-/* Crops of one frame are compared where they overlap. A PNG does not know that it is a crop. */
-kr_status kr_alignment_line_up(kr_alignment *alignment, kr_error *error) {
-    kr_side *sides = alignment->sides;
-    const kr_window *a = &sides[0].picture->window, *b = &sides[1].picture->window;
-    kr_window *w = &alignment->window;
-    *w = *a;
-    if (a->frame_width != b->frame_width || a->frame_height != b->frame_height)
-        return a->width == b->width && a->height == b->height
-                   ? KR_OK
-                   : kr_fail(error, NULL,
-                             "the reference is %d x %d pixels, but the test is %d x %d",
-                             a->frame_width, a->frame_height, b->frame_width, b->frame_height);
-    w->x = larger(a->x, b->x);
-    w->y = larger(a->y, b->y);
-    w->width = smaller(a->x + a->width, b->x + b->width) - w->x;
-    w->height = smaller(a->y + a->height, b->y + b->height) - w->y;
-    for (int i = 0; i < 2; i++) {
-        sides[i].x = w->x - sides[i].picture->window.x;
-        sides[i].y = w->y - sides[i].picture->window.y;
-    }
-    return w->width > 0 && w->height > 0 ? KR_OK
-                                         : kr_fail(error, NULL, "the two crops do not overlap");
+/* Whether one size is the other scaled, with each side rounded to whole pixels. A size that
+ * differs in one side alone has been cut, not scaled. */
+static bool is_same_shape(int64_t width, int64_t height, int64_t other_width,
+                          int64_t other_height) {
+    int64_t longest = (int64_t)fmax(fmax((double)width, (double)height),
+                                    fmax((double)other_width, (double)other_height));
+    return (width == other_width) == (height == other_height) &&
+           llabs(width * other_height - height * other_width) < longest;
 }
 
-static kr_status set_mask(kr_alignment *a, const kr_side *side, kr_channels from, const char *path,
-                          kr_arena *arena, kr_error *error) {
-    kr_plane mask;
-    KR_TRY(kr_alignment_read(a, side, from, arena, &mask, error));
-    bool any = false;
-    for (size_t i = 0; i < kr_plane_area(&mask); i++) {
-        mask.pixels[i][0] = kr_clamp(kr_mean3(mask.pixels[i]), 0, 1);
-        any |= mask.pixels[i][0] > 0;
+static kr_frame_region region_of(const kr_window *w) {
+    double width = w->frame_width, height = w->frame_height;
+    return (kr_frame_region){w->x / width, w->y / height, w->width / width, w->height / height};
+}
+
+static bool is_crop(const kr_window *w) {
+    return w->width != w->frame_width || w->height != w->frame_height;
+}
+
+/* A screenshot does not know that it is of a crop. It is taken to be if it has the crop's size, or
+ * else the crop's shape but not the frame's. */
+static kr_status place_sides(kr_side sides[2], kr_error *error) {
+    const kr_window *a = &sides[0].unscaled->window, *b = &sides[1].unscaled->window;
+    sides[0].region = region_of(a);
+    sides[1].region = region_of(b);
+    bool is_one_frame = a->frame_width == b->frame_width && a->frame_height == b->frame_height;
+    bool is_one_size = a->width == b->width && a->height == b->height;
+    if (is_one_frame || (!is_one_size && is_same_shape(a->frame_width, a->frame_height,
+                                                       b->frame_width, b->frame_height)))
+        return KR_OK;
+    if (!is_one_size &&
+        (is_crop(a) == is_crop(b) || !is_same_shape(a->width, a->height, b->width, b->height)))
+        return kr_fail(error, NULL,
+                       "the reference is %d x %d pixels, but the test is %d x %d, which is another "
+                       "shape",
+                       a->frame_width, a->frame_height, b->frame_width, b->frame_height);
+    sides[0].region = sides[1].region = region_of(is_crop(a) ? a : b);
+    return KR_OK;
+}
+
+/* A run of pixels along one direction. */
+typedef struct span {
+    int first, count;
+} span;
+
+/* Of `count` pixels that cover `length` from `start`, those wholly inside another such range. */
+static span pixels_inside(int count, double start, double length, double other_start,
+                          double other_length) {
+    double first = fmax(ceil((other_start - start) / length * count - EDGE_TOLERANCE), 0);
+    double end = floor((other_start + other_length - start) / length * count + EDGE_TOLERANCE);
+    return (span){(int)first, (int)(fmin(end, count) - first)};
+}
+
+/* Pixels across the whole frame, at a side's own size. */
+static double frame_width_of(const kr_side *side) {
+    return round(side->unscaled->window.width / side->region.width);
+}
+
+static double frame_height_of(const kr_side *side) {
+    return round(side->unscaled->window.height / side->region.height);
+}
+
+kr_status kr_alignment_line_up(kr_alignment *a, kr_error *error) {
+    KR_TRY(place_sides(a->sides, error));
+    a->is_resampled = frame_width_of(&a->sides[0]) != frame_width_of(&a->sides[1]);
+    a->larger = frame_width_of(&a->sides[0]) <= frame_width_of(&a->sides[1]);
+    kr_side *larger = &a->sides[a->larger], *smaller = &a->sides[!a->larger];
+    const kr_frame_region own = smaller->region, other = larger->region;
+    const kr_window w = smaller->unscaled->window;
+    span across = pixels_inside(w.width, own.x, own.width, other.x, other.width);
+    span down = pixels_inside(w.height, own.y, own.height, other.y, other.height);
+    if (across.count <= 0 || down.count <= 0)
+        return kr_fail(error, NULL, "the two crops do not overlap");
+    smaller->x = across.first;
+    smaller->y = down.first;
+    a->window = (kr_window){w.x + across.first, w.y + down.first, across.count,
+                            down.count,         w.frame_width,    w.frame_height};
+    a->region = (kr_frame_region){
+        own.x + own.width * across.first / w.width, own.y + own.height * down.first / w.height,
+        own.width * across.count / w.width, own.height * down.count / w.height};
+    if (!a->is_resampled) {
+        larger->x = (int)lround((a->region.x - other.x) * frame_width_of(larger));
+        larger->y = (int)lround((a->region.y - other.y) * frame_height_of(larger));
     }
-    a->mask = mask;
+    return KR_OK;
+}
+
+/* The weight in a pixel of the picture in `context`, in every lane. */
+static kr_float4 mask_pixel(const void *context, int x, int y) {
+    const kr_side side = {.picture = context};
+    kr_float4 color = kr_alignment_pixel(&(kr_alignment){0}, &side, KR_COLOR_CHANNELS, x, y);
+    return kr_splat(kr_clamp(kr_mean3(color), 0, 1));
+}
+
+static kr_status set_mask(kr_alignment *a, const kr_picture *picture, kr_frame_region region,
+                          const char *path, kr_arena *arena, kr_error *error) {
+    kr_resampler box;
+    KR_TRY(kr_resampler_make(
+        KR_RESIZE_BOX, (kr_pixel_grid){picture->window.width, picture->window.height, region},
+        (kr_pixel_grid){a->window.width, a->window.height, a->region}, arena, &box, error));
+    KR_TRY(kr_plane_alloc(&a->mask, a->window.width, a->window.height, arena, error));
+    bool any = false;
+    for (int y = 0; y < a->window.height; y++)
+        for (int x = 0; x < a->window.width; x++) {
+            kr_plane_row(&a->mask, y)[x] = kr_resampler_pixel(&box, mask_pixel, picture, x, y);
+            any |= weight_at(a, x, y) > 0;
+        }
     return any ? KR_OK : kr_fail(error, path, "the mask is all black");
 }
 
+/* A mask covers what has its size: the shared window, either picture, or either's whole frame. */
 kr_status kr_alignment_mask_by_file(kr_alignment *a, const char *path, kr_arena *arena,
                                     kr_error *error) {
-    kr_picture picture;
-    KR_TRY(kr_picture_read_mask(path, arena, &picture, error));
-    const kr_window *own = &picture.window, *w = &a->window;
-    bool is_frame = own->width == w->frame_width && own->height == w->frame_height;
-    if (!is_frame && (own->width != w->width || own->height != w->height))
-        return kr_fail(error, path, "the mask is %d x %d pixels, not %d x %d", own->width,
-                       own->height, w->width, w->height);
-    return set_mask(a, &(kr_side){&picture, .x = is_frame ? w->x : 0, .y = is_frame ? w->y : 0},
-                    KR_COLOR_CHANNELS, path, arena, error);
+    kr_picture mask;
+    KR_TRY(kr_picture_read_mask(path, arena, &mask, error));
+    const kr_side *first = &a->sides[0], *second = &a->sides[1];
+    const kr_frame_region frame = {0, 0, 1, 1};
+    const kr_pixel_grid places[] = {
+        {a->window.width, a->window.height, a->region},
+        {(int)frame_width_of(first), (int)frame_height_of(first), frame},
+        {(int)frame_width_of(second), (int)frame_height_of(second), frame},
+        {first->unscaled->window.width, first->unscaled->window.height, first->region},
+        {second->unscaled->window.width, second->unscaled->window.height, second->region}};
+    for (size_t i = 0; i < KR_COUNT(places); i++)
+        if (mask.window.width == places[i].width && mask.window.height == places[i].height)
+            return set_mask(a, &mask, places[i].region, path, arena, error);
+    return kr_fail(error, path, "the mask is %d x %d pixels, not %d x %d", mask.window.width,
+                   mask.window.height, a->window.width, a->window.height);
 }
 
 kr_status kr_alignment_mask_by_layer(kr_alignment *a, const kr_picture *reference, const char *name,
                                      kr_arena *arena, kr_error *error) {
-    return set_mask(a, &(kr_side){reference, .x = a->sides[0].x, .y = a->sides[0].y},
-                    kr_find_layer(reference, name), NULL, arena, error);
+    kr_picture mask;
+    KR_TRY(kr_picture_layer(reference, name, arena, &mask, error));
+    return set_mask(a, &mask, a->sides[0].region, NULL, arena, error);
 }

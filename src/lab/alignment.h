@@ -1,8 +1,7 @@
 /* The two pictures of a comparison, lined up pixel for pixel and masked. */
 #pragma once
 
-#include "image/picture.h"
-#include "lab/plane.h"
+#include "lab/resample.h"
 
 /* Some of a picture's channels: the first three from `first` on, or that one as a grey. */
 typedef struct kr_channels {
@@ -23,12 +22,20 @@ typedef struct kr_side {
     const kr_encoding *display; /* NULL unless it must be displayed, to match the other */
     int x, y;                   /* where the shared window starts in `picture` */
     bool ignores_alpha;         /* since the other picture is opaque */
+    kr_frame_region region;     /* of the frame, that `unscaled` covers */
+    /* NULL unless a screenshot was resized. It is then this side's displayed colour over the shared
+     * window, filtered to match the other's, and is read in place of the picture's own. */
+    const kr_picture *resized;
 } kr_side;
 
 typedef struct kr_alignment {
-    kr_side sides[2]; /* the reference, and the test */
-    kr_window window; /* that they share */
-    kr_plane mask;    /* weights in its first lane; it has no pixels if there is no mask */
+    kr_side sides[2];        /* the reference, and the test */
+    kr_window window;        /* that they share */
+    kr_plane mask;           /* weights in its first lane; it has no pixels if there is no mask */
+    kr_frame_region region;  /* of the frame, that the shared window covers */
+    bool is_resampled;       /* whether the pictures' pixels differ in size */
+    int larger;              /* if so, the index of the side that has more of them */
+    const char *filter_name; /* that a screenshot was found to be resized with, or NULL */
 } kr_alignment;
 
 /* One pixel of the shared window, with the mask's weight in its last lane. It is black if that
@@ -41,16 +48,33 @@ kr_float4 kr_alignment_pixel(const kr_alignment *alignment, const kr_side *side,
 kr_status kr_alignment_read(const kr_alignment *alignment, const kr_side *side, kr_channels from,
                             kr_arena *arena, kr_plane *plane, kr_error *error);
 
+/* A walk over some of the pixels that the mask lets through, spread evenly. */
+typedef struct kr_sparse_pixels {
+    const kr_alignment *alignment;
+    double share; /* of those pixels, that it visits */
+    double phase; /* in the sequence that chooses them */
+    int x, y;     /* the current pixel, in the shared window */
+    float weight; /* the mask's, there */
+} kr_sparse_pixels;
+
+/* Starts before the first of about `count` pixels, or of all if there are no more. */
+kr_sparse_pixels kr_sparse_pixels_start(const kr_alignment *alignment, int count);
+
+/* Moves to the next pixel. Returns false after the last. */
+bool kr_sparse_pixels_next(kr_sparse_pixels *walk);
+
 /* Whether every colour and alpha that the mask lets through is finite, on both sides. */
 bool kr_alignment_is_finite(const kr_alignment *alignment);
 
-/* Finds the window that the sides' pictures share, and where it starts in each. */
+/* Finds the window that the sides' pictures share, at the size of the smaller. Frames of different
+ * sizes must have the same shape. */
 kr_status kr_alignment_line_up(kr_alignment *alignment, kr_error *error);
 
 /* Sets the mask from the image at `path`. */
 kr_status kr_alignment_mask_by_file(kr_alignment *alignment, const char *path, kr_arena *arena,
                                     kr_error *error);
 
-/* Sets the mask from a layer of `reference`, which has the window of the first side's picture. */
+/* Sets the mask from a layer of `reference`, which has the window of the first side's `unscaled`.
+ */
 kr_status kr_alignment_mask_by_layer(kr_alignment *alignment, const kr_picture *reference,
                                      const char *name, kr_arena *arena, kr_error *error);

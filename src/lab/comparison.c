@@ -2,6 +2,8 @@
 
 #include "base/threads.h"
 #include "image/color.h"
+#include "lab/layer_view.h"
+#include "lab/same_size.h"
 
 #include <string.h>
 
@@ -14,7 +16,7 @@ typedef struct maker {
     kr_arena scratch; /* for what the finished comparison does not need */
 } maker;
 
-static kr_status check_mask_layer(const kr_picture *reference, const char *name, kr_error *error) {
+static kr_status check_layer(const kr_picture *reference, const char *name, kr_error *error) {
     return !name || kr_find_layer(reference, name).count
                ? KR_OK
                : kr_fail(error, NULL, "the reference has no layer \"%s\"", name);
@@ -22,19 +24,26 @@ static kr_status check_mask_layer(const kr_picture *reference, const char *name,
 
 kr_status kr_comparison_check_mask(const kr_picture *reference, const kr_criteria_keys *criteria,
                                    kr_error *error) {
+    KR_TRY(check_layer(reference, criteria->layer, error));
     if (!criteria->mask)
-        return check_mask_layer(reference, criteria->mask_layer, error);
-    kr_arena scratch = {0};
+        return check_layer(reference, criteria->mask_layer, error);
     const kr_side side = {reference, .unscaled = reference};
-    kr_alignment alignment = {{side, side}, .window = reference->window};
+    kr_alignment alignment = {.sides = {side, side}};
+    KR_TRY(kr_alignment_line_up(&alignment, error));
+    kr_arena scratch = {0};
     kr_status status = kr_alignment_mask_by_file(&alignment, criteria->mask, &scratch, error);
     kr_arena_free(&scratch);
     return status;
 }
 
+/* `text` is in the comparison's arena, or is NULL if memory ran out. */
+static kr_status add_note(const maker *m, const char *text) {
+    return text ? KR_PUSH(&m->out->arena, m->out->notes, text, m->error) : kr_fail_memory(m->error);
+}
+
 static kr_status read_mask(maker *m, const kr_picture *reference) {
     const char *path = m->keys->mask, *layer = m->keys->mask_layer;
-    KR_TRY(check_mask_layer(reference, layer, m->error));
+    KR_TRY(check_layer(reference, layer, m->error));
     if (layer)
         return kr_alignment_mask_by_layer(&m->alignment, reference, layer, &m->scratch, m->error);
     return path ? kr_alignment_mask_by_file(&m->alignment, path, &m->scratch, m->error) : KR_OK;
@@ -89,8 +98,12 @@ static void measure_layer(void *context, size_t index, const atomic_bool *stop) 
     (void)stop;
     measuring *job = context;
     kr_compared_layer *layer = &job->comparison->layers.items[index];
+    kr_pair pair = layer->pair;
+    kr_viewing viewing = job->comparison->viewing;
+    if (index == 1 && job->comparison->has_alpha) /* it is looked at as a grey matte */
+        pair.is_data = viewing.is_hdr = false;
     kr_error error;
-    if (kr_measure(&layer->pair, &job->comparison->viewing, &layer->measures, &error) != KR_OK)
+    if (kr_measure(&pair, &viewing, &layer->measures, &error) != KR_OK)
         job->failed = true;
 }
 
@@ -130,6 +143,7 @@ static void set_sides(maker *m, const kr_picture *const pictures[2]) {
     kr_viewing *viewing = &m->out->viewing;
     const bool opaque[] = {is_opaque(pictures[0]), is_opaque(pictures[1])};
     m->out->has_alpha = viewing->is_hdr ? !(opaque[0] && opaque[1]) : !opaque[0] && !opaque[1];
+    m->out->has_alpha &= !m->keys->layer;
     for (int i = 0; i < 2; i++)
         m->alignment.sides[i] = (kr_side){
             .picture = pictures[i],
@@ -141,22 +155,67 @@ static void set_sides(maker *m, const kr_picture *const pictures[2]) {
 static kr_status line_up(maker *m) {
     kr_alignment *a = &m->alignment;
     KR_TRY(kr_alignment_line_up(a, m->error));
+    const kr_window *sizes[] = {&a->sides[0].picture->window, &a->sides[1].picture->window};
+    if (a->is_resampled && (m->keys->gate || m->keys->same_crop))
+        return kr_fail(m->error, NULL, "the reference is %d x %d pixels, but the test is %d x %d",
+                       sizes[0]->frame_width, sizes[0]->frame_height, sizes[1]->frame_width,
+                       sizes[1]->frame_height);
     for (int i = 0; i < 2 && m->keys->same_crop; i++)
-        if (kr_window_area(&a->sides[i].picture->window) != kr_window_area(&a->window))
+        if (kr_window_area(sizes[i]) != kr_window_area(&a->window))
             return kr_fail(m->error, NULL, "the two pictures are different crops of the frame");
     return KR_OK;
+}
+
+static kr_status match_sizes(maker *m) {
+    kr_alignment *a = &m->alignment;
+    if (!a->is_resampled)
+        return KR_OK;
+    KR_TRY(kr_alignment_match_sizes(a, &m->scratch, m->error));
+    const kr_window *own = &a->sides[a->larger].unscaled->window;
+    KR_TRY(add_note(
+        m, kr_arena_format(&m->out->arena,
+                           "The %s, of %d x %d pixels, was reduced to the size of the other.",
+                           a->larger ? "test" : "reference", own->width, own->height)));
+    if (!a->filter_name)
+        return KR_OK;
+    return add_note(m,
+                    kr_arena_format(&m->out->arena,
+                                    "The screenshot looks resized with a %s filter, so the other "
+                                    "picture was put through that filter too.",
+                                    a->filter_name));
+}
+
+static kr_status choose_layer(maker *m, kr_exhibit exhibits[2]) {
+    const char *name = m->keys->layer;
+    if (m->keys->gate)
+        return kr_fail(m->error, NULL,
+                       "the noise gate tests every layer, so --layer needs --gate none");
+    bool is_in_test = false;
+    KR_TRY(kr_exhibits_choose_layer(exhibits, name, &m->scratch, &is_in_test, m->error));
+    return add_note(
+        m, kr_arena_format(&m->out->arena, "The reference's layer %s was compared with %s.", name,
+                           is_in_test ? "the same layer of the test" : "the test's colour"));
 }
 
 static kr_status compare(maker *m, const kr_exhibit *reference, const kr_exhibit *test,
                          int threads) {
     kr_comparison *c = m->out;
     kr_error *error = m->error;
-    c->viewing = viewing_of(reference, test, m->keys);
-    KR_TRY(kr_encoding_keep(&c->viewing.encoding, &c->arena, error));
-    set_sides(m, (const kr_picture *[]){reference->picture, test->picture});
+    kr_exhibit exhibits[] = {*reference, *test};
+    if (m->keys->layer)
+        KR_TRY(choose_layer(m, exhibits));
+    c->viewing = viewing_of(&exhibits[0], &exhibits[1], m->keys);
+    kr_encoding *encoding = &c->viewing.encoding;
+    KR_TRY(kr_encoding_keep(encoding, &c->arena, error));
+    if (encoding->missing)
+        KR_TRY(add_note(
+            m, kr_arena_format(&c->arena, "No tone map was used: %s.", encoding->missing)));
+    set_sides(m, (const kr_picture *[]){exhibits[0].picture, exhibits[1].picture});
     KR_TRY(line_up(m));
     KR_TRY(read_mask(m, reference->picture));
-    KR_TRY(add_layer(m, NULL, (kr_channels[]){KR_COLOR_CHANNELS, KR_COLOR_CHANNELS}, false));
+    KR_TRY(match_sizes(m));
+    KR_TRY(add_layer(m, NULL, (kr_channels[]){KR_COLOR_CHANNELS, KR_COLOR_CHANNELS},
+                     c->viewing.is_hdr && encoding->black != encoding->white));
     if (!kr_alignment_is_finite(&m->alignment))
         KR_TRY(KR_PUSH(&c->arena, c->failures,
                        "some pixels are infinite or not a number, and are measured as black",

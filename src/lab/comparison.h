@@ -37,7 +37,7 @@ struct kr_comparison {
     KR_ARRAY(kr_compared_layer) layers; /* the picture itself is the first */
     bool has_alpha;                     /* if so, it is the layer after the picture */
     bool shares_seed;                   /* the pictures are renders whose noise is alike */
-    KR_ARRAY(const char *) notes;       /* sentences from the caller, on how they were made */
+    KR_ARRAY(const char *) notes;       /* sentences on how the two were made and compared */
     const char *hint;
     bool has_gate;
     kr_gate gate;
@@ -59,7 +59,8 @@ kr_status kr_comparison_make(const kr_exhibit *reference, const kr_exhibit *test
                              const kr_criteria_keys *criteria, int threads,
                              kr_comparison *comparison, kr_error *error);
 
-/* Whether the mask suits a picture of this size and these channels. Its pixels are not read. */
+/* Whether the mask and the layer suit a picture of this size and these channels. Its pixels are not
+ * read. */
 kr_status kr_comparison_check_mask(const kr_picture *reference, const kr_criteria_keys *criteria,
                                    kr_error *error);
 

@@ -60,8 +60,9 @@ static const char *describe_gate(kr_comparison *c) {
         channels[g->channel], amount, g->side, g->x, g->y, g->sigmas, g->limit);
 }
 
-kr_status kr_comparison_judge(kr_comparison *c, const kr_criteria_keys *keys, kr_error *error) {
-    const kr_measures *m = &c->layers.items[0].measures;
+/* `subject` starts each failure's text. */
+static kr_status apply_limits(kr_comparison *c, const kr_measures *m, const char *subject,
+                              const kr_criteria_keys *keys, kr_error *error) {
     double mean_error = 0;
     for (int channel = 0; channel < 3; channel++)
         mean_error = fmax(mean_error, fabs(kr_mean_ratio(m, channel) - 1));
@@ -73,11 +74,23 @@ kr_status kr_comparison_judge(kr_comparison *c, const kr_criteria_keys *keys, kr
                  {"relative MSE", m->relmse, keys->max_relmse, 1},
                  {"SSIM", m->ssim, keys->min_ssim, -1},
                  {"the mean's error", mean_error, keys->max_mean_error, 1}};
-    for (size_t i = 0; i < KR_COUNT(rules); i++)
+    for (size_t i = 0; i < KR_COUNT(rules); i++) {
+        if (kr_is_set(rules[i].limit) && c->layers.items[0].pair.is_data && isnan(rules[i].value))
+            return kr_fail(error, NULL, "%s cannot be limited, since a layer of data has none",
+                           rules[i].name);
         if ((rules[i].value - rules[i].limit) * rules[i].sense > 0)
-            KR_TRY(add_failure(c,
-                               kr_arena_format(&c->arena, "%s is %.4g, past the limit of %g",
-                                               rules[i].name, rules[i].value, rules[i].limit),
-                               error));
+            KR_TRY(
+                add_failure(c,
+                            kr_arena_format(&c->arena, "%s%s is %.4g, past the limit of %g",
+                                            subject, rules[i].name, rules[i].value, rules[i].limit),
+                            error));
+    }
+    return KR_OK;
+}
+
+kr_status kr_comparison_judge(kr_comparison *c, const kr_criteria_keys *keys, kr_error *error) {
+    KR_TRY(apply_limits(c, &c->layers.items[0].measures, "", keys, error));
+    if (c->has_alpha)
+        KR_TRY(apply_limits(c, &c->layers.items[1].measures, "in alpha, ", keys, error));
     return c->has_gate && !c->gate.passed ? add_failure(c, describe_gate(c), error) : KR_OK;
 }

@@ -1,6 +1,15 @@
 /* Each classic mistake is undone in turn. If that removes most of the difference, it is named. */
 #include "image/color.h"
 #include "lab/comparison.h"
+#include "lab/display_search.h"
+
+/* A mistake is named if the difference is above the first share of the picture's brightness, and
+ * undoing it leaves less than the second share of the difference. */
+#define MIN_DIFFERENCE 0.01
+#define MAX_SHARE_LEFT 0.3
+
+/* An exposure this near to a factor of pi, in stops, is named as that. */
+#define PI_TOLERANCE 0.05
 
 enum { UPSIDE_DOWN, MIRRORED, ENCODED, DECODED, RED_FOR_BLUE, PI_MORE, PI_LESS, SCALED, MISTAKES };
 
@@ -53,40 +62,90 @@ static double sum_of(const kr_plane *plane) {
     return sum;
 }
 
-static const char *find_hint(const kr_pair *pair, const kr_pair *undone) {
-    double whole = sum_of(&pair->reference);
-    if (!(whole > 0))
-        return NULL;
-    float ratio = (float)(sum_of(&pair->test) / whole);
-    double given = error_without(MISTAKES, pair, 1), least = 0.3 * given;
-    const char *hint = NULL;
-    for (int mistake = 0; mistake < MISTAKES && given > 0.01 * whole; mistake++) {
-        double left = undone && (mistake == PI_MORE || mistake == PI_LESS)
-                          ? error_without(MISTAKES, &undone[mistake - PI_MORE], 1)
-                          : error_without(mistake, pair, ratio);
+/* The search for a hint. */
+typedef struct search {
+    kr_comparison *comparison;
+    const kr_alignment *alignment;
+    const kr_pair *pair;
+    double given; /* the error as the pictures are */
+    double least; /* the error that a mistake must leave less than, to become the hint */
+    kr_arena scratch;
+    kr_error *error;
+} search;
+
+/* A factor comes before clipping and the tone map, so try_display looks for it if there are any. */
+static void try_mistakes(search *s, double whole, bool is_displayed) {
+    float ratio = (float)(sum_of(&s->pair->test) / whole);
+    for (int mistake = 0; mistake < (is_displayed ? PI_MORE : MISTAKES); mistake++) {
+        double left = error_without(mistake, s->pair, ratio);
         if (mistake == SCALED) /* it fits any constant, so it must do clearly better than pi */
-            left += hint ? 0.1 * whole : 0;
-        if (left < least) {
-            least = left;
-            hint = HINTS[mistake];
+            left += s->comparison->hint ? 0.1 * whole : 0;
+        if (left < s->least) {
+            s->least = left;
+            s->comparison->hint = HINTS[mistake];
         }
     }
-    return hint;
 }
 
-/* A factor of pi comes before clipping and the tone map, so an EXR is displayed again with it. */
+/* `found` is how the side numbered `shown` must be displayed to match the screenshot. */
+static const char *describe_display(kr_comparison *c, const kr_encoding *found, int shown) {
+    const kr_encoding *given = &c->viewing.encoding;
+    const char *shot = shown ? "reference" : "test", *name = kr_tone_map_name(found->tone_map);
+    double stops = found->exposure - given->exposure, test_stops = shown ? -stops : stops;
+    double option = round(100 * (found->exposure - found->ev100_stops)) / 100 + 0.0;
+    if (stops == 0)
+        return kr_arena_format(&c->arena, "The %s looks tone-mapped with %s: give --tone-map %s.",
+                               shot, name, name);
+    if (found->tone_map != given->tone_map)
+        return kr_arena_format(&c->arena,
+                               "The %s looks tone-mapped with %s, and %.2f stops %s: give "
+                               "--tone-map %s --exposure %g, or check the lights' units.",
+                               shot, name, fabs(stops), stops > 0 ? "brighter" : "darker", name,
+                               option);
+    if (fabs(fabs(stops) - log2(KR_PI_DOUBLE)) < PI_TOLERANCE)
+        return HINTS[test_stops > 0 ? PI_MORE : PI_LESS];
+    return kr_arena_format(&c->arena,
+                           "The test is the reference times a constant, %.3g: give --exposure %g, "
+                           "or check the lights' units.",
+                           exp2(test_stops), option);
+}
+
+static kr_status try_display(search *s) {
+    const kr_alignment *a = s->alignment;
+    kr_encoding found;
+    double share_left = 1;
+    KR_TRY(kr_search_display(a, &s->scratch, &found, &share_left, s->error));
+    if (!(share_left * s->given < s->least))
+        return KR_OK;
+    s->comparison->hint = describe_display(s->comparison, &found, a->sides[0].display ? 0 : 1);
+    return s->comparison->hint ? KR_OK : kr_fail_memory(s->error);
+}
+
+static kr_status try_applied_tone_map(search *s) {
+    kr_comparison *c = s->comparison;
+    const kr_tone_map *found = NULL;
+    KR_TRY(kr_search_applied_tone_map(s->alignment, &c->viewing.encoding, &s->scratch, &found,
+                                      s->error));
+    if (!found)
+        return KR_OK;
+    c->hint = kr_arena_format(&c->arena,
+                              "The test looks tone-mapped with %s, but a file of floats is taken "
+                              "to hold the scene's light: save it as a PNG and give --tone-map %s.",
+                              kr_tone_map_name(found), kr_tone_map_name(found));
+    return c->hint ? KR_OK : kr_fail_memory(s->error);
+}
+
 kr_status kr_comparison_find_hint(kr_comparison *c, const kr_alignment *a, kr_error *error) {
     const kr_pair *pair = &c->layers.items[0].pair;
-    kr_pair undone[2] = {*pair, *pair};
-    int shown = a->sides[0].display ? 0 : 1;
-    kr_side side = a->sides[shown];
-    for (int i = 0; i < 2 && side.display; i++) {
-        kr_encoding encoding = c->viewing.encoding;
-        encoding.exposure += log2(KR_PI_DOUBLE) * (i == shown ? 1 : -1);
-        side.display = &encoding;
-        KR_TRY(kr_alignment_read(a, &side, KR_COLOR_CHANNELS, &c->arena,
-                                 shown ? &undone[i].test : &undone[i].reference, error));
-    }
-    c->hint = find_hint(pair, a->sides[shown].display ? undone : NULL);
-    return KR_OK;
+    double whole = sum_of(&pair->reference), given = error_without(MISTAKES, pair, 1);
+    if (!(whole > 0 && given > MIN_DIFFERENCE * whole))
+        return KR_OK;
+    search s = {c, a, pair, given, MAX_SHARE_LEFT * given, .error = error};
+    bool is_displayed = a->sides[0].display || a->sides[1].display;
+    try_mistakes(&s, whole, is_displayed);
+    kr_status status = is_displayed                          ? try_display(&s)
+                       : c->viewing.is_hdr && !pair->is_data ? try_applied_tone_map(&s)
+                                                             : KR_OK;
+    kr_arena_free(&s.scratch);
+    return status;
 }

@@ -115,10 +115,10 @@ Test(compare, masks_and_blocks_hide_what_they_should) {
     cr_expect_eq(number_in(compare_patterns(STRIPES, OTHER_STRIPES, ""), "rmse"), 1);
     cr_expect_eq(number_in(compare_patterns(STRIPES, OTHER_STRIPES, "block=2"), "rmse"), 0);
     cJSON *result = NULL;
-    write_exr("small.exr", 1, 1, (float[]){1, 1, 1});
+    write_exr("small.exr", 2, 1, (float[]){1, 1, 1, 1, 1, 1});
     expect_refusal(try_compare("0.exr", "small.exr", "", &result),
-                   "32 x 32 pixels, but the test is 1 x 1");
-    expect_refusal(try_compare("0.exr", "1.exr", "mask=small.exr", &result), "the mask is 1 x 1");
+                   "32 x 32 pixels, but the test is 2 x 1");
+    expect_refusal(try_compare("0.exr", "1.exr", "mask=small.exr", &result), "the mask is 2 x 1");
     expect_refusal(try_compare("0.exr", "1.exr", "gate=noise", &result), "variance");
 }
 

@@ -1,0 +1,47 @@
+#include "lab/layer_view.h"
+
+#include "film/layers.h"
+
+#include <string.h>
+
+/* A layer of light is premultiplied by the picture's alpha, and so keeps it. Data is opaque. */
+static kr_status choose_layer(kr_exhibit *exhibit, const char *name, kr_arena *arena,
+                              kr_error *error) {
+    const kr_picture *whole = exhibit->picture;
+    kr_picture *layer = NULL;
+    KR_TRY(KR_ALLOC(arena, layer, 1, error));
+    KR_TRY(kr_picture_layer(whole, name, arena, layer, error));
+    kr_encoding encoding = kr_layer_encoding(name, layer, exhibit->encoding);
+    for (size_t i = 0; i < kr_window_area(&whole->window) && encoding.black == encoding.white; i++)
+        layer->pixels[4 * i + 3] = whole->pixels[i * (size_t)whole->channel_count + 3];
+    layer->is_display = whole->is_display;
+    layer->attributes = whole->attributes;
+    layer->attribute_count = whole->attribute_count;
+    exhibit->picture = layer;
+    exhibit->encoding = encoding;
+    return KR_OK;
+}
+
+static kr_status drop_layers(kr_exhibit *exhibit, kr_arena *arena, kr_error *error) {
+    const kr_picture *whole = exhibit->picture;
+    if (whole->channel_count == 4)
+        return KR_OK;
+    kr_picture *color = NULL;
+    KR_TRY(KR_ALLOC(arena, color, 1, error));
+    *color = *whole;
+    color->channel_count = 4;
+    KR_TRY(KR_ALLOC(arena, color->pixels, 4 * kr_window_area(&whole->window), error));
+    for (size_t i = 0; i < kr_window_area(&whole->window); i++)
+        memcpy(color->pixels + 4 * i, whole->pixels + i * (size_t)whole->channel_count,
+               4 * sizeof(float));
+    exhibit->picture = color;
+    return KR_OK;
+}
+
+kr_status kr_exhibits_choose_layer(kr_exhibit exhibits[2], const char *name, kr_arena *arena,
+                                   bool *is_in_test, kr_error *error) {
+    KR_TRY(choose_layer(&exhibits[0], name, arena, error));
+    kr_status status = choose_layer(&exhibits[1], name, arena, error);
+    *is_in_test = status == KR_OK;
+    return status == KR_ERROR_INPUT ? drop_layers(&exhibits[1], arena, error) : status;
+}

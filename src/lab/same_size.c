@@ -1,0 +1,209 @@
+/* A tone map does not commute with averaging, so it matters which comes first. A pixel of a render
+ * is the mean of the scene's light, and the tone map follows. By default the larger picture is
+ * averaged in that way too: an EXR before it is displayed, and a screenshot through the inverse of
+ * the tone map. That suits a screenshot that was rendered at its own size.
+ *
+ * A screenshot that was resized afterwards carries the blur of some filter, which no averaging
+ * undoes. So the usual filters are tried on the other picture, and one is kept if it explains most
+ * of the difference. */
+#include "lab/same_size.h"
+
+/* A filter is kept if it leaves at most this share of the difference. Merely smoothing a picture's
+ * noise leaves more: 0.59 with the bilinear filter, which smooths most. */
+#define MAX_SHARE_LEFT 0.5
+
+/* Filters are tried on about this many pixels. */
+enum { TRIAL_PIXELS = 2048 };
+
+/* A side's colour and alpha at its own size, without the mask. `context` is the side. */
+static kr_float4 unscaled_pixel(const void *context, int x, int y) {
+    const kr_side *side = context;
+    const kr_picture *p = side->unscaled;
+    const kr_side whole = {p, .display = side->display, .ignores_alpha = side->ignores_alpha};
+    kr_float4 color = kr_alignment_pixel(&(kr_alignment){0}, &whole, KR_COLOR_CHANNELS, x, y);
+    size_t index = (size_t)y * (size_t)p->window.width + (size_t)x;
+    color[3] = side->ignores_alpha ? 1 : p->pixels[index * (size_t)p->channel_count + 3];
+    return color;
+}
+
+static kr_pixel_grid grid_of(const kr_side *side) {
+    return (kr_pixel_grid){side->unscaled->window.width, side->unscaled->window.height,
+                           side->region};
+}
+
+static kr_status make_box(const kr_alignment *a, const kr_side *side, kr_arena *arena,
+                          kr_resampler *box, kr_error *error) {
+    return kr_resampler_make(KR_RESIZE_BOX, grid_of(side),
+                             (kr_pixel_grid){a->window.width, a->window.height, a->region}, arena,
+                             box, error);
+}
+
+static kr_float4 undone_pixel(const void *context, int x, int y) {
+    const kr_reduced_screenshot *s = context;
+    return kr_grey_curve_undo(&s->curve, unscaled_pixel(s->side, x, y));
+}
+
+kr_status kr_reduced_screenshot_start(const kr_alignment *a, const kr_tone_map *map,
+                                      kr_arena *arena, kr_reduced_screenshot *s, kr_error *error) {
+    s->side = &a->sides[a->larger];
+    kr_grey_curve_sample(map, &s->curve);
+    return make_box(a, s->side, arena, &s->box, error);
+}
+
+kr_float4 kr_reduced_screenshot_pixel(const void *screenshot, int x, int y) {
+    const kr_reduced_screenshot *s = screenshot;
+    return kr_grey_curve_apply(&s->curve, kr_resampler_pixel(&s->box, undone_pixel, s, x, y));
+}
+
+/* Makes a displayed picture over the shared window. */
+static kr_status draw(const kr_alignment *a, kr_pixel_source source, const void *context,
+                      kr_arena *arena, const kr_picture **result, kr_error *error) {
+    kr_picture *p = NULL;
+    KR_TRY(KR_ALLOC(arena, p, 1, error));
+    KR_TRY(kr_picture_alloc(p, a->window, 4, arena, error));
+    p->is_display = true;
+    kr_float4 *out = (kr_float4 *)p->pixels;
+    for (int y = 0; y < a->window.height; y++)
+        for (int x = 0; x < a->window.width; x++)
+            *out++ = source(context, x, y);
+    *result = p;
+    return KR_OK;
+}
+
+kr_status kr_alignment_reduce(const kr_alignment *a, const kr_side *side, const kr_picture *picture,
+                              kr_arena *arena, kr_picture *reduced, kr_error *error) {
+    kr_resampler box;
+    KR_TRY(make_box(a, side, arena, &box, error));
+    return kr_picture_resample(picture, &box, a->window, arena, reduced, error);
+}
+
+static kr_status reduce_by_default(kr_alignment *a, kr_arena *arena, kr_error *error) {
+    kr_side *larger = a->sides + a->larger, *smaller = a->sides + !a->larger;
+    if (larger->unscaled->is_display) {
+        kr_reduced_screenshot screenshot;
+        KR_TRY(kr_reduced_screenshot_start(a, smaller->display ? smaller->display->tone_map : NULL,
+                                           arena, &screenshot, error));
+        return draw(a, kr_reduced_screenshot_pixel, &screenshot, arena, &larger->picture, error);
+    }
+    kr_picture *reduced = NULL;
+    KR_TRY(KR_ALLOC(arena, reduced, 1, error));
+    larger->picture = reduced;
+    return kr_alignment_reduce(a, larger, larger->unscaled, arena, reduced, error);
+}
+
+/* The values that a picture can be resized in. */
+typedef enum stage { SCENE_LIGHT, DISPLAY_LIGHT, SRGB_CODES, STAGE_COUNT } stage;
+
+/* One way in which the screenshot may have been made from a picture like the source. */
+typedef struct resizing {
+    const kr_side *source, *screenshot;
+    kr_resize_filter filter;
+    stage stage;
+    kr_plane values;        /* the source's, at that stage, premultiplied */
+    kr_resampler resampler; /* from those to the screenshot's own size */
+    kr_resampler box;       /* from that size to the shared window */
+} resizing;
+
+static kr_float4 plane_pixel(const void *plane, int x, int y) {
+    return kr_plane_row(plane, y)[x];
+}
+
+/* A premultiplied colour without its alpha, which stays in the last lane. */
+static kr_float4 unpremultiply(kr_float4 color) {
+    float alpha = color[3] > 0 ? color[3] : 1;
+    return color / (kr_float4){alpha, alpha, alpha, 1};
+}
+
+static kr_float4 premultiply(kr_float4 color) {
+    float alpha = color[3] > 0 ? color[3] : 1;
+    return color * (kr_float4){alpha, alpha, alpha, 1};
+}
+
+/* A pixel of the screenshot, as the resizing in `context` would make it. */
+static kr_float4 resized_pixel(const void *context, int x, int y) {
+    const resizing *r = context;
+    kr_float4 color =
+        unpremultiply(kr_resampler_pixel(&r->resampler, plane_pixel, &r->values, x, y));
+    color[3] = kr_clamp(color[3], 0, 1);
+    if (r->stage == SCENE_LIGHT)
+        return premultiply(kr_encoding_display(r->source->display, color));
+    color = kr_tone_map_apply(NULL, color);
+    return premultiply(r->stage == SRGB_CODES ? kr_srgb_decode3(color) : color);
+}
+
+static void fill_values(const resizing *r) {
+    kr_side source = *r->source;
+    source.display = r->stage == SCENE_LIGHT ? NULL : source.display;
+    for (int y = 0; y < r->values.height; y++)
+        for (int x = 0; x < r->values.width; x++) {
+            kr_float4 color = unscaled_pixel(&source, x, y);
+            kr_plane_row(&r->values, y)[x] =
+                r->stage == SRGB_CODES ? premultiply(kr_srgb_encode3(unpremultiply(color))) : color;
+        }
+}
+
+/* That pixel, reduced to the shared window. */
+static kr_float4 shared_resized_pixel(const void *context, int x, int y) {
+    const resizing *r = context;
+    return kr_resampler_pixel(&r->box, resized_pixel, r, x, y);
+}
+
+/* A pixel of the real screenshot, reduced to the shared window in the same way. */
+static kr_float4 shared_screenshot_pixel(const void *context, int x, int y) {
+    const resizing *r = context;
+    return kr_resampler_pixel(&r->box, unscaled_pixel, r->screenshot, x, y);
+}
+
+/* The difference between the sides in sRGB codes, over some of the pixels: with a resizing, or as
+ * they are if `r` is NULL. */
+static double trial_error(const kr_alignment *a, const resizing *r) {
+    double sum = 0;
+    kr_sparse_pixels at = kr_sparse_pixels_start(a, TRIAL_PIXELS);
+    while (kr_sparse_pixels_next(&at)) {
+        kr_float4 one = r ? shared_resized_pixel(r, at.x, at.y)
+                          : kr_alignment_pixel(a, &a->sides[0], KR_COLOR_CHANNELS, at.x, at.y);
+        kr_float4 other = r ? shared_screenshot_pixel(r, at.x, at.y)
+                            : kr_alignment_pixel(a, &a->sides[1], KR_COLOR_CHANNELS, at.x, at.y);
+        sum += at.weight * kr_sum3(kr_abs4(kr_srgb_encode3(one) - kr_srgb_encode3(other)));
+    }
+    return sum;
+}
+
+/* Leaves `best->source` NULL if no resizing explains enough. */
+static kr_status find_resizing(const kr_alignment *a, const kr_side *source,
+                               const kr_side *screenshot, kr_arena *arena, resizing *best,
+                               kr_error *error) {
+    resizing r = {.source = source, .screenshot = screenshot};
+    KR_TRY(make_box(a, screenshot, arena, &r.box, error));
+    KR_TRY(kr_plane_alloc(&r.values, grid_of(source).width, grid_of(source).height, arena, error));
+    double least = MAX_SHARE_LEFT * trial_error(a, NULL);
+    for (r.stage = source->display ? SCENE_LIGHT : DISPLAY_LIGHT; r.stage < STAGE_COUNT;
+         r.stage++) {
+        fill_values(&r);
+        for (r.filter = 0; r.filter < KR_RESIZE_FILTER_COUNT; r.filter++) {
+            KR_TRY(kr_resampler_make(r.filter, grid_of(source), grid_of(screenshot), arena,
+                                     &r.resampler, error));
+            double left = trial_error(a, &r);
+            if (left < least) {
+                least = left;
+                *best = r;
+            }
+        }
+    }
+    return KR_OK;
+}
+
+kr_status kr_alignment_match_sizes(kr_alignment *a, kr_arena *arena, kr_error *error) {
+    KR_TRY(reduce_by_default(a, arena, error));
+    int index = a->sides[1].unscaled->is_display ? 1 : 0;
+    kr_side *screenshot = &a->sides[index], *source = &a->sides[!index];
+    resizing found = {0};
+    if (screenshot->unscaled->is_display)
+        KR_TRY(find_resizing(a, source, screenshot, arena, &found, error));
+    if (!found.source)
+        return KR_OK;
+    fill_values(&found);
+    a->filter_name = kr_resize_filter_name(found.filter);
+    KR_TRY(draw(a, shared_resized_pixel, &found, arena, &source->resized, error));
+    return draw(a, shared_screenshot_pixel, &found, arena, &screenshot->resized, error);
+}
