@@ -50,7 +50,15 @@ KR_API kr_status kr_compare(const kr_image *reference, const kr_image *test, con
                             const kr_criteria *criteria, const kr_options *options,
                             kr_comparison **comparison, kr_error *error);
 
+/* Whether nothing failed, and the comparison is not inconclusive. */
 KR_API bool kr_comparison_passed(const kr_comparison *comparison);
+
+/* Whether nothing failed, but there is too much noise for the criteria's "sensitivity". */
+KR_API bool kr_comparison_is_inconclusive(const kr_comparison *comparison);
+
+/* A few words for people on what the noise gate could have detected, without a line break. */
+KR_API kr_status kr_comparison_summary(const kr_comparison *comparison, char **text,
+                                       kr_error *error);
 
 /* Lets comparisons give a noise floor to each layer of light in a rendered image, and not only to
  * the picture. `part` is a render of some of the image's samples, best half of them: one with the
@@ -77,6 +85,19 @@ KR_API kr_status kr_comparison_text(const kr_comparison *comparison, bool as_jso
                                     kr_error *error);
 
 KR_API void kr_comparison_free(kr_comparison *comparison);
+
+/* Renders a scene as a golden (docs/golden-tests.md): with its variance, and never denoised. Warns
+ * if it is too noisy for tests by the `criteria`, unless those are NULL. */
+KR_API kr_status kr_golden_render(const kr_scene *scene, const kr_criteria *criteria,
+                                  const kr_options *options, kr_image **image, kr_error *error);
+
+/* Renders a scene in the same way, and compares it with its golden. While the noise gate cannot
+ * tell, it renders again with more samples, up to the criteria's "max_samples". The criteria should
+ * set "gate" to "noise"; their "sensitivity" is 0.05 unless they give another. `*image` is the last
+ * render, if there was one, so free it whatever the status. */
+KR_API kr_status kr_golden_test(const kr_scene *scene, const kr_image *golden, const char *title,
+                                const kr_criteria *criteria, const kr_options *options,
+                                kr_image **image, kr_comparison **comparison, kr_error *error);
 
 /* Makes a folder with its parents, unless it is there. */
 KR_API kr_status kr_folder_create(const char *path, kr_error *error);

@@ -8,11 +8,6 @@
 #include <limits.h>
 #include <stdlib.h>
 
-struct kr_criteria {
-    kr_document document;
-    kr_criteria_keys keys;
-};
-
 static kr_status read_criteria(kr_criteria *criteria, kr_error *error) {
     kr_document *d = &criteria->document;
     kr_criteria_keys keys = {0};
@@ -70,29 +65,17 @@ static kr_exhibit exhibit_of(const kr_image *image) {
                         image->variances.pixels ? &image->variances : NULL};
 }
 
-static kr_status compare(const kr_image *reference, const kr_image *test,
-                         const kr_criteria *criteria, const kr_options *options, kr_comparison *c,
-                         kr_error *error) {
+kr_status kr_compare_by_keys(const kr_image *reference, const kr_image *test, const char *title,
+                             const kr_criteria_keys *keys, const kr_options *options,
+                             kr_comparison **comparison, kr_error *error) {
     kr_options resolved;
-    kr_criteria *defaults = NULL;
     KR_TRY(kr_options_resolve(options, &resolved, error));
-    KR_TRY(kr_criteria_create(&defaults, error));
-    const kr_exhibit exhibits[] = {exhibit_of(reference), exhibit_of(test)};
-    kr_status status =
-        kr_comparison_make(&exhibits[0], &exhibits[1], &(criteria ? criteria : defaults)->keys,
-                           resolved.threads, c, error);
-    kr_criteria_free(defaults);
-    return status;
-}
-
-kr_status kr_compare(const kr_image *reference, const kr_image *test, const char *title,
-                     const kr_criteria *criteria, const kr_options *options,
-                     kr_comparison **comparison, kr_error *error) {
-    KR_REQUIRE_RESULT(comparison, reference, test);
     kr_comparison *c = calloc(1, sizeof *c);
     if (c)
         c->title = kr_arena_format(&c->arena, "%s", title ? title : "");
-    kr_status status = c && c->title ? compare(reference, test, criteria, options, c, error)
+    const kr_exhibit exhibits[] = {exhibit_of(reference), exhibit_of(test)};
+    kr_status status = c && c->title ? kr_comparison_make(&exhibits[0], &exhibits[1], keys,
+                                                          resolved.threads, c, error)
                                      : kr_fail_memory(error);
     *comparison = status == KR_OK ? c : NULL;
     if (status != KR_OK)
@@ -100,8 +83,33 @@ kr_status kr_compare(const kr_image *reference, const kr_image *test, const char
     return status;
 }
 
+kr_status kr_compare(const kr_image *reference, const kr_image *test, const char *title,
+                     const kr_criteria *criteria, const kr_options *options,
+                     kr_comparison **comparison, kr_error *error) {
+    KR_REQUIRE_RESULT(comparison, reference, test);
+    kr_criteria *defaults = NULL;
+    KR_TRY(kr_criteria_create(&defaults, error));
+    kr_status status =
+        kr_compare_by_keys(reference, test, title, &(criteria ? criteria : defaults)->keys, options,
+                           comparison, error);
+    kr_criteria_free(defaults);
+    return status;
+}
+
 bool kr_comparison_passed(const kr_comparison *comparison) {
-    return comparison && comparison->failures.count == 0;
+    return comparison && comparison->failures.count == 0 && !comparison->is_inconclusive;
+}
+
+bool kr_comparison_is_inconclusive(const kr_comparison *comparison) {
+    return comparison && comparison->is_inconclusive;
+}
+
+kr_status kr_comparison_summary(const kr_comparison *comparison, char **text, kr_error *error) {
+    KR_REQUIRE_RESULT(text, comparison);
+    kr_text line;
+    KR_TRY(kr_text_start(&line, error));
+    kr_comparison_print_summary(comparison, line.stream);
+    return kr_text_finish(&line, KR_OK, text, error);
 }
 
 kr_status kr_comparison_text(const kr_comparison *comparison, bool as_json, char **text,

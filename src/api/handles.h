@@ -4,6 +4,7 @@
 #include "api/arguments.h"
 #include "base/decimal.h"
 #include "image/picture.h"
+#include "lab/comparison.h"
 #include "schema/builder.h"
 #include "schema/document.h"
 
@@ -16,6 +17,11 @@ struct kr_scene {
     kr_document document;
 };
 
+struct kr_criteria {
+    kr_document document;
+    kr_criteria_keys keys;
+};
+
 struct kr_image {
     kr_arena arena;
     kr_picture picture;
@@ -26,6 +32,11 @@ struct kr_image {
 /* A black picture of the size and channels that the renderer gives. */
 kr_status kr_renderer_blank(const kr_renderer *renderer, kr_arena *arena, kr_picture *picture,
                             kr_error *error);
+
+/* What kr_compare does, for criteria that are already read. */
+kr_status kr_compare_by_keys(const kr_image *reference, const kr_image *test, const char *title,
+                             const kr_criteria_keys *keys, const kr_options *options,
+                             kr_comparison **comparison, kr_error *error);
 
 /* The caller's options at our size, with the thread count settled. */
 kr_status kr_options_resolve(const kr_options *given, kr_options *options, kr_error *error);

@@ -29,6 +29,9 @@ const struct poptOption criteria_options[] = {
     CRITERION(11, "max-relmse", "X", "fail if the relative MSE is above X"),
     CRITERION(12, "min-ssim", "X", "fail if SSIM is below X"),
     CRITERION(13, "max-mean-error", "X", "fail if a channel's mean ratio is further than X from 1"),
+    CRITERION(
+        14, "sensitivity", "X",
+        "the gate is inconclusive unless it could detect a relative change of X; 0.05 in test"),
     POPT_TABLEEND};
 
 static kr_status set_criterion(kr_criteria *criteria, const given_option *option, kr_error *error) {
@@ -86,17 +89,24 @@ kr_status judge_render(judge *j, kr_renderer *renderer, kr_image **image, kr_err
     return status;
 }
 
-kr_status judge_compare(judge *j, const kr_image *reference, const kr_image *test,
-                        const char *title, kr_error *error) {
+kr_status judge_keep(judge *j, kr_comparison *comparison, kr_error *error) {
     kr_comparison **grown =
         reallocarray((void *)j->kept, j->kept_count + 1, sizeof(kr_comparison *));
-    if (!grown)
+    if (!grown) {
+        kr_comparison_free(comparison);
         return memory_error(error);
+    }
     j->kept = grown;
+    j->kept[j->kept_count++] = comparison;
+    return KR_OK;
+}
+
+kr_status judge_compare(judge *j, const kr_image *reference, const kr_image *test,
+                        const char *title, kr_error *error) {
+    kr_comparison *comparison = NULL;
     kr_status status =
-        kr_compare(reference, test, title, j->criteria, &j->options, &grown[j->kept_count], error);
-    j->kept_count += status == KR_OK;
-    return status;
+        kr_compare(reference, test, title, j->criteria, &j->options, &comparison, error);
+    return status == KR_OK ? judge_keep(j, comparison, error) : status;
 }
 
 kr_status judge_print(const kr_comparison *comparison, bool as_json, kr_error *error) {

@@ -31,7 +31,10 @@ kr_status judge_start(judge *j, const arguments *args, const char *gate, kr_erro
 /* With a progress bar. */
 kr_status judge_render(judge *j, kr_renderer *renderer, kr_image **image, kr_error *error);
 
-/* Keeps the comparison, as the last, for the report. */
+/* Takes over a comparison, even after a failure, and keeps it as the last for the report. */
+kr_status judge_keep(judge *j, kr_comparison *comparison, kr_error *error);
+
+/* Compares two pictures, and keeps the comparison so. */
 kr_status judge_compare(judge *j, const kr_image *reference, const kr_image *test,
                         const char *title, kr_error *error);
 

@@ -55,38 +55,44 @@ static bool put_number(xmlTextWriter *xml, const char *attribute, double number)
     return xmlTextWriterWriteFormatAttribute(xml, BAD_CAST attribute, "%.10g", number) >= 0;
 }
 
-static bool write_case(xmlTextWriter *xml, const char *suite, const outcome *o) {
-    static const char *const elements[] = {"system-out", "failure", "error"};
-    static const char *const messages[] = {NULL, "it does not match its golden",
-                                           "it could not be tested"};
+static bool write_case(xmlTextWriter *xml, const char *suite, const test_result *result) {
+    static const struct {
+        const char *element, *message;
+    } kinds[VERDICT_COUNT] = {[PASSED] = {"system-out", NULL},
+                              [FAILED] = {"failure", "it does not match its golden"},
+                              [INCONCLUSIVE] = {"failure", "there is too much noise to tell"},
+                              [BROKEN] = {"error", "it could not be tested"},
+                              [UPDATED] = {"system-out", NULL},
+                              [ORPHANED] = {"skipped", "this golden has no scene"}};
+    const char *message = kinds[result->verdict].message;
     return start(xml, "testcase") && put_text(xml, "classname", suite) &&
-           put_text(xml, "name", o->name) &&
-           xmlTextWriterWriteFormatAttribute(xml, BAD_CAST "time", "%.3f", o->seconds) >= 0 &&
-           start(xml, elements[o->verdict]) &&
-           (o->verdict == PASSED || put_text(xml, "message", messages[o->verdict])) &&
-           put_details(xml, o->details) && xmlTextWriterEndElement(xml) >= 0 &&
-           xmlTextWriterEndElement(xml) >= 0;
+           put_text(xml, "name", result->name) &&
+           xmlTextWriterWriteFormatAttribute(xml, BAD_CAST "time", "%.3f", result->seconds) >= 0 &&
+           start(xml, kinds[result->verdict].element) &&
+           (!message || put_text(xml, "message", message)) && put_details(xml, result->details) &&
+           xmlTextWriterEndElement(xml) >= 0 && xmlTextWriterEndElement(xml) >= 0;
 }
 
-static bool write_suite(xmlTextWriter *xml, const char *suite, const outcome *outcomes, int count) {
-    int tally[3] = {0};
-    for (int i = 0; i < count; i++)
-        tally[outcomes[i].verdict]++;
+static bool write_suite(xmlTextWriter *xml, const char *suite, const test_result *results,
+                        int count) {
+    int failures =
+        count_verdicts(results, count, FAILED) + count_verdicts(results, count, INCONCLUSIVE);
     bool written = xmlTextWriterSetIndent(xml, 1) >= 0 &&
                    xmlTextWriterStartDocument(xml, NULL, "UTF-8", NULL) >= 0 &&
                    start(xml, "testsuite") && put_text(xml, "name", suite) &&
-                   put_number(xml, "tests", count) && put_number(xml, "failures", tally[FAILED]) &&
-                   put_number(xml, "errors", tally[BROKEN]);
+                   put_number(xml, "tests", count) && put_number(xml, "failures", failures) &&
+                   put_number(xml, "errors", count_verdicts(results, count, BROKEN)) &&
+                   put_number(xml, "skipped", count_verdicts(results, count, ORPHANED));
     for (int i = 0; i < count && written; i++)
-        written = write_case(xml, suite, &outcomes[i]);
+        written = write_case(xml, suite, &results[i]);
     return written && xmlTextWriterEndDocument(xml) >= 0;
 }
 
-kr_status junit_write(const char *suite, const outcome *outcomes, int count, const char *path,
+kr_status junit_write(const char *suite, const test_result *results, int count, const char *path,
                       kr_error *error) {
     xmlBuffer *buffer = xmlBufferCreate();
     xmlTextWriter *xml = buffer ? xmlNewTextWriterMemory(buffer, 0) : NULL;
-    bool written = xml && write_suite(xml, suite, outcomes, count);
+    bool written = xml && write_suite(xml, suite, results, count);
     xmlFreeTextWriter(xml);
     kr_status status = written ? kr_text_write((const char *)xmlBufferContent(buffer), path, error)
                                : memory_error(error);

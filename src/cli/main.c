@@ -24,7 +24,7 @@ static const command commands[] = {
     {"assess", "SCENE [OPTION...]",
      "Render other materials in a scene, and compare them with its own",
      "keratin assess scenes/demo.json --material hair=karis.json --report report", run_assess},
-    {"test", "DIR [OPTION...]", "Render a folder's scenes, and hold each to its golden picture",
+    {"test", "DIR|SCENE [OPTION...]", "Render scenes, and compare each with its golden picture",
      "keratin test tests/scenes --junit results.xml --report failures", run_test},
     {"bsdf eval", "MATERIAL [OPTION...]", "Print a material's values as CSV, to test a shader with",
      "keratin bsdf eval blond.json --count 1000 > vectors.csv", run_bsdf_eval},

@@ -1,220 +1,268 @@
 /* keratin test: each scene of a folder against its picture in the folder "golden" there. */
 #include "cli/judging.h"
 #include "cli/junit.h"
+#include "cli/test_folder.h"
 
-#include <dirent.h>
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { OPTION_JUNIT = OPTION_OWN };
+enum { OPTION_JUNIT = OPTION_OWN, OPTION_MAX_SAMPLES };
 
+/* A run of the command. */
 typedef struct suite {
     judge judge;
-    int update, count;
-    const char *folder;
-    outcome *outcomes;
-    int worst; /* exit status */
+    int update, as_json;
+    test_folder folder;
+    test_result *results; /* with room for every scene and golden */
+    int count;
+    int exit_status; /* the worst so far */
 } suite;
-
-static int is_json(const struct dirent *entry) {
-    const char *dot = strrchr(entry->d_name, '.');
-    return entry->d_name[0] != '.' && dot &&
-           (strcasecmp(dot, ".json") == 0 || strcasecmp(dot, ".jsonc") == 0);
-}
-
-static const char *scene_path(const suite *s, const char *name, char path[PATH_SIZE]) {
-    snprintf(path, PATH_SIZE, "%s/%s", s->folder, name);
-    return path;
-}
-
-static const char *golden_path(const suite *s, const char *name, char path[PATH_SIZE]) {
-    char stem[NAME_SIZE];
-    bool is_plain = strcmp(strrchr(name, '.'), ".json") == 0; /* so that no two share a golden */
-    snprintf(path, PATH_SIZE, "%s/golden/%s.exr", s->folder, is_plain ? stem_of(name, stem) : name);
-    return path;
-}
 
 /* A scene's folder may also hold materials. One that has a golden is a broken scene instead. */
 static bool is_test(const kr_scene *scene, const char *golden) {
     return !kr_scene_is_material(scene) || access(golden, F_OK) == 0;
 }
 
-static kr_status add_new_golden(const suite *s, const char *golden, kr_error *error) {
+/* Makes the folder of an output, and adds the output to the guard. */
+static kr_status add_picture(const suite *s, const char *path, kr_error *error) {
     char folder[PATH_SIZE];
-    snprintf(folder, sizeof folder, "%s/golden", s->folder);
+    snprintf(folder, sizeof folder, "%.*s", (int)(basename(path) - path), path);
     kr_status status = kr_folder_create(folder, error);
-    return status == KR_OK ? add_image_output(s->judge.args, golden, error) : status;
+    return status == KR_OK ? add_image_output(s->judge.args, path, error) : status;
 }
 
-/* Gives the guard a file of the folder and all that it needs. One that does not load is still an
- * input, and is reported in its turn. */
-static kr_status add_inputs(const suite *s, const char *name, bool *has_golden, kr_error *error) {
+/* Gives the guard a file of the folder, all that it needs, and its golden. One that does not load
+ * is still an input, and is reported in its turn. */
+static kr_status guard_scene(const suite *s, const char *name, kr_error *error) {
     const arguments *args = s->judge.args;
     char path[PATH_SIZE], golden[PATH_SIZE];
+    test_file_path(&s->folder, name, path);
+    test_golden_path(&s->folder, name, golden);
     kr_scene *scene = NULL;
     kr_error ignored;
-    *has_golden = load_scene_at(args, scene_path(s, name, path), &scene, &ignored) == KR_OK &&
-                  is_test(scene, golden_path(s, name, golden));
+    bool has_golden =
+        load_scene_at(args, path, &scene, &ignored) == KR_OK && is_test(scene, golden);
     kr_status status = kr_file_guard_add_input(args->guard, path, error);
     if (status == KR_OK && scene)
         status = kr_file_guard_add_scene(args->guard, scene, error);
     kr_scene_free(scene);
-    return status;
+    if (status == KR_OK && !s->update)
+        return kr_file_guard_add_input(args->guard, golden, error);
+    return status == KR_OK && has_golden ? add_picture(s, golden, error) : status;
 }
 
-/* All the scenes' files, so that no golden replaces what a later scene needs. */
-static kr_status guard_files(const suite *s, struct dirent **entries, int count, kr_error *error) {
-    kr_status status = KR_OK;
-    for (int i = 0; i < count && status == KR_OK; i++) {
-        char golden[PATH_SIZE];
-        bool has_golden = false;
-        golden_path(s, entries[i]->d_name, golden);
-        status = add_inputs(s, entries[i]->d_name, &has_golden, error);
-        if (status == KR_OK && !s->update)
-            status = kr_file_guard_add_input(s->judge.args->guard, golden, error);
-        else if (status == KR_OK && has_golden)
-            status = add_new_golden(s, golden, error);
+/* Keeps a render that did not pass: beside the report, or else in the folder "failed". The verdict
+ * stands even if it cannot be written. */
+static void save_picture(const suite *s, const kr_image *image, test_result *result) {
+    char picture[PATH_SIZE], failed[PATH_SIZE], message[sizeof(kr_error) + 64], *path = NULL;
+    const char *report = s->judge.report;
+    kr_error error;
+    if (asprintf(&path, "%s/%s", report ? report : test_file_path(&s->folder, "failed", failed),
+                 test_picture_name(result->name, picture)) < 0)
+        return;
+    if (add_picture(s, path, &error) == KR_OK && kr_image_write(image, path, &error) == KR_OK) {
+        result->picture = path;
+        return;
     }
+    fprintf(stderr, "keratin: warning: the render is not saved: %s\n",
+            kr_error_format(&error, message, sizeof message));
+    free(path);
+}
+
+/* A copy from malloc, or NULL, of a string from the library, which this frees. */
+static char *take_text(char *text) {
+    char *copy = text ? strdup(text) : NULL;
+    kr_text_free(text);
+    return copy;
+}
+
+/* Only a comparison that did not pass is kept, for the report. */
+static kr_status note_comparison(suite *s, kr_comparison *comparison, test_result *result,
+                                 kr_error *error) {
+    char *summary = NULL, *details = NULL, *json = NULL;
+    result->verdict = kr_comparison_passed(comparison)            ? PASSED
+                      : kr_comparison_is_inconclusive(comparison) ? INCONCLUSIVE
+                                                                  : FAILED;
+    kr_status status = kr_comparison_summary(comparison, &summary, error);
+    if (status == KR_OK)
+        status = kr_comparison_text(comparison, false, &details, error);
+    if (status == KR_OK)
+        status = kr_comparison_text(comparison, true, &json, error);
+    result->summary = take_text(summary);
+    result->details = take_text(details);
+    result->comparison = take_text(json);
+    if (status == KR_OK && result->verdict != PASSED)
+        return judge_keep(&s->judge, comparison, error);
+    kr_comparison_free(comparison);
     return status;
 }
 
-/* `*image` stays NULL if the file is no test. The gate cannot judge a denoised picture. */
-static kr_status render(suite *s, const char *name, const char *golden, kr_image **image,
-                        kr_error *error) {
-    char path[PATH_SIZE];
-    kr_scene *scene = NULL;
-    kr_renderer *renderer = NULL;
-    kr_status status = load_scene_at(s->judge.args, scene_path(s, name, path), &scene, error);
-    if (status == KR_OK && is_test(scene, golden)) {
-        status = kr_scene_add_aov(scene, "variance", error);
-        if (status == KR_OK)
-            status = kr_scene_set(scene, "render.denoise", "false", error);
-        if (status == KR_OK)
-            status = kr_renderer_create(scene, &s->judge.options, &renderer, error);
-        if (status == KR_OK)
-            status = judge_render(&s->judge, renderer, image, error);
-    }
-    kr_renderer_free(renderer);
-    kr_scene_free(scene);
-    return status;
-}
-
-/* Only a comparison that fails is kept for the report. */
-static kr_status hold_to_golden(suite *s, const kr_image *image, const char *path, outcome *o,
-                                kr_error *error) {
+/* A scene that renders has failed if its golden is missing, unreadable or of another size. */
+static kr_status test_against(suite *s, const kr_scene *scene, const char *path, kr_image **image,
+                              test_result *result, kr_error *error) {
     judge *j = &s->judge;
     kr_image *golden = NULL;
-    o->verdict = FAILED;
-    if (access(path, F_OK) != 0)
-        return usage_error(error, "%s is missing; make it with --update", path);
-    kr_status status = kr_image_read(path, &golden, error);
-    if (status == KR_OK)
-        status = judge_compare(j, golden, image, o->name, error);
-    kr_image_free(golden);
-    if (status != KR_OK)
-        return status;
-    kr_comparison *comparison = j->kept[j->kept_count - 1];
-    status = kr_comparison_text(comparison, false, &o->details, error);
-    if (status == KR_OK && kr_comparison_passed(comparison)) {
-        o->verdict = PASSED;
-        kr_comparison_free(j->kept[--j->kept_count]);
+    kr_comparison *comparison = NULL;
+    kr_status status = access(path, F_OK) == 0
+                           ? kr_image_read(path, &golden, error)
+                           : usage_error(error, "%s is missing; make it with --update", path);
+    if (status == KR_OK) {
+        status = kr_golden_test(scene, golden, result->name, j->criteria, &j->options, image,
+                                &comparison, error);
+    } else {
+        kr_status rendered = kr_golden_render(scene, NULL, &j->options, image, error);
+        status = rendered == KR_OK ? status : rendered;
     }
+    kr_image_free(golden);
+    if (status == KR_ERROR_INPUT && *image)
+        result->verdict = FAILED;
+    return status == KR_OK ? note_comparison(s, comparison, result, error) : status;
+}
+
+static kr_status update_golden(suite *s, const kr_scene *scene, const char *path, kr_image **image,
+                               test_result *result, kr_error *error) {
+    kr_status status = kr_golden_render(scene, s->judge.criteria, &s->judge.options, image, error);
+    if (status == KR_OK)
+        status = kr_image_write(*image, path, error);
+    if (status == KR_OK)
+        result->verdict = UPDATED;
     return status;
 }
 
-static void test_scene(suite *s, const char *name) {
-    char golden[PATH_SIZE], message[sizeof(kr_error) + 64];
-    golden_path(s, name, golden);
-    progress clock = progress_start();
-    kr_image *image = NULL;
-    kr_error error;
-    kr_status status = render(s, name, golden, &image, &error);
-    if (status == KR_OK && !image)
-        return;
-    outcome *o = &s->outcomes[s->count++];
-    *o = (outcome){.name = name};
-    if (status == KR_OK)
-        status = s->update ? kr_image_write(image, golden, &error)
-                           : hold_to_golden(s, image, golden, o, &error);
-    kr_image_free(image);
-    o->seconds = progress_end(&clock);
-    if (status != KR_OK) {
-        o->verdict = o->verdict == FAILED && status == KR_ERROR_INPUT ? FAILED : BROKEN;
-        if (asprintf(&o->details, "%s\n", kr_error_format(&error, message, sizeof message)) < 0)
-            o->details = NULL;
-    }
-    int exit_status = o->verdict != BROKEN       ? o->verdict == FAILED
-                      : status == KR_ERROR_INPUT ? EXIT_USAGE
-                                                 : EXIT_RUNTIME;
-    s->worst = exit_status > s->worst ? exit_status : s->worst;
-    printf("%-7s %s\n%s",
-           o->verdict == BROKEN   ? "ERROR"
-           : o->verdict == FAILED ? "FAILED"
-           : s->update            ? "updated"
-                                  : "ok",
-           name, o->verdict != PASSED && o->details ? o->details : "");
-    fflush(stdout);
+static int exit_status_of(verdict which, kr_status status) {
+    if (which == BROKEN)
+        return status == KR_ERROR_INPUT ? EXIT_USAGE : EXIT_RUNTIME;
+    return which == FAILED || which == INCONCLUSIVE ? EXIT_DIFFERENT : 0;
 }
 
-static kr_status test_all(suite *s, struct dirent **entries, int count, const char *junit,
-                          kr_error *error) {
-    s->outcomes = calloc((size_t)count + 1, sizeof *s->outcomes);
-    if (!s->outcomes)
-        return memory_error(error);
-    int passed = 0;
-    for (int i = 0; i < count; i++)
-        test_scene(s, entries[i]->d_name);
-    if (s->count == 0)
-        return usage_error(error, "%s: there is no scene in this folder", s->folder);
-    for (int i = 0; i < s->count; i++)
-        passed += s->outcomes[i].verdict == PASSED;
-    printf("%d of %d %s\n", passed, s->count, s->update ? "updated" : "passed");
-    fflush(stdout); /* the XML may go there too */
-    char shown[PATH_SIZE];
+static void add_result(suite *s, test_result result, kr_status status) {
+    int exit_status = exit_status_of(result.verdict, status);
+    s->exit_status = exit_status > s->exit_status ? exit_status : s->exit_status;
+    s->results[s->count++] = result;
+    if (!s->as_json)
+        print_test_result(&result);
+}
+
+/* Only a lack of memory for its name is an error of the whole run. */
+static kr_status test_scene(suite *s, const char *name, kr_error *error) {
+    char path[PATH_SIZE], golden[PATH_SIZE], message[sizeof(kr_error) + 64];
+    test_golden_path(&s->folder, name, golden);
+    kr_scene *scene = NULL;
+    kr_image *image = NULL;
+    kr_error own;
+    s->judge.progress = progress_start();
     kr_status status =
-        junit ? junit_write(shown_path(s->folder, shown), s->outcomes, s->count, junit, error)
-              : KR_OK;
+        load_scene_at(s->judge.args, test_file_path(&s->folder, name, path), &scene, &own);
+    bool is_material = status == KR_OK && !is_test(scene, golden);
+    test_result result = {is_material ? NULL : strdup(name), .verdict = BROKEN};
+    if (status == KR_OK && result.name)
+        status =
+            (s->update ? update_golden : test_against)(s, scene, golden, &image, &result, &own);
+    kr_scene_free(scene);
+    result.seconds = progress_end(&s->judge.progress);
+    if (!result.name)
+        return is_material ? KR_OK : memory_error(error);
+    if (status != KR_OK) {
+        result.verdict = result.verdict == FAILED && status == KR_ERROR_INPUT ? FAILED : BROKEN;
+        free(result.details);
+        if (asprintf(&result.details, "%s\n", kr_error_format(&own, message, sizeof message)) < 0)
+            result.details = NULL;
+    }
+    result.samples = kr_image_samples(image);
+    if (result.verdict == FAILED || result.verdict == INCONCLUSIVE)
+        save_picture(s, image, &result);
+    kr_image_free(image);
+    add_result(s, result, status);
+    return KR_OK;
+}
+
+static kr_status name_orphans(suite *s, kr_error *error) {
+    for (int i = 0; i < s->folder.goldens.count; i++) {
+        if (!test_golden_is_orphaned(&s->folder, i))
+            continue;
+        test_result result = {.verdict = ORPHANED};
+        if (asprintf(&result.name, "golden/%s", s->folder.goldens.entries[i]->d_name) < 0)
+            return memory_error(error);
+        result.summary = strdup("its scene is gone, so nothing tests it");
+        add_result(s, result, KR_OK);
+    }
+    return KR_OK;
+}
+
+static kr_status test_all(suite *s, kr_error *error) {
+    const char *operand = s->judge.args->operands[0];
+    int scenes = test_scene_count(&s->folder);
+    s->results = calloc((size_t)scenes + (size_t)s->folder.goldens.count + 1, sizeof *s->results);
+    if (!s->results)
+        return memory_error(error);
+    kr_status status = KR_OK;
+    for (int i = 0; i < scenes && status == KR_OK; i++)
+        status = test_scene(s, test_scene_name(&s->folder, i), error);
+    bool has_scenes = s->count > 0;
+    if (status == KR_OK)
+        status = name_orphans(s, error);
+    if (status != KR_OK || has_scenes)
+        return status;
+    return usage_error(error, "%s: %s", operand,
+                       s->folder.only_scene ? "this is a material, and not a scene"
+                                            : "there is no scene in this folder");
+}
+
+static kr_status write_results(const suite *s, const char *junit, kr_error *error) {
+    char shown[PATH_SIZE];
+    kr_status status = KR_OK;
+    if (s->as_json)
+        status = print_test_json(s->results, s->count, error);
+    else
+        print_test_totals(s->results, s->count, s->update);
+    fflush(stdout); /* the XML may go there too */
+    if (status == KR_OK && junit)
+        status = junit_write(shown_path(s->judge.args->operands[0], shown), s->results, s->count,
+                             junit, error);
     return status == KR_OK ? judge_write_report(&s->judge, error) : status;
 }
 
+/* All the scenes' files are guarded first, so that no golden replaces what a later scene needs. */
 static int test(const arguments *args, void *flags) {
     suite *s = flags;
     const char *junit = option_value(args, OPTION_JUNIT);
-    struct dirent **entries = NULL;
+    const char *max_samples = option_value(args, OPTION_MAX_SAMPLES);
     kr_error error;
-    s->folder = args->operands[0];
-    int count = scandir(s->folder, &entries, is_json, alphasort);
-    kr_status status = count < 0 ? usage_error(&error, "%s: cannot list the folder: %s", s->folder,
-                                               strerror(errno))
-                                 : judge_start(&s->judge, args, "noise", &error);
+    kr_status status = test_folder_open(args->operands[0], &s->folder, &error);
     if (status == KR_OK)
-        status = kr_criteria_set(s->judge.criteria, "same_crop", "true", &error);
-    if (status == KR_OK)
-        status = guard_files(s, entries, count, &error);
+        status = judge_start(&s->judge, args, "noise", &error);
+    if (status == KR_OK && max_samples) {
+        status = kr_criteria_set(s->judge.criteria, "max_samples", max_samples, &error);
+        snprintf(error.place, sizeof error.place, "--max-samples");
+    }
+    for (int i = 0; i < test_scene_count(&s->folder) && status == KR_OK; i++)
+        status = guard_scene(s, test_scene_name(&s->folder, i), &error);
     if (status == KR_OK && junit)
         status = add_text_output(args, junit, ".xml", &error);
     if (status == KR_OK)
-        status = test_all(s, entries, count, junit, &error);
-    for (int i = 0; s->outcomes && i < s->count; i++)
-        free(s->outcomes[i].details);
-    for (int i = 0; i < count; i++)
-        free(entries[i]);
-    free(s->outcomes);
-    free((void *)entries);
+        status = test_all(s, &error);
+    if (status == KR_OK)
+        status = write_results(s, junit, &error);
+    for (int i = 0; i < s->count; i++)
+        test_result_free(&s->results[i]);
+    free(s->results);
+    test_folder_close(&s->folder);
     int exit_status = judge_finish(&s->judge, status, &error);
-    return exit_status > s->worst ? exit_status : s->worst;
+    return exit_status > s->exit_status ? exit_status : s->exit_status;
 }
 
 int run_test(const command *self, int argc, const char **argv) {
     suite s = {0};
     const struct poptOption options[] = {
-        {"update", 0, POPT_ARG_NONE, &s.update, 0, "write the goldens instead", NULL},
+        {"update", 0, POPT_ARG_NONE, &s.update, 0, "write the goldens instead of testing", NULL},
+        {"max-samples", 0, POPT_ARG_STRING, NULL, OPTION_MAX_SAMPLES,
+         "the most samples that a test may render; by default four times its golden's", "N"},
+        {"json", 0, POPT_ARG_NONE, &s.as_json, 0, "print the results as JSON", NULL},
         {"junit", 0, POPT_ARG_STRING, NULL, OPTION_JUNIT, "write the results as JUnit XML", "FILE"},
         {"report", 0, POPT_ARG_STRING, NULL, OPTION_REPORT,
-         "write index.html here, with the pictures that differ", "DIR"},
+         "write index.html here, with the renders that did not pass", "DIR"},
         {"quiet", 'q', POPT_ARG_NONE, &s.judge.quiet, 0, "show no progress", NULL},
         THREADS_OPTION,
         SCENE_OPTIONS,

@@ -161,6 +161,22 @@ kr_status kr_assets_find_change(const char *a, const char *b, bool is_same_relea
     return status;
 }
 
+kr_status kr_assets_visit_changes(const char *a, const char *b,
+                                  kr_status (*visit)(void *context, const char *name),
+                                  void *context, kr_error *error) {
+    kr_listing first = {.error = error}, second = {.error = error};
+    kr_status status = read_stored(&first, a);
+    if (status == KR_OK)
+        status = read_stored(&second, b);
+    for (size_t i = 0; i < second.lines.count && status == KR_OK; i++)
+        if (has_namesake(&first, second.lines.items[i]) &&
+            !has_match(&first, second.lines.items[i]))
+            status = visit(context, second.lines.items[i].name);
+    kr_arena_free(&first.scratch);
+    kr_arena_free(&second.scratch);
+    return status;
+}
+
 /* Adds the scene's files whose folders the stored names hide. */
 static kr_status add_files_elsewhere(kr_listing *now, const kr_document *document,
                                      const kr_names *wanted) {

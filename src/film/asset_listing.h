@@ -34,3 +34,8 @@ bool kr_assets_are_current(const kr_document *document, const kr_file_list *name
  * the texts are from different releases, a file that only one of them reads is no difference. */
 kr_status kr_assets_find_change(const char *a, const char *b, bool is_same_release,
                                 char name[KR_NAME_SIZE], kr_error *error);
+
+/* Calls `visit` with the name of each asset that both texts have, with different contents. */
+kr_status kr_assets_visit_changes(const char *a, const char *b,
+                                  kr_status (*visit)(void *context, const char *name),
+                                  void *context, kr_error *error);

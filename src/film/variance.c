@@ -9,6 +9,10 @@ static int64_t run_length(int64_t count) {
     return length;
 }
 
+int64_t kr_variance_runs(int64_t count) {
+    return (count - 1) / run_length(count) + 1;
+}
+
 void kr_variance_note(double *marks, const double *sums, int64_t count) {
     int64_t length = run_length(count);
     if (length > 1 && count == length * KR_VARIANCE_RUNS / 2 + 1)
@@ -19,7 +23,7 @@ void kr_variance_note(double *marks, const double *sums, int64_t count) {
 
 /* The last run may be short, so each is weighted by its length. */
 double kr_variance_resolve(const double *marks, int channel, int64_t count) {
-    int64_t length = run_length(count), runs = (count - 1) / length + 1;
+    int64_t length = run_length(count), runs = kr_variance_runs(count);
     double mean = marks[3 * (runs - 1) + channel] / (double)count, scatter = 0, before = 0;
     if (runs == 1)
         return mean * mean;

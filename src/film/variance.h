@@ -10,6 +10,9 @@
 /* The pixel's red, green and blue sums at the end of each run. */
 enum { KR_VARIANCE_RUNS = 8, KR_VARIANCE_SUMS = 3 * KR_VARIANCE_RUNS };
 
+/* The number of runs among `count` samples. */
+int64_t kr_variance_runs(int64_t count);
+
 /* After each sample. `sums` are the pixel's three, over `count` samples. */
 void kr_variance_note(double *marks, const double *sums, int64_t count);
 

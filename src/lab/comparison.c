@@ -1,6 +1,7 @@
 #include "lab/comparison.h"
 
 #include "base/threads.h"
+#include "image/attributes.h"
 #include "image/color.h"
 #include "lab/layer_view.h"
 #include "lab/same_size.h"
@@ -197,6 +198,13 @@ static kr_status choose_layer(maker *m, kr_exhibit exhibits[2]) {
                            is_in_test ? "the same layer of the test" : "the test's colour"));
 }
 
+static kr_status run_gate(const maker *m) {
+    kr_comparison *c = m->out;
+    c->has_gate = true;
+    c->test_samples = kr_attribute_number(m->alignment.sides[1].picture, "keratin:samples");
+    return kr_noise_gate(&m->alignment, &c->arena, &c->gate, m->error);
+}
+
 static kr_status compare(maker *m, const kr_exhibit *reference, const kr_exhibit *test,
                          int threads) {
     kr_comparison *c = m->out;
@@ -225,7 +233,8 @@ static kr_status compare(maker *m, const kr_exhibit *reference, const kr_exhibit
     if (m->keys->other_layers)
         KR_TRY(add_shared_layers(m));
     if (m->keys->gate)
-        KR_TRY(kr_comparison_run_gate(c, &m->alignment, error));
+        KR_TRY(run_gate(m));
+    KR_TRY(kr_changes_find(reference->picture, test->picture, &c->arena, &c->changes, error));
     KR_TRY(kr_comparison_find_hint(c, &m->alignment, error));
     KR_TRY(measure_layers(m, threads));
     KR_TRY(kr_comparison_find_floors(c, &m->alignment, (const kr_exhibit *[]){reference, test},

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "lab/alignment.h"
+#include "lab/changes.h"
+#include "lab/gate/noise_gate.h"
+#include "lab/measures.h"
 #include "lab/noise_floor.h"
-#include "lab/noise_gate.h"
 #include "lab/report/snapshot.h"
 #include "schema/builder.h"
 #include "schema/param.h"
@@ -16,6 +18,8 @@ typedef struct kr_criteria_keys {
     const kr_tone_map *tone_map;
     int gate;
     bool other_layers;
+    double sensitivity;
+    int64_t max_samples;
     bool same_crop;
     double max_flip, max_rmse, max_relmse, min_ssim, max_mean_error;
 } kr_criteria_keys;
@@ -43,6 +47,12 @@ struct kr_comparison {
     kr_gate gate;
     KR_ARRAY(const char *) failures;
     kr_snapshot snapshot;
+    kr_changes changes;
+    /* Nothing failed, but the gate could not have detected a bias as small as `sensitivity`. */
+    bool is_inconclusive;
+    double sensitivity;
+    int test_samples;    /* in the test's pixels, at least; 0 if it is not a render */
+    int64_t max_samples; /* the budget of a golden test; otherwise 0 */
 };
 
 typedef struct kr_comparison kr_comparison;
@@ -63,10 +73,6 @@ kr_status kr_comparison_make(const kr_exhibit *reference, const kr_exhibit *test
  * read. */
 kr_status kr_comparison_check_mask(const kr_picture *reference, const kr_criteria_keys *criteria,
                                    kr_error *error);
-
-/* Sets the comparison's gate, from its layers and the pictures' noise (comparison_gate.c). */
-kr_status kr_comparison_run_gate(kr_comparison *comparison, const kr_alignment *alignment,
-                                 kr_error *error);
 
 /* Sets the comparison's hint, if a classic mistake explains most of the difference (hints.c). */
 kr_status kr_comparison_find_hint(kr_comparison *comparison, const kr_alignment *alignment,
@@ -89,3 +95,6 @@ kr_status kr_comparison_judge(kr_comparison *comparison, const kr_criteria_keys 
 /* For programs, and for people (findings.c). */
 void kr_comparison_to_json(const kr_comparison *comparison, kr_builder *builder, cJSON *object);
 void kr_comparison_print(const kr_comparison *comparison, FILE *stream);
+
+/* Prints, without a line break, the test's samples and what the comparison could have detected. */
+void kr_comparison_print_summary(const kr_comparison *comparison, FILE *stream);

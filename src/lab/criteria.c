@@ -1,8 +1,9 @@
 /* What a comparison may be asked for, and whether it passes. */
-#include "base/decimal.h"
 #include "image/tone_map_key.h"
 #include "lab/comparison.h"
 #include "lab/flip.h"
+#include "lab/gate/gate_text.h"
+#include "scene/description.h"
 #include "schema/types.h"
 
 #define KEY(...) KR_KEY(kr_criteria_keys, __VA_ARGS__)
@@ -25,6 +26,11 @@ static const kr_param params[] = {
     {KEY(tone_map, tone_map, NULL, "The tone map for an EXR, in place of its own.")},
     {KEY(gate, choice, "\"none\"", "Fail if the two differ by more than their noise."),
      .choices = GATES},
+    {KEY(sensitivity, number, NULL,
+         "The gate is inconclusive unless it could detect this relative change in brightness."),
+     .range = {0, INFINITY, true}},
+    {KEY(max_samples, integer, NULL, "The most samples that a golden test may render."),
+     .range = {1, KR_MAX_SAMPLES, false}},
     {KEY(same_crop, boolean, "false", "Refuse pictures that only overlap.")},
     {KEY(max_flip, number, NULL, "Fail if FLIP is above this."), .range = KR_UNIT_RANGE},
     {KEY(max_rmse, number, NULL, "Fail if the RMSE is above this."), .range = KR_NOT_NEGATIVE},
@@ -47,17 +53,14 @@ static kr_status add_failure(kr_comparison *c, const char *text, kr_error *error
     return text ? KR_PUSH(&c->arena, c->failures, text, error) : kr_fail_memory(error);
 }
 
-static const char *describe_gate(kr_comparison *c) {
-    static const char *const channels[] = {"red", "green", "blue", "alpha"};
-    const kr_gate *g = &c->gate;
-    char amount[32] = "brighter than black";
-    if (isfinite(g->bias))
-        kr_decimal_print(amount, sizeof amount, "%.3g%% %s", 100 * fabs(g->bias),
-                         g->bias > 0 ? "brighter" : "darker");
-    return kr_arena_format(
-        &c->arena,
-        "%s is %s in the %d-pixel square at %d, %d: %.1f sigma, where noise explains %.1f",
-        channels[g->channel], amount, g->side, g->x, g->y, g->sigmas, g->limit);
+static kr_status judge_gate(kr_comparison *c, const kr_criteria_keys *keys, kr_error *error) {
+    for (size_t i = 0; i < kr_gate_finding_count(&c->gate); i++)
+        if (kr_gate_is_first_of_layer(&c->gate, i))
+            KR_TRY(add_failure(c, kr_gate_describe_finding(&c->gate, i, &c->arena), error));
+    c->sensitivity = keys->sensitivity;
+    c->is_inconclusive = c->failures.count == 0 && !c->gate.is_identical &&
+                         c->gate.smallest_bias > keys->sensitivity;
+    return KR_OK;
 }
 
 /* `subject` starts each failure's text. */
@@ -92,5 +95,5 @@ kr_status kr_comparison_judge(kr_comparison *c, const kr_criteria_keys *keys, kr
     KR_TRY(apply_limits(c, &c->layers.items[0].measures, "", keys, error));
     if (c->has_alpha)
         KR_TRY(apply_limits(c, &c->layers.items[1].measures, "in alpha, ", keys, error));
-    return c->has_gate && !c->gate.passed ? add_failure(c, describe_gate(c), error) : KR_OK;
+    return c->has_gate ? judge_gate(c, keys, error) : KR_OK;
 }

@@ -1,5 +1,8 @@
 /* A comparison as JSON (docs/validation.md), and as a table. */
 #include "lab/comparison.h"
+#include "lab/gate/gate_text.h"
+
+#include <inttypes.h>
 
 enum { FORMAT_VERSION = 1 };
 
@@ -34,24 +37,15 @@ static void put_measures(kr_builder *b, cJSON *object, const kr_compared_layer *
     put_floor(b, object, &layer->floor);
 }
 
-static void put_gate(kr_builder *b, cJSON *object, const kr_gate *g) {
-    kr_put(b, object, "passed", cJSON_CreateBool(g->passed));
-    kr_put_number(b, object, "smallest_bias", g->smallest_bias);
-    cJSON *worst = kr_put(b, object, "worst", cJSON_CreateObject());
-    kr_put_number(b, worst, "x", g->x);
-    kr_put_number(b, worst, "y", g->y);
-    kr_put_number(b, worst, "side", g->side);
-    kr_put_string(b, worst, "channel", (const char[]){"RGBA"[g->channel], 0});
-    kr_put_number(b, worst, "bias", g->bias);
-    kr_put_number(b, worst, "sigmas", g->sigmas);
-    kr_put_number(b, worst, "limit", g->limit);
-}
-
 void kr_comparison_to_json(const kr_comparison *c, kr_builder *b, cJSON *object) {
     const kr_compared_layer *layers = c->layers.items;
     kr_put_number(b, object, "version", FORMAT_VERSION);
     kr_put_string(b, object, "title", c->title);
-    kr_put(b, object, "passed", cJSON_CreateBool(c->failures.count == 0));
+    kr_put(b, object, "passed", cJSON_CreateBool(c->failures.count == 0 && !c->is_inconclusive));
+    kr_put_string(b, object, "verdict",
+                  c->failures.count    ? "failed"
+                  : c->is_inconclusive ? "inconclusive"
+                                       : "passed");
     kr_put_number(b, object, "width", layers->pair.test.width);
     kr_put_number(b, object, "height", layers->pair.test.height);
     kr_put(b, object, "hdr", cJSON_CreateBool(c->viewing.is_hdr));
@@ -61,7 +55,7 @@ void kr_comparison_to_json(const kr_comparison *c, kr_builder *b, cJSON *object)
     for (size_t i = 1; i < c->layers.count; i++)
         put_measures(b, kr_put(b, by_name, layers[i].pair.name, cJSON_CreateObject()), &layers[i]);
     if (c->has_gate)
-        put_gate(b, kr_put(b, object, "gate", cJSON_CreateObject()), &c->gate);
+        kr_gate_to_json(&c->gate, b, kr_put(b, object, "gate", cJSON_CreateObject()));
     cJSON *hints = kr_put(b, object, "hints", cJSON_CreateArray());
     if (c->hint)
         kr_put_string(b, hints, NULL, c->hint);
@@ -71,6 +65,9 @@ void kr_comparison_to_json(const kr_comparison *c, kr_builder *b, cJSON *object)
     cJSON *failures = kr_put(b, object, "failures", cJSON_CreateArray());
     for (size_t i = 0; i < c->failures.count; i++)
         kr_put_string(b, failures, NULL, c->failures.items[i]);
+    cJSON *changes = kr_put(b, object, "changes", cJSON_CreateArray());
+    for (size_t i = 0; i < c->changes.sentences.count; i++)
+        kr_put_string(b, changes, NULL, c->changes.sentences.items[i]);
 }
 
 static void print_cell(FILE *stream, const char *format, double value) {
@@ -119,6 +116,36 @@ static void print_row(FILE *stream, const kr_compared_layer *layer) {
         print_floor(stream, &layer->floor);
 }
 
+static void print_inconclusive(const kr_comparison *c, FILE *stream) {
+    fprintf(stream, "INCONCLUSIVE: there is too much noise to detect a change of %g%%",
+            100 * c->sensitivity);
+    if (c->max_samples)
+        fprintf(stream,
+                " within the budget of %" PRId64 " samples; update the golden with more samples",
+                c->max_samples);
+    fputc('\n', stream);
+}
+
+static void print_changes(const kr_changes *changes, FILE *stream) {
+    if (changes->are_known && changes->sentences.count == 0)
+        fputs("No scene key or asset differs between the two renders.\n", stream);
+    for (size_t i = 0; i < changes->sentences.count; i++)
+        fprintf(stream, "Changed: %s\n", changes->sentences.items[i]);
+}
+
+void kr_comparison_print_summary(const kr_comparison *c, FILE *stream) {
+    if (!c->has_gate) {
+        fprintf(stream, "FLIP is %.4f; the noise gate is off",
+                kr_main_flip(&c->layers.items->measures));
+        return;
+    }
+    if (c->gate.is_identical)
+        fputs("the pixels are identical; with another seed, ", stream);
+    if (c->test_samples)
+        fprintf(stream, "%d samples ", c->test_samples);
+    kr_gate_print_sensitivity(&c->gate, stream);
+}
+
 void kr_comparison_print(const kr_comparison *c, FILE *stream) {
     fprintf(stream, "%s\n%-15s %9s %9s %9s %9s %29s\n", c->title, "",
             c->viewing.is_hdr ? "HDR-FLIP" : "LDR-FLIP", "RMSE", "relMSE", "SSIM",
@@ -130,10 +157,17 @@ void kr_comparison_print(const kr_comparison *c, FILE *stream) {
         fprintf(stream, "%s\n", c->notes.items[i]);
     if (c->hint)
         fprintf(stream, "Hint: %s\n", c->hint);
-    if (c->has_gate)
-        fprintf(stream, "The noise gate %s. The smallest bias that it could reveal is %.*g%%.\n",
-                c->gate.passed ? "passed" : "failed", c->gate.smallest_bias < 0.99 ? 2 : 4,
-                100 * c->gate.smallest_bias);
+    if (c->has_gate) {
+        fputs(c->gate.passed ? "The noise gate found no difference. It "
+                             : "The noise gate failed. It ",
+              stream);
+        kr_gate_print_sensitivity(&c->gate, stream);
+        fputs(".\n", stream);
+    }
     for (size_t i = 0; i < c->failures.count; i++)
         fprintf(stream, "FAILED: %s\n", c->failures.items[i]);
+    if (c->is_inconclusive)
+        print_inconclusive(c, stream);
+    if (c->failures.count)
+        print_changes(&c->changes, stream);
 }

@@ -4,16 +4,25 @@
 #include "film/asset_listing.h"
 #include "image/attributes.h"
 #include "scene/inputs.h"
+#include "schema/digest.h"
 
+#include <inttypes.h>
 #include <string.h>
 
-/* Copies all but lists under the key "points", which may run to many megabytes. */
+/* Copies a tree. A list under the key "points", which may run to many megabytes, becomes a digest
+ * in hexadecimal. */
 static cJSON *copy_without_points(const cJSON *node) {
     cJSON *copy = cJSON_Duplicate(node, false);
     for (const cJSON *child = node->child; child && copy; child = child->next) {
-        if (cJSON_IsArray(child) && child->string && strcmp(child->string, "points") == 0)
-            continue;
-        if (!cJSON_AddItemToArray(copy, copy_without_points(child))) { /* it keeps its key */
+        bool is_added = false;
+        if (cJSON_IsArray(child) && child->string && strcmp(child->string, "points") == 0) {
+            char digest[17];
+            snprintf(digest, sizeof digest, "%016" PRIx64, kr_digest_json(0, child));
+            is_added = cJSON_AddStringToObject(copy, "points", digest);
+        } else {
+            is_added = cJSON_AddItemToArray(copy, copy_without_points(child)); /* with its key */
+        }
+        if (!is_added) {
             cJSON_Delete(copy);
             return NULL;
         }

@@ -1,5 +1,5 @@
-/* The scene's JSON as a picture's metadata holds it: on one line, without inline strands, and with
- * no absolute path. */
+/* The scene's JSON as a picture's metadata holds it: on one line, with a digest for inline
+ * strands, and with no absolute path. */
 #pragma once
 
 #include "image/picture.h"

@@ -10,6 +10,9 @@
 
 enum { KR_SCENE_VERSION = 1 };
 
+/* The most samples that a pixel may have. */
+enum { KR_MAX_SAMPLES = 1 << 30 };
+
 /* The axis that points at the sky. */
 typedef enum kr_up_axis { KR_UP_AXIS_Y, KR_UP_AXIS_Z } kr_up_axis;
 

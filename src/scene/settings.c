@@ -176,7 +176,7 @@ static const kr_param render_params[] = {
             "strands that other strands light, where a great many of them share in the result."),
      .choices = QUALITIES},
     {RENDER(samples, integer, "64", "For each pixel. Powers of two converge best."),
-     .range = {1, 1 << 30, false}},
+     .range = {1, KR_MAX_SAMPLES, false}},
     {RENDER(noise_target, number, NULL,
             "[Adaptive sampling](sampling.md): each tile stops once its noise is below this, or "
             "at `samples`. 0.01 is barely visible."),
@@ -184,7 +184,7 @@ static const kr_param render_params[] = {
     {RENDER(min_samples, integer, NULL,
             "Before any tile stops. By default 1 / `noise_target`, and at least 16, so that thin "
             "strands are found."),
-     .range = {4, 1 << 30, false}},
+     .range = {4, KR_MAX_SAMPLES, false}},
     {RENDER(denoise, boolean, "false",
             "With Intel Open Image Denoise. The picture as it was is kept in the layer `raw`.")},
     {RENDER(seed, integer, "0", "Each seed gives independent noise."), .range = KR_NOT_NEGATIVE},

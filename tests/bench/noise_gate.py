@@ -1,100 +1,124 @@
-"""Measure how often the noise gate fails a new seed, and what it catches, on the benchmark groom.
+"""Measure what `keratin test` catches, and how often it fails a scene that has not changed.
 
-Seed 0 is the golden. Brightness is changed in the hair's layers alone, after rendering.
+Tests have 64 samples, and goldens 256. Every golden and every test has a seed of its own.
 """
 
 import argparse
 import json
-import os
+import shutil
 import subprocess
+import sys
 import tempfile
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import OpenEXR
-from common import HERE, KERATIN
-from make_groom import groom, write_hair
+from common import KERATIN
+from gate_scenes import changed, regressions, scenes, write_maps
 
-LAYERS = 'film.aovs=["variance", "hair_lobes"]'
+# A golden's own luck matters, so each is replaced after this many tests.
+TESTS_OF_A_GOLDEN = 5
 
-
-def render(scene: Path, name: str, seed: int, change: str = "version=1", isa: str = "") -> Path:
-    picture = scene.with_name(f"{scene.stem}-{name}{seed}.exr")
-    if not picture.exists():
-        options = ["--seed", str(seed), "--set", LAYERS]
-        command = [str(KERATIN), "render", str(scene), "-q", "-o", str(picture), "--set", change]
-        subprocess.run(command + options, check=True, env=os.environ | {"KERATIN_MAX_ISA": isa})
-    return picture
+Result = dict[str, Any]
 
 
-def render_seeds(scene: Path, count: int) -> list[Path]:
-    """In one run, which builds the BVH once."""
-    pattern = scene.with_name(f"{scene.stem}-seed#.exr")
-    options = ["--sweep", f"render.seed=1:{count}:{count}", "--set", LAYERS]
-    subprocess.run([KERATIN, "render", scene, "-q", "-o", pattern, *options], check=True)
-    return [scene.with_name(f"{scene.stem}-seed{seed}.exr") for seed in range(1, count + 1)]
+def run_tests(folder: Path, seed: int, *options: str) -> list[Result]:
+    command = [str(KERATIN), "test", str(folder), "--json", "-q", "--seed", str(seed), *options]
+    done = subprocess.run(command, stdout=subprocess.PIPE, check=False)
+    results: list[Result] = json.loads(done.stdout)["tests"]
+    for result in results:
+        if result["verdict"] == "error":
+            sys.exit(result["error"])
+    if (done.returncode == 0) != all(r["verdict"] in ("passed", "updated") for r in results):
+        sys.exit(f"The status {done.returncode} does not match the verdicts.")
+    return results
 
 
-def brighten(picture: Path, share: float) -> Path:
-    """Leaves out the lobes' layers, which the gate does not read."""
-    with OpenEXR.File(str(picture)) as file:
-        layers = {name: channel.pixels for name, channel in file.channels().items()}
-        header = {"keratin:samples": file.header()["keratin:samples"]}
-    rgba = layers["RGBA"].copy()
-    rgba[..., :3] += share * sum(layers[name] for name in layers if name.startswith("hair_"))
-    variance = (layers["variance"] * (1 + share) ** 2).astype(np.float32)
-    changed = picture.with_name("changed.exr")
-    OpenEXR.File(header, {"RGBA": rgba, "variance": variance}).write(str(changed))
-    return changed
+def make_goldens(folder: Path, seed: int, samples: int) -> None:
+    run_tests(folder, 1_000_000 + seed, "--update", "--samples", str(samples))
 
 
-def gate(golden: Path, picture: Path) -> dict[str, Any]:
-    command = [str(KERATIN), "compare", str(golden), str(picture), "--gate", "noise", "--json"]
-    result: dict[str, Any] = json.loads(subprocess.run(command, capture_output=True).stdout)["gate"]
-    return result
+def severity(result: Result) -> float:
+    """The worst square's difference over its limit, so that it fails above 1."""
+    worst = result["comparison"]["gate"]["worst"]
+    return float(worst["sigmas"] / worst["limit"])
 
 
-def print_row(title: str, gates: list[dict[str, Any]]) -> None:
-    worst = [g["worst"]["sigmas"] / g["worst"]["limit"] for g in gates]
-    passed = sum(g["passed"] for g in gates)
-    print(
-        f"| {title} | {passed} of {len(gates)} | {min(worst):.2f} to {max(worst):.2f} |", flush=True
-    )
+def span(values: list[float], form: str) -> str:
+    return " to ".join(dict.fromkeys(format(end, form) for end in (min(values), max(values))))
 
 
-def measure(title: str, seeds: int, samples: int, folder: Path) -> None:
-    scene = folder / f"{title}.json"
-    keys = json.loads((HERE / scene.name).read_text())
-    keys["render"]["samples"] = samples
-    scene.write_text(json.dumps(keys))
-    golden = brighten(render(scene, "seed", 0), 0).rename(folder / "golden.exr")
-    print_row(
-        "Tilt, by 3 degrees", [gate(golden, render(scene, "tilt", 1, "materials.hair.tilt=3"))]
-    )
-    others = [render(scene, "sse", seed, isa="sse4.2") for seed in (0, 1)]
-    print_row("SSE4.2, with the same seed and another", [gate(golden, other) for other in others])
-    pictures = render_seeds(scene, seeds)
-    gates = [gate(golden, picture) for picture in pictures]
-    print_row("New seeds", gates)
-    print_row("Hair 2% brighter", [gate(golden, brighten(p, 0.02)) for p in pictures])
-    biases = [(-1) ** i * g["smallest_bias"] for i, g in enumerate(gates)]
-    stated = [gate(golden, brighten(p, bias)) for p, bias in zip(pictures, biases, strict=True)]
-    print_row(f"Hair changed by the stated bias, {np.abs(biases).mean():.2%}", stated)
+def measure_regressions(originals: Path, folder: Path, seeds: int, golden_samples: int) -> bool:
+    """Whether none passed."""
+    rows = regressions()
+    for index, row in enumerate(rows):
+        keys = changed(scenes()[row.scene], row.changes)
+        (folder / f"{index:02}.json").write_text(json.dumps(keys))
+    (folder / "golden").mkdir()
+    runs = []
+    for seed in range(seeds):
+        make_goldens(originals, seed, golden_samples)
+        for index, row in enumerate(rows):
+            shutil.copy(originals / f"golden/{row.scene}.exr", folder / f"golden/{index:02}.exr")
+        runs.append(run_tests(folder, seed))
+    print("| Scene | Kind | Change | Passed | Inconclusive | Samples | Worst square over its limit |")
+    print("|---|---|---|---|---|---|---|")
+    for row, results in zip(rows, zip(*runs, strict=True), strict=True):
+        verdicts = [result["verdict"] for result in results]
+        print(
+            f"| {row.scene} | {row.kind} | {row.title} | {verdicts.count('passed')} of {seeds} "
+            f"| {verdicts.count('inconclusive')} | {span([r['samples'] for r in results], 'd')} "
+            f"| {span([severity(r) for r in results], '.2f')} |"
+        )
+    passed = sum(result["verdict"] == "passed" for results in runs for result in results)
+    print(f"\n{passed} of {seeds * len(rows)} runs of {len(rows)} regressions passed.\n", flush=True)
+    return passed == 0
+
+
+def measure_false_alarms(folder: Path, seeds: int, golden_samples: int) -> bool:
+    """Whether at most one run in 1,000 did not pass."""
+    by_scene: dict[str, list[Result]] = defaultdict(list)
+    for seed in range(seeds):
+        if seed % TESTS_OF_A_GOLDEN == 0:
+            make_goldens(folder, 1000 + seed, golden_samples)
+        for result in run_tests(folder, 1000 + seed):
+            by_scene[Path(result["name"]).stem].append(result)
+    print("| Scene | Passed | Took more samples | Smallest bias | Worst square over its limit |")
+    print("|---|---|---|---|---|")
+    for name, results in by_scene.items():
+        biases = [result["comparison"]["gate"]["smallest_bias"] for result in results]
+        print(
+            f"| {name} | {sum(r['verdict'] == 'passed' for r in results)} of {seeds} "
+            f"| {sum(r['samples'] > 64 for r in results)} | {span(biases, '.1%')} "
+            f"| {np.max([severity(r) for r in results]):.2f} |"
+        )
+    verdicts = [result["verdict"] for results in by_scene.values() for result in results]
+    alarms = len(verdicts) - verdicts.count("passed")
+    print(f"\n{alarms} of {len(verdicts)} runs of unchanged scenes did not pass.")
+    return alarms <= max(len(verdicts) // 1000, 1)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--scene", choices=["brown", "blond_sun", "blond_sky"], default="brown")
-    parser.add_argument("--seeds", type=int, default=100)
-    parser.add_argument("--samples", type=int, default=64)
-    parser.add_argument("--keep", type=Path, help="a folder whose renders are kept and used again")
+    parser.add_argument("--regression-seeds", type=int, default=3, help="for each regression")
+    parser.add_argument("--seeds", type=int, default=100, help="for each unchanged scene")
+    parser.add_argument("--golden-samples", type=int, default=256)
     args = parser.parse_args()
-    print("| Change | Passed | Worst square, over its limit |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as name:
-        folder = args.keep or Path(name)
-        write_hair(f"{folder}/head.hair", groom(100_000, 24, 1), 80e-6)
-        measure(args.scene, args.seeds, args.samples, folder)
+        originals, regressed = Path(name, "originals"), Path(name, "regressed")
+        for folder in originals, regressed:
+            folder.mkdir()
+            write_maps(folder)
+        for title, keys in scenes().items():
+            (originals / f"{title}.json").write_text(json.dumps(keys))
+        is_good = args.regression_seeds == 0 or measure_regressions(
+            originals, regressed, args.regression_seeds, args.golden_samples
+        )
+        is_good &= args.seeds == 0 or measure_false_alarms(
+            originals, args.seeds, args.golden_samples
+        )
+    sys.exit(not is_good)
 
 
 if __name__ == "__main__":

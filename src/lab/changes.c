@@ -1,0 +1,125 @@
+#include "lab/changes.h"
+
+#include "film/asset_listing.h"
+#include "image/attributes.h"
+#include "render/metadata.h"
+
+#include <string.h>
+
+/* Further changes are only counted. */
+enum { MAX_SENTENCES = 20 };
+
+/* A value that takes more bytes than this as JSON is not quoted. */
+enum { MAX_QUOTED_LENGTH = 60 };
+
+/* A search in progress. */
+typedef struct search {
+    kr_changes *changes;
+    size_t count; /* of all changes, listed or not */
+    kr_arena *arena, scratch;
+    kr_error *error;
+} search;
+
+static kr_status add_sentence(search *s, const char *sentence) {
+    return sentence ? KR_PUSH(s->arena, s->changes->sentences, sentence, s->error)
+                    : kr_fail_memory(s->error);
+}
+
+static kr_status add_asset(void *context, const char *name) {
+    search *s = context;
+    return s->count++ < MAX_SENTENCES
+               ? add_sentence(s, kr_arena_format(s->arena, "the file %s has changed", name))
+               : KR_OK;
+}
+
+/* A value as a sentence quotes it, or NULL if it is too long to quote. */
+static const char *quote(search *s, const cJSON *value) {
+    char text[2 * MAX_QUOTED_LENGTH];
+    if (!value)
+        return "not set";
+    if (value->string && strcmp(value->string, "points") == 0)
+        return NULL; /* it is a digest */
+    bool fits = cJSON_PrintPreallocated((cJSON *)value, text, sizeof text, false) &&
+                strlen(text) <= MAX_QUOTED_LENGTH;
+    return fits ? kr_arena_format(&s->scratch, "%s", text) : NULL;
+}
+
+static kr_status add_key(search *s, const char *path, const cJSON *before, const cJSON *after) {
+    if (s->count++ >= MAX_SENTENCES)
+        return KR_OK;
+    const char *was = quote(s, before), *is = quote(s, after);
+    if (was && is)
+        return add_sentence(s, kr_arena_format(s->arena, "%s was %s, and is %s", path, was, is));
+    const char *change = !before ? "is new" : !after ? "is gone" : "has changed";
+    return add_sentence(s, kr_arena_format(s->arena, "%s %s", path, change));
+}
+
+/* The keys that change only the noise, or that a golden test sets. Layers are tested by name. */
+static bool is_left_out(const char *path) {
+    static const char *const paths[] = {"render.samples", "render.seed", "render.denoise",
+                                        "film.aovs"};
+    for (size_t i = 0; i < KR_COUNT(paths); i++)
+        if (strcmp(path, paths[i]) == 0)
+            return true;
+    return false;
+}
+
+/* Whether two values, of which one may be absent, are to be compared key by key. */
+static bool are_sections(const char *path, const cJSON *before, const cJSON *after) {
+    bool has_defaults = strcmp(path, "render") == 0 || strcmp(path, "film") == 0;
+    return (cJSON_IsObject(before) || (!before && has_defaults)) &&
+           (cJSON_IsObject(after) || (!after && has_defaults));
+}
+
+/* Compares the members of two objects, of which one may be NULL. Release 0.1.0 recorded nothing of
+ * inline points, so they count only if both have them. */
+static kr_status compare_members(search *s, const char *above, const cJSON *before,
+                                 const cJSON *after) {
+    const cJSON *const objects[] = {before, after};
+    for (int i = 0; i < 2; i++)
+        for (const cJSON *key = objects[i] ? objects[i]->child : NULL; key; key = key->next) {
+            const cJSON *other = kr_json_get(objects[1 - i], key->string);
+            if (other ? i == 1 : strcmp(key->string, "points") == 0)
+                continue;
+            const cJSON *was = i == 0 ? key : NULL, *is = i == 0 ? other : key;
+            char *path =
+                kr_arena_format(&s->scratch, "%s%s%s", above, *above ? "." : "", key->string);
+            if (!path)
+                return kr_fail_memory(s->error);
+            if (are_sections(path, was, is))
+                KR_TRY(compare_members(s, path, was, is));
+            else if (!is_left_out(path) && !cJSON_Compare(was, is, true))
+                KR_TRY(add_key(s, path, was, is));
+            kr_arena_release(&s->scratch, path);
+        }
+    return KR_OK;
+}
+
+static kr_status find(search *s, const kr_picture *reference, const kr_picture *test,
+                      cJSON *const scenes[2]) {
+    KR_TRY(compare_members(s, "", scenes[0], scenes[1]));
+    KR_TRY(kr_assets_visit_changes(kr_attribute_text(reference, "keratin:assets"),
+                                   kr_attribute_text(test, "keratin:assets"), add_asset, s,
+                                   s->error));
+    if (s->count > MAX_SENTENCES)
+        KR_TRY(add_sentence(s, kr_arena_format(s->arena, "%zu more keys or files have changed",
+                                               s->count - MAX_SENTENCES)));
+    const char *was = kr_metadata_releases(reference), *is = kr_metadata_releases(test);
+    return strcmp(was, is) == 0
+               ? KR_OK
+               : add_sentence(
+                     s, kr_arena_format(s->arena, "keratin's release was %s, and is %s", was, is));
+}
+
+kr_status kr_changes_find(const kr_picture *reference, const kr_picture *test, kr_arena *arena,
+                          kr_changes *changes, kr_error *error) {
+    cJSON *const scenes[] = {cJSON_Parse(kr_attribute_text(reference, "keratin:scene")),
+                             cJSON_Parse(kr_attribute_text(test, "keratin:scene"))};
+    *changes = (kr_changes){.are_known = cJSON_IsObject(scenes[0]) && cJSON_IsObject(scenes[1])};
+    search s = {changes, .arena = arena, .error = error};
+    kr_status status = changes->are_known ? find(&s, reference, test, scenes) : KR_OK;
+    kr_arena_free(&s.scratch);
+    cJSON_Delete(scenes[0]);
+    cJSON_Delete(scenes[1]);
+    return status;
+}

@@ -1,0 +1,74 @@
+#include "lab/gate/channel.h"
+
+#include "image/attributes.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* The samples assumed for a picture that has a variance layer but has lost its metadata. */
+enum { ASSUMED_SAMPLES = 16 };
+
+bool kr_gate_is_color(const char *channel) {
+    return channel[0] && !channel[1] && strchr("RGB", channel[0]);
+}
+
+const char *kr_gate_layer_name(const char *channel, char name[KR_LAYER_NAME_SIZE]) {
+    const char *dot = strrchr(channel, '.');
+    if (!dot)
+        return kr_gate_is_color(channel) ? "" : strcmp(channel, "A") == 0 ? "alpha" : channel;
+    snprintf(name, KR_LAYER_NAME_SIZE, "%.*s", (int)(dot - channel), channel);
+    return name;
+}
+
+bool kr_gate_share_layer(const char *a, const char *b) {
+    char names[2][KR_LAYER_NAME_SIZE];
+    return strcmp(kr_gate_layer_name(a, names[0]), kr_gate_layer_name(b, names[1])) == 0;
+}
+
+kr_channel_pair kr_gate_find_channel(const kr_alignment *input, const char *name) {
+    kr_channel_pair found = {{KR_ABSENT, KR_ABSENT}};
+    for (int side = 0; side < 2; side++) {
+        const kr_picture *picture = input->sides[side].picture;
+        for (int c = picture->channel_count - 1; c >= 0; c--)
+            if (strcmp(picture->channel_names[c], name) == 0)
+                found.index[side] = c;
+    }
+    return found;
+}
+
+kr_gate_pictures kr_gate_pictures_of(const kr_alignment *input) {
+    kr_gate_pictures p = {.input = input,
+                          .width = input->window.width,
+                          .height = input->window.height,
+                          .variance = {kr_gate_find_channel(input, "variance.R"),
+                                       kr_gate_find_channel(input, "variance.G"),
+                                       kr_gate_find_channel(input, "variance.B")},
+                          .counts = kr_gate_find_channel(input, "samples.Y")};
+    int stated[2];
+    for (int side = 0; side < 2; side++)
+        stated[side] = kr_attribute_number(input->sides[side].picture, "keratin:samples");
+    for (int side = 0; side < 2; side++) {
+        if (stated[side] > 0)
+            p.samples[side] = stated[side];
+        else if (p.variance[0].index[side] == KR_ABSENT)
+            p.samples[side] = INFINITY;
+        else
+            p.samples[side] = stated[1 - side] > 0 ? stated[1 - side] : ASSUMED_SAMPLES;
+    }
+    return p;
+}
+
+kr_value_range kr_gate_local_range(const kr_gate_pictures *p, kr_channel_pair channel, int side,
+                                   int x, int y) {
+    kr_neighborhood around = kr_neighborhood_of(p, x, y, 1);
+    kr_value_range range = {INFINITY, -INFINITY};
+    for (int v = around.top; v < around.bottom; v++)
+        for (int u = around.left; u < around.right; u++) {
+            double value = kr_gate_value(p, channel, side, u, v);
+            if (!isfinite(value))
+                continue;
+            range.least = value < range.least ? value : range.least;
+            range.greatest = value > range.greatest ? value : range.greatest;
+        }
+    return range;
+}
