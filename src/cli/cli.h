@@ -71,7 +71,8 @@ extern const struct poptOption scene_options[], png_options[];
 
 /* What --tone-map takes, for its help. */
 #define TONE_MAP_CHOICES                                                                           \
-    "none, filmic, aces, unreal, agx, pbr_neutral, FILE.cube, or DISPLAY/VIEW of the config that " \
+    "none, filmic, aces, aces2, unreal, agx, pbr_neutral, FILE.cube, or DISPLAY/VIEW of the "      \
+    "config that "                                                                                 \
     "$OCIO names"
 
 /* Whether a value of --tone-map is the name of a file. */

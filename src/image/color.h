@@ -32,6 +32,11 @@ static inline kr_float4 kr_srgb_encode3(kr_float4 linear) {
 /* A matrix between two sets of primaries, by rows, as specifications print it. */
 typedef kr_rgb kr_color_rows[3];
 
+/* From linear Rec.709 to ACEScg, with white adapted by the Bradford transform. */
+static const kr_color_rows KR_REC709_TO_AP1 = {{0.6130974F, 0.3395231F, 0.0473795F},
+                                               {0.0701937F, 0.9163539F, 0.0134524F},
+                                               {0.0206156F, 0.1095698F, 0.8698146F}};
+
 /* The matrix times the colour. */
 static inline kr_rgb kr_color_multiply(const kr_color_rows rows, kr_rgb color) {
     return kr_vec(kr_dot(rows[0], color), kr_dot(rows[1], color), kr_dot(rows[2], color));

@@ -156,11 +156,13 @@ kr_status explain(const char *path, const char *name, const std::string &why, kr
         return kr_fail(error, path, "OpenColorIO %s cannot give the view \"%s\"; %s. It says: %s",
                        OCIO::GetVersion(), name, way_out, why.c_str());
     start += MISSING.size();
+    const std::string style = why.substr(start, why.find(END_OF_MISSING, start) - start);
+    if (style.find("SDR-100nit-REC709_2.0") != std::string::npos)
+        way_out = "the built-in tone map aces2 is the same transform, for an sRGB display";
     return kr_fail(error, path,
                    "the view \"%s\" needs the transform \"%s\", which is newer than keratin's "
                    "OpenColorIO %s; %s",
-                   name, why.substr(start, why.find(END_OF_MISSING, start) - start).c_str(),
-                   OCIO::GetVersion(), way_out);
+                   name, style.c_str(), OCIO::GetVersion(), way_out);
 }
 
 kr_status open_config(const char *path, const char *name, kr_arena *scratch,

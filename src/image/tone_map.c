@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/names.h"
+#include "image/aces2.h"
 #include "image/agx.h"
 #include "image/color.h"
 #include "image/cube.h"
@@ -60,6 +61,7 @@ static const struct {
 } BUILT_IN[] = {{.name = "none"},
                 {"filmic", .equation = filmic},
                 {"aces", .create = kr_ocio_aces_create},
+                {"aces2", .equation = kr_aces2_tone_map},
                 {"unreal", .equation = kr_unreal_tone_map},
                 {"agx", .create = kr_agx_create},
                 {"pbr_neutral", .equation = pbr_neutral}};

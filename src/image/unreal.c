@@ -21,10 +21,6 @@
 #define SATURATION_BEFORE 0.96F
 #define SATURATION_AFTER 0.93F
 
-static const kr_color_rows REC709_TO_AP1 = {{0.6130974F, 0.3395231F, 0.0473795F},
-                                            {0.0701937F, 0.9163539F, 0.0134524F},
-                                            {0.0206156F, 0.1095698F, 0.8698146F}};
-
 static const kr_color_rows AP1_TO_REC709 = {{1.7050510F, -0.6217921F, -0.0832589F},
                                             {-0.1302564F, 1.1408047F, -0.0105483F},
                                             {-0.0240034F, -0.1289690F, 1.1529723F}};
@@ -54,7 +50,7 @@ static float smoothstep(float t) {
 
 /* From Rec.709. Bright and saturated colours are taken as having wider primaries. */
 static kr_rgb expand_gamut(kr_rgb rec709) {
-    kr_rgb color = kr_color_multiply(REC709_TO_AP1, rec709);
+    kr_rgb color = kr_color_multiply(KR_REC709_TO_AP1, rec709);
     float luminance = kr_dot(color, AP1_LUMINANCE);
     if (luminance <= 0)
         return color;

@@ -70,8 +70,25 @@ static kr_status reduce_targets(const kr_alignment *a, const kr_tone_map *map, c
         return KR_OK;
     kr_reduced_screenshot screenshot;
     KR_TRY(kr_reduced_screenshot_start(a, map, arena, &screenshot, error));
-    for (sample *s = list->items; s < list->items + list->count; s++)
+    for (size_t i = 0; i < list->count; i++) {
+        sample *s = &list->items[i];
         s->target = kr_srgb_encode3(kr_reduced_screenshot_pixel(&screenshot, s->x, s->y));
+    }
+    return KR_OK;
+}
+
+/* Gathers the samples again, with the scene's light put through a filter. */
+static kr_status gather_filtered(const kr_alignment *a, int scene_index, kr_resize_filter filter,
+                                 kr_arena *arena, samples *list, kr_error *error) {
+    kr_filtered_light light;
+    KR_TRY(kr_filtered_light_start(a, scene_index, filter, arena, &light, error));
+    KR_TRY(gather(a, scene_index, arena, list, error));
+    for (size_t i = 0; i < list->count; i++) {
+        sample *s = &list->items[i];
+        kr_float4 color = kr_filtered_light_pixel(&light, s->x, s->y);
+        s->alpha = color[3] > 0 ? color[3] : 1;
+        s->scene = color / s->alpha;
+    }
     return KR_OK;
 }
 
@@ -116,30 +133,54 @@ static void keep_better(trial *best, trial other) {
         *best = other;
 }
 
+/* The best encodings so far that change the tone map or the exposure, and that change both. */
+typedef struct leaders {
+    trial one, both;
+} leaders;
+
+static kr_status try_all(const kr_alignment *a, const kr_encoding *given, const samples *list,
+                         kr_arena *arena, leaders *best, kr_error *error) {
+    KR_TRY(reduce_targets(a, given->tone_map, list, arena, error));
+    trial exposed = try_encoding(list, match_exposure(list, *given));
+    exposed.error += ROUNDING; /* any exposure fits a flat picture, so a tone map wins a tie */
+    keep_better(&best->one, exposed);
+    for (size_t i = 0; kr_tone_map_built_in(i) && given->black == given->white; i++) {
+        if (strcmp(kr_tone_map_built_in(i), kr_tone_map_name(given->tone_map)) == 0)
+            continue;
+        kr_encoding other = *given;
+        KR_TRY(kr_tone_map_open(kr_tone_map_built_in(i), "", arena, &other.tone_map, error));
+        KR_TRY(reduce_targets(a, other.tone_map, list, arena, error));
+        keep_better(&best->one, try_encoding(list, other));
+        other = match_exposure(list, other);
+        if (fabs(other.exposure - given->exposure) >= MIN_STOPS_FOR_BOTH)
+            keep_better(&best->both, try_encoding(list, other));
+    }
+    return KR_OK;
+}
+
+/* A screenshot that was resized before its tone map has its glints spread, and so looks brighter.
+ * A soft filter and a sharp one stand for all those that may have done it. */
 kr_status kr_search_display(const kr_alignment *a, kr_arena *arena, kr_encoding *found,
                             double *share_left, kr_error *error) {
+    static const kr_resize_filter filters[] = {KR_RESIZE_TRIANGLE, KR_RESIZE_LANCZOS3};
     int scene_index = a->sides[0].display ? 0 : 1;
-    const kr_encoding given = *a->sides[scene_index].display;
+    const kr_encoding *given = a->sides[scene_index].display;
     samples list = {0};
     KR_TRY(gather(a, scene_index, arena, &list, error));
     encode_targets(&list);
-    double given_error = try_encoding(&list, given).error;
-    trial one = try_encoding(&list, match_exposure(&list, given)), both = {.error = INFINITY};
-    one.error += ROUNDING; /* any exposure fits a flat picture, so a tone map wins a tie */
-    for (size_t i = 0; kr_tone_map_built_in(i) && given.black == given.white; i++) {
-        if (strcmp(kr_tone_map_built_in(i), kr_tone_map_name(given.tone_map)) == 0)
-            continue;
-        kr_encoding other = given;
-        KR_TRY(kr_tone_map_open(kr_tone_map_built_in(i), "", arena, &other.tone_map, error));
-        KR_TRY(reduce_targets(a, other.tone_map, &list, arena, error));
-        keep_better(&one, try_encoding(&list, other));
-        other = match_exposure(&list, other);
-        if (fabs(other.exposure - given.exposure) >= MIN_STOPS_FOR_BOTH)
-            keep_better(&both, try_encoding(&list, other));
+    const trial as_given = try_encoding(&list, *given);
+    leaders best = {as_given, as_given};
+    KR_TRY(try_all(a, given, &list, arena, &best, error));
+    for (size_t i = 0; i < KR_COUNT(filters) && a->is_resampled; i++) {
+        list.count = 0;
+        KR_TRY(gather_filtered(a, scene_index, filters[i], arena, &list, error));
+        encode_targets(&list);
+        KR_TRY(try_all(a, given, &list, arena, &best, error));
     }
-    const trial *best = both.error + ROUNDING < MAX_SHARE_FOR_BOTH * one.error ? &both : &one;
-    *found = best->encoding;
-    *share_left = best->error / given_error;
+    const trial *winner =
+        best.both.error + ROUNDING < MAX_SHARE_FOR_BOTH * best.one.error ? &best.both : &best.one;
+    *found = winner->encoding;
+    *share_left = winner->error / as_given.error;
     return KR_OK;
 }
 

@@ -8,6 +8,9 @@
 #define MIN_DIFFERENCE 0.01
 #define MAX_SHARE_LEFT 0.3
 
+/* A smaller change of exposure, in stops, is not named. */
+#define MIN_STOPS 0.02
+
 /* An exposure this near to a factor of pi, in stops, is named as that. */
 #define PI_TOLERANCE 0.05
 
@@ -115,7 +118,10 @@ static kr_status try_display(search *s) {
     kr_encoding found;
     double share_left = 1;
     KR_TRY(kr_search_display(a, &s->scratch, &found, &share_left, s->error));
-    if (!(share_left * s->given < s->least))
+    const kr_encoding *given = &s->comparison->viewing.encoding;
+    bool is_slight =
+        found.tone_map == given->tone_map && fabs(found.exposure - given->exposure) < MIN_STOPS;
+    if (is_slight || !(share_left * s->given < s->least))
         return KR_OK;
     s->comparison->hint = describe_display(s->comparison, &found, a->sides[0].display ? 0 : 1);
     return s->comparison->hint ? KR_OK : kr_fail_memory(s->error);

@@ -55,6 +55,25 @@ kr_float4 kr_reduced_screenshot_pixel(const void *screenshot, int x, int y) {
     return kr_grey_curve_apply(&s->curve, kr_resampler_pixel(&s->box, undone_pixel, s, x, y));
 }
 
+kr_status kr_filtered_light_start(const kr_alignment *a, int index, kr_resize_filter filter,
+                                  kr_arena *arena, kr_filtered_light *light, kr_error *error) {
+    const kr_side *screenshot = &a->sides[!index];
+    light->side = a->sides[index];
+    light->side.display = NULL;
+    KR_TRY(make_box(a, screenshot, arena, &light->box, error));
+    return kr_resampler_make(filter, grid_of(&light->side), grid_of(screenshot), arena,
+                             &light->resampler, error);
+}
+
+static kr_float4 light_at_screenshot_size(const void *context, int x, int y) {
+    const kr_filtered_light *light = context;
+    return kr_resampler_pixel(&light->resampler, unscaled_pixel, &light->side, x, y);
+}
+
+kr_float4 kr_filtered_light_pixel(const kr_filtered_light *light, int x, int y) {
+    return kr_resampler_pixel(&light->box, light_at_screenshot_size, light, x, y);
+}
+
 /* Makes a displayed picture over the shared window. */
 static kr_status draw(const kr_alignment *a, kr_pixel_source source, const void *context,
                       kr_arena *arena, const kr_picture **result, kr_error *error) {

@@ -28,3 +28,17 @@ kr_status kr_reduced_screenshot_start(const kr_alignment *alignment, const kr_to
 
 /* Its colour and alpha in one pixel of the shared window. This is a kr_pixel_source. */
 kr_float4 kr_reduced_screenshot_pixel(const void *screenshot, int x, int y);
+
+/* An EXR's light as it would be in a screenshot that was resized before its tone map. */
+typedef struct kr_filtered_light {
+    kr_side side;           /* the EXR's, not displayed */
+    kr_resampler resampler; /* from its own size to the screenshot's */
+    kr_resampler box;       /* from there to the shared window */
+} kr_filtered_light;
+
+/* Prepares to filter the side numbered `index`, whose other side is the screenshot. */
+kr_status kr_filtered_light_start(const kr_alignment *alignment, int index, kr_resize_filter filter,
+                                  kr_arena *arena, kr_filtered_light *light, kr_error *error);
+
+/* Its premultiplied colour and its alpha, in one pixel of the shared window. */
+kr_float4 kr_filtered_light_pixel(const kr_filtered_light *light, int x, int y);

@@ -112,7 +112,8 @@ static const kr_param film_params[] = {
           "to it."),
      .range = {-32, 32, false}},
     {FILM(tone_map, tone_map, "\"none\"",
-          "The [tone map](tone-maps.md) for PNG output: `none`, `filmic`, `aces`, `unreal`, `agx`, "
+          "The [tone map](tone-maps.md) for PNG output: `none`, `filmic`, `aces`, `aces2`, "
+          "`unreal`, `agx`, "
           "`pbr_neutral`, a `.cube` file, or an OpenColorIO view as `DISPLAY/VIEW`.")},
     {FILM(aovs, choices, "[]", "Further [layers](layers.md) for the EXR."), .choices = AOVS},
     {FILM(shadow_light, string, NULL,
