@@ -89,7 +89,8 @@ KR_API kr_status kr_image_layer(const kr_image *image, const char *name, kr_imag
                                 kr_error *error);
 
 /* Changes how the image is written. `key` is "exposure", "tone_map" or "half", and `value` is as
- * for those keys of a scene's film, which a rendered image starts with. */
+ * for those keys of a scene's film, which a rendered image starts with. A tone map's .cube file
+ * is relative to the working folder. */
 KR_API kr_status kr_image_set(kr_image *image, const char *key, const char *value, kr_error *error);
 
 /* EXR or PNG, by the extension. The file is replaced in one step, or not at all, and keeps its

@@ -1,5 +1,5 @@
-/* The steps and their constants are those of the Academy's "Output Transforms" technical details
- * (docs.acescentral.com), at a peak of 100 nits: a tone scale on lightness, then compression of
+/* The steps and their constants are those of ACES 2.0 as OpenColorIO implements it, at a peak
+ * of 100 nits: a tone scale on lightness, then compression of
  * chroma, then of the gamut. The table by hue is evenly spaced here, and twice as fine. */
 #include "image/aces2.h"
 

@@ -1,5 +1,5 @@
 /* It is the Reference Rendering Transform of ACES 1 with a simpler curve, and two adjustments of
- * its own. The settings are those of "Color Grading and the Filmic Tonemapper" in Unreal's manual.
+ * its own. The settings are the defaults of a Post Process Volume.
  * Colours are in ACEScg (AP1) unless a comment says otherwise. */
 #include "image/unreal.h"
 

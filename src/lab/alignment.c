@@ -8,6 +8,11 @@
 /* An edge this near to a pixel's, in pixels, is on it. */
 #define EDGE_TOLERANCE 1e-6
 
+/* A pixel that is made from more than this many of the larger picture's costs much to filter, and
+ * has little noise. A sparse walk then visits fewer, by up to the second factor. */
+#define MAX_CHEAP_AREA 16
+#define MAX_THINNING 16
+
 /* Its multiples spread most evenly between whole numbers. */
 #define GOLDEN_RATIO 1.618033988749895
 
@@ -62,12 +67,24 @@ kr_status kr_alignment_read(const kr_alignment *a, const kr_side *side, kr_chann
     return KR_OK;
 }
 
+/* Pixels across the whole frame, at a side's own size. */
+static double frame_width_of(const kr_side *side) {
+    return round(side->unscaled->window.width / side->region.width);
+}
+
+/* Pixels down the whole frame, at a side's own size. */
+static double frame_height_of(const kr_side *side) {
+    return round(side->unscaled->window.height / side->region.height);
+}
+
 kr_sparse_pixels kr_sparse_pixels_start(const kr_alignment *a, int count) {
     size_t visible = 0;
     for (int y = 0; y < a->window.height; y++)
         for (int x = 0; x < a->window.width; x++)
             visible += weight_at(a, x, y) > 0;
-    return (kr_sparse_pixels){a, .share = count / (double)visible, .x = -1};
+    double scale = frame_width_of(&a->sides[a->larger]) / frame_width_of(&a->sides[!a->larger]);
+    double thinning = fmin(fmax(scale * scale / MAX_CHEAP_AREA, 1), MAX_THINNING);
+    return (kr_sparse_pixels){a, .share = count / thinning / (double)visible, .x = -1};
 }
 
 bool kr_sparse_pixels_next(kr_sparse_pixels *walk) {
@@ -147,15 +164,6 @@ static span pixels_inside(int count, double start, double length, double other_s
     double first = fmax(ceil((other_start - start) / length * count - EDGE_TOLERANCE), 0);
     double end = floor((other_start + other_length - start) / length * count + EDGE_TOLERANCE);
     return (span){(int)first, (int)(fmin(end, count) - first)};
-}
-
-/* Pixels across the whole frame, at a side's own size. */
-static double frame_width_of(const kr_side *side) {
-    return round(side->unscaled->window.width / side->region.width);
-}
-
-static double frame_height_of(const kr_side *side) {
-    return round(side->unscaled->window.height / side->region.height);
 }
 
 kr_status kr_alignment_line_up(kr_alignment *a, kr_error *error) {

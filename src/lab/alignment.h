@@ -57,7 +57,8 @@ typedef struct kr_sparse_pixels {
     float weight; /* the mask's, there */
 } kr_sparse_pixels;
 
-/* Starts before the first of about `count` pixels, or of all if there are no more. */
+/* Starts before the first of about `count` pixels, or of all if there are no more. There are
+ * fewer if one picture is many times the size of the other. */
 kr_sparse_pixels kr_sparse_pixels_start(const kr_alignment *alignment, int count);
 
 /* Moves to the next pixel. Returns false after the last. */

@@ -132,8 +132,10 @@ static kr_viewing viewing_of(const kr_exhibit *reference, const kr_exhibit *test
         viewing.encoding.exposure = keys->exposure + viewing.encoding.ev100_stops;
     if (kr_is_set(keys->ev100))
         viewing.encoding.exposure += kr_stops_of_ev100(keys->ev100) - viewing.encoding.ev100_stops;
-    if (keys->tone_map) {
-        viewing.encoding.tone_map = keys->tone_map;
+    /* A new render still has the scene's tone map, whose file a stored reference may not find. */
+    const kr_tone_map *other = viewing.encoding.missing ? test->encoding.tone_map : NULL;
+    if (keys->tone_map || (other && viewing.is_hdr)) {
+        viewing.encoding.tone_map = keys->tone_map ? keys->tone_map : other;
         viewing.encoding.missing = NULL;
     }
     return viewing;

@@ -115,6 +115,8 @@ static const char *describe_display(kr_comparison *c, const kr_encoding *found, 
 
 static kr_status try_display(search *s) {
     const kr_alignment *a = s->alignment;
+    if (s->comparison->viewing.encoding.missing)
+        return KR_OK; /* that explains the difference */
     kr_encoding found;
     double share_left = 1;
     KR_TRY(kr_search_display(a, &s->scratch, &found, &share_left, s->error));

@@ -9,7 +9,7 @@
 #include "lab/same_size.h"
 
 /* A filter is kept if it leaves at most this share of the difference. Merely smoothing a picture's
- * noise leaves more: 0.59 with the bilinear filter, which smooths most. */
+ * noise leaves more: about 0.6 with the bilinear filter, which smooths most. */
 #define MAX_SHARE_LEFT 0.5
 
 /* Filters are tried on about this many pixels. */

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 import OpenEXR
-import PyOpenColorIO as ocio  # noqa: N813
+import PyOpenColorIO as ocio
 from common import HERE, KERATIN, read_rgba
 from PIL import Image
 

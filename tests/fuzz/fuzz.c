@@ -2,6 +2,7 @@
  * Each input is written to a file in the current folder, and read as a user's file would be. */
 #include "geometry/formats/contents.h"
 #include "geometry/segments.h"
+#include "image/tone_map.h"
 #include "scene/mtl_material.h"
 #include "scene/world.h"
 
@@ -45,6 +46,13 @@ static kr_status read_materials(const char *path, kr_arena *arena, kr_error *err
     for (size_t i = 0; i < library.materials.count; i++)
         KR_TRY(kr_mtl_create_material(&library.materials.items[i], "input.obj", NULL, &textures,
                                       &material, error));
+    return KR_OK;
+}
+
+static kr_status read_tone_map(const char *path, kr_arena *arena, kr_error *error) {
+    const kr_tone_map *map = NULL;
+    KR_TRY(kr_tone_map_open(path, "", arena, &map, error));
+    kr_tone_map_apply(map, kr_vec(-1, 0.3F, 100));
     return KR_OK;
 }
 
@@ -99,6 +107,7 @@ int LLVMFuzzerTestOneInput(const char *data, size_t size) {
     kr_arena arena = {0};
     kr_error error = {0};
     kr_status status = kr_is_geometry_file(path)             ? read_geometry(path, &arena, &error)
+                       : kr_tone_map_names_file(path)        ? read_tone_map(path, &arena, &error)
                        : kr_path_has_extension(path, ".mtl") ? read_materials(path, &arena, &error)
                                                              : read_scene(path, &arena, &error);
     kr_arena_free(&arena);
