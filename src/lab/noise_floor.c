@@ -1,7 +1,11 @@
 /* The floor is measured on a stand-in for the test: the reference with its own noise taken out, and
  * the test's noise put in. That pair differs by noise alone, and goes through the same mask,
  * display and blocks as the real one. Since the reference stays as it is, so do the denominators of
- * the relative MSE and the exposures of HDR-FLIP. */
+ * the relative MSE and the exposures of HDR-FLIP.
+ *
+ * One picture cannot tell its noise from its fine detail. The difference of two independent renders
+ * holds both their noises and none of the detail that they share, so it refines the stand-in
+ * wherever it is no larger than the variances allow. */
 #include "lab/noise_floor.h"
 
 #include "lab/noise_model.h"
@@ -33,8 +37,9 @@ typedef struct simulation {
     const kr_noisy_pair *pair;
     kr_noisy_plane sides[2]; /* one that has no noise has no variances */
     kr_noise_model models[2];
+    kr_noisy_plane difference; /* the test less the reference, if their noise is independent */
+    kr_noise_model difference_model;
     int base;           /* the side that the stand-in is made from */
-    bool moves_noise;   /* the test's noise must be made independent of the reference's */
     kr_picture scratch; /* RGBA, through which a plane is displayed and masked */
     kr_arena arena;
     kr_error *error;
@@ -70,28 +75,25 @@ static kr_status read_side(simulation *s, int side) {
     return KR_OK;
 }
 
-/* The difference of independent renders holds both their noises, and none of their shared detail.
- */
-static kr_status bound_by_difference(simulation *s, kr_plane *factors) {
+static void subtract_sides(const simulation *s) {
     const kr_noisy_plane *a = &s->sides[0], *b = &s->sides[1];
-    kr_noisy_plane difference;
-    int width = a->values.width, height = a->values.height;
-    KR_TRY(kr_plane_alloc(&difference.values, width, height, &s->arena, s->error));
-    KR_TRY(kr_plane_alloc(&difference.variances, width, height, &s->arena, s->error));
+    const kr_noisy_plane *d = &s->difference;
     for (size_t i = 0; i < kr_plane_area(&a->values); i++) {
-        difference.values.pixels[i] = b->values.pixels[i] - a->values.pixels[i];
-        difference.variances.pixels[i] = b->variances.pixels[i] + a->variances.pixels[i];
+        d->values.pixels[i] = b->values.pixels[i] - a->values.pixels[i];
+        d->variances.pixels[i] = b->variances.pixels[i] + a->variances.pixels[i];
     }
-    KR_TRY(kr_noise_bound(&difference, &s->arena, factors, s->error));
-    kr_arena_release(&s->arena, difference.values.pixels);
-    kr_arena_release(&s->arena, difference.variances.pixels);
-    return KR_OK;
+}
+
+static bool has_difference(const simulation *s) {
+    return s->difference.values.pixels;
 }
 
 static kr_status bound_variances(simulation *s) {
     kr_plane shared = {0}, own;
-    if (s->pair->relation == KR_NOISE_INDEPENDENT && is_noisy(s, 0) && is_noisy(s, 1))
-        KR_TRY(bound_by_difference(s, &shared));
+    if (has_difference(s)) {
+        subtract_sides(s);
+        KR_TRY(kr_noise_bound(&s->difference, &s->arena, &shared, s->error));
+    }
     for (int side = 0; side < 2; side++) {
         if (!is_noisy(s, side))
             continue;
@@ -103,6 +105,23 @@ static kr_status bound_variances(simulation *s) {
     }
     kr_arena_release(&s->arena, shared.pixels);
     return KR_OK;
+}
+
+static kr_status make_models(simulation *s) {
+    const kr_window *w = &s->pair->alignment->window;
+    kr_noisy_plane *d = &s->difference;
+    if (s->pair->relation == KR_NOISE_INDEPENDENT && is_noisy(s, 0) && is_noisy(s, 1)) {
+        KR_TRY(kr_plane_alloc(&d->values, w->width, w->height, &s->arena, s->error));
+        KR_TRY(kr_plane_alloc(&d->variances, w->width, w->height, &s->arena, s->error));
+    }
+    KR_TRY(bound_variances(s));
+    for (int side = 0; side < 2; side++)
+        if (is_noisy(s, side))
+            KR_TRY(kr_noise_model_make(&s->sides[side], &s->arena, &s->models[side], s->error));
+    if (!has_difference(s))
+        return KR_OK;
+    subtract_sides(s);
+    return kr_noise_model_make(d, &s->arena, &s->difference_model, s->error);
 }
 
 /* Under the mask, and over the three channels. */
@@ -134,22 +153,28 @@ static size_t likest_neighbor(const kr_plane *plane, int x, int y) {
 static kr_status draw_stand_in(const simulation *s, int draw, kr_arena *arena, kr_plane *result) {
     const kr_plane *base = &s->sides[s->base].values;
     kr_plane noises[2];
-    for (int side = 0; side < 2; side++) {
-        KR_TRY(kr_plane_alloc(&noises[side], base->width, base->height, arena, s->error));
-        if (is_noisy(s, side))
-            KR_TRY(kr_noise_model_draw(&s->models[side], kr_hash((uint64_t)draw, (uint64_t)side),
-                                       &noises[side], s->error));
-    }
+    for (int side = 0; side < 2; side++)
+        KR_TRY(is_noisy(s, side)
+                   ? kr_noise_model_draw(&s->models[side], kr_hash((uint64_t)draw, (uint64_t)side),
+                                         arena, &noises[side], s->error)
+                   : kr_plane_alloc(&noises[side], base->width, base->height, arena, s->error));
     const kr_plane *clean = &noises[s->base], *added = &noises[1 - s->base];
-    for (size_t i = 0; i < kr_plane_area(base); i++)
-        clean->pixels[i] = base->pixels[i] - clean->pixels[i];
     KR_TRY(kr_plane_alloc(result, base->width, base->height, arena, s->error));
+    for (size_t i = 0; i < kr_plane_area(base); i++) {
+        result->pixels[i] = -noises[s->base].pixels[i];
+        clean->pixels[i] = base->pixels[i] + result->pixels[i];
+    }
+    /* Noise that the two may share is made independent by taking each pixel's from a neighbour. */
+    bool moves_noise = !has_difference(s) && is_noisy(s, 0) && is_noisy(s, 1);
     for (int y = 0; y < base->height; y++)
-        for (int x = 0; x < base->width; x++) {
-            size_t i = (size_t)y * (size_t)base->width + (size_t)x;
-            result->pixels[i] =
-                clean->pixels[i] + added->pixels[s->moves_noise ? likest_neighbor(clean, x, y) : i];
-        }
+        for (int x = 0; x < base->width; x++)
+            kr_plane_row(result, y)[x] += moves_noise ? added->pixels[likest_neighbor(clean, x, y)]
+                                                      : kr_plane_row(added, y)[x];
+    if (has_difference(s))
+        KR_TRY(kr_noise_model_condition(&s->difference_model, kr_hash((uint64_t)draw, 2), result,
+                                        arena, s->error));
+    for (size_t i = 0; i < kr_plane_area(base); i++)
+        result->pixels[i] += base->pixels[i];
     return KR_OK;
 }
 
@@ -222,14 +247,15 @@ static double count_measured(const kr_plane *shown) {
     return sum * sum / squares;
 }
 
-/* The relative MSE and the loss of SSIM go as the square of the noise. */
+/* The loss of SSIM goes as the square of the noise. So does the relative MSE, which a few dark
+ * pixels can sway besides. */
 static bool is_within(const kr_noise_floor *f, const kr_measures *m, double pixel_count) {
     const double *mean = m->reference_mean;
     if (m->rmse <= ROUNDING * fabs(mean[0] + mean[1] + mean[2]) / 3)
         return true;
     double margin = FLOOR_MARGIN + CHANCE_MARGIN / sqrt(pixel_count);
     bool is_beyond = kr_main_flip(m) > margin * f->flip || m->rmse > margin * f->rmse ||
-                     m->relmse > margin * margin * f->relmse ||
+                     m->relmse > pow(margin, 4) * f->relmse ||
                      1 - m->ssim > margin * margin * (1 - f->ssim) + SSIM_ROUNDING;
     for (int c = 0; c < 3; c++)
         is_beyond |= fabs(kr_mean_ratio(m, c) - 1) > MAX_MEAN_SIGMAS * f->mean_ratio[c] + ROUNDING;
@@ -239,16 +265,11 @@ static bool is_within(const kr_noise_floor *f, const kr_measures *m, double pixe
 static kr_status simulate(simulation *s, const kr_measures *measures, kr_noise_floor *f) {
     for (int side = 0; side < 2; side++)
         KR_TRY(read_side(s, side));
-    KR_TRY(bound_variances(s));
+    if (total_variance(s, 0) + total_variance(s, 1) == 0) /* as in most lobes of most scenes */
+        s->sides[0].variances = s->sides[1].variances = (kr_plane){0};
+    KR_TRY(make_models(s));
     const double totals[] = {total_variance(s, 0), total_variance(s, 1)};
-    for (int side = 0; side < 2; side++) {
-        if (totals[side] > 0)
-            KR_TRY(kr_noise_model_make(&s->sides[side], &s->arena, &s->models[side], s->error));
-        else
-            s->sides[side].variances.pixels = NULL;
-    }
     s->base = s->sides[0].values.pixels ? 0 : 1;
-    s->moves_noise = s->pair->relation != KR_NOISE_INDEPENDENT && is_noisy(s, 0) && is_noisy(s, 1);
     kr_plane base;
     KR_TRY(prepare_scratch(s));
     KR_TRY(present(s, &s->sides[s->base].values, &s->arena, &base));

@@ -32,6 +32,13 @@ void kr_plane_filter(const kr_plane *plane, const kr_kernel *kernel, const kr_pl
     }
 }
 
+void kr_plane_blur(const kr_plane *plane, int radius, const kr_plane *scratch) {
+    kr_kernel box = {.radius = radius};
+    for (int i = 0; i <= 2 * radius; i++)
+        box.across[i] = box.down[i] = kr_splat(1 / (float)(2 * radius + 1));
+    kr_plane_filter(plane, &box, scratch);
+}
+
 static kr_float4 mean_of_square(const kr_plane *plane, int left, int top, int side) {
     double sums[3] = {0}, weight = 0, count = 0;
     for (int y = top; y < top + side && y < plane->height; y++)

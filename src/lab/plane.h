@@ -31,6 +31,9 @@ typedef struct kr_kernel {
 /* In place. Edge pixels repeat outward. `scratch` has the plane's size. */
 void kr_plane_filter(const kr_plane *plane, const kr_kernel *kernel, const kr_plane *scratch);
 
+/* The same with the mean of the square that reaches `radius` pixels each way. */
+void kr_plane_blur(const kr_plane *plane, int radius, const kr_plane *scratch);
+
 /* Means over squares of `side` pixels, which are cut short at the right and the bottom. The last
  * lane weighs the others, and is itself a plain mean. */
 kr_status kr_plane_reduce(const kr_plane *plane, int side, kr_arena *arena, kr_plane *reduced,
