@@ -28,7 +28,8 @@ void kr_accel_release(kr_accel *accel);
 /* How many meshes and grooms had their BVH from the earlier one. */
 size_t kr_accel_reused_shapes(const kr_accel *accel);
 
-/* Finds the nearest hit. */
+/* Finds the nearest hit. Where primitives coincide, the choice among them depends only on the
+ * scene, and not on the BVH or the instruction set (coincident.h). */
 bool kr_accel_intersect(const kr_accel *accel, kr_subset subset, const kr_ray *ray, kr_hit *hit);
 
 /* `kr_accel_intersect` against everything, for a ray whose origin is `origin` before rounding. One
@@ -44,8 +45,8 @@ typedef enum kr_visibility {
 
 kr_visibility kr_accel_visibility(const kr_accel *accel, const kr_ray *ray);
 
-/* The triangles and spheres along a ray, in no fixed order. Returns how many, up to `most`. Only
- * for a world that has solids or thin walls. */
+/* The triangles and spheres along a ray, in the order in which they would win a tie. Returns how
+ * many, up to `most`. */
 size_t kr_accel_gather_faces(const kr_accel *accel, const kr_ray *ray, kr_hit *hits, size_t most);
 
 /* The first hit on each hidden light along a ray, in no fixed order. Returns how many, up to

@@ -52,7 +52,7 @@ static RTCGeometry new_geometry(const kr_accel *accel, const kr_placement *place
         geometry = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_USER);
         rtcSetGeometryUserPrimitiveCount(geometry, 1);
     }
-    kr_embree_set_callbacks(geometry, placement, traits, accel->world->traits);
+    kr_embree_set_callbacks(geometry, placement, traits);
     return geometry;
 }
 
@@ -139,7 +139,8 @@ kr_status kr_accel_build(const kr_world *world, int threads, bool parts_hair,
                         .center = kr_box_center(&world->bounds),
                         .radius = kr_box_radius(&world->bounds),
                         .focus_center = kr_box_center(&world->focus),
-                        .focus_radius = kr_box_radius(&world->focus)};
+                        .focus_radius = kr_box_radius(&world->focus),
+                        .plane_error = kr_world_max_plane_error(world)};
     KR_TRY(KR_ALLOC(arena, accel->shared, world->shape_count, error));
 
     char settings[96]; /* the cache is for subdivision, and would reserve 128 MiB */

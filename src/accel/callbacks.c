@@ -2,6 +2,12 @@
  * single rays are traced, so its packet types have the layout of the plain ones. */
 #include "accel/embree.h"
 
+#include <float.h>
+
+/* A ray that grazes a triangle looks past it for coincident faces, but at most this many times as
+ * far as one that meets it head-on. */
+#define MAX_TIE_SECANT 100.F
+
 static kr_line line_of(const struct RTCRay *ray) {
     return (kr_line){kr_vec(ray->org_x, ray->org_y, ray->org_z),
                      kr_vec(ray->dir_x, ray->dir_y, ray->dir_z)};
@@ -59,10 +65,30 @@ static kr_hit hit_of(const struct RTCFilterFunctionNArguments *call) {
                          ((const struct RTCRay *)call->ray)->tfar);
 }
 
+/* Accepts a hit, and has the search go on for `window` past it. Embree reads `tfar` again after a
+ * callback, and this never leaves it above its value before the hit. */
+static inline void add_candidate(const kr_query *query, const kr_hit *hit, float window,
+                                 struct RTCRay *ray) {
+    window += kr_distance_error(query->ray, hit->distance);
+    kr_candidates_add(query->candidates, query->world, query->ray, hit, window);
+    ray->tfar = query->candidates->t_max;
+}
+
 static void filter_triangle_hit(const struct RTCFilterFunctionNArguments *call) {
+    const kr_query *query = (const kr_query *)call->context;
+    struct RTCRay *ray = (struct RTCRay *)call->ray;
     kr_hit hit = hit_of(call);
-    if (!stops_ray((const kr_query *)call->context, &hit))
+    if (!stops_ray(query, &hit)) {
         call->valid[0] = 0;
+    } else if (query->candidates) {
+        /* An upper bound, since neither vector has unit length, and square roots would be slower.
+         */
+        kr_vec3 direction = line_of(ray).direction;
+        float secant = 3 * kr_max3(kr_abs4(hit.normal)) * kr_max3(kr_abs4(direction)) /
+                       kr_max(fabsf(kr_dot(hit.normal, direction)), FLT_MIN);
+        secant = kr_min(secant, MAX_TIE_SECANT);
+        add_candidate(query, &hit, 2 * query->candidates->plane_error * secant, ray);
+    }
 }
 
 static void filter_triangle_occlusion(const struct RTCFilterFunctionNArguments *call) {
@@ -76,7 +102,7 @@ static void filter_triangle_occlusion(const struct RTCFilterFunctionNArguments *
 static inline void filter_segment_hit(const struct RTCFilterFunctionNArguments *call,
                                       const kr_segments *segments) {
     const kr_query *query = (const kr_query *)call->context;
-    const struct RTCRay *ray = (const struct RTCRay *)call->ray;
+    struct RTCRay *ray = (struct RTCRay *)call->ray;
     kr_hit hit = kr_embree_hit((const struct RTCHit *)call->hit, ray->tfar);
     __builtin_prefetch(&segments->starts[hit.piece.primitive]); /* for shading it */
     kr_line line = line_of(ray);
@@ -84,9 +110,15 @@ static inline void filter_segment_hit(const struct RTCFilterFunctionNArguments *
                       ? kr_segments_on_ribbon(segments, &line, hit.piece.primitive, hit.u)
                       : kr_dot(hit.normal, line.direction) < 0;
     if (!counts || query->gathering ||
-        is_same_passage(segments, &line, query->ray->leaving, hit.piece) || is_hole(query, &hit) ||
+        is_same_passage(segments, &line, query->ray->leaving, hit.piece) ||
+        (kr_ray_leaves_strand(query->ray) &&
+         kr_hit_coincides_with_passage(query->world, query->ray, &hit)) ||
+        is_hole(query, &hit) ||
         (query->crossings && cross(query->crossings, segments, &line, &hit)))
         call->valid[0] = 0;
+    else if (query->candidates)
+        add_candidate(query, &hit,
+                      KR_STRAND_TIE_RADII * segments->max_radius / kr_length(line.direction), ray);
 }
 
 static void filter_strand_hit(const struct RTCFilterFunctionNArguments *call) {
@@ -141,12 +173,12 @@ static float distance_to_quadric(const kr_placement *placement, kr_query *query,
 
 static void intersect_quadric(const struct RTCIntersectFunctionNArguments *call) {
     struct RTCRayHit *record = (struct RTCRayHit *)call->rayhit;
-    float distance = distance_to_quadric(call->geometryUserPtr, (kr_query *)call->context,
-                                         record->ray.tfar, false);
-    if (distance < INFINITY) {
-        record->ray.tfar = distance;
-        record->hit = (struct RTCHit){.geomID = call->geomID, .instID = {RTC_INVALID_GEOMETRY_ID}};
-    }
+    kr_query *query = (kr_query *)call->context;
+    kr_hit hit = {.piece.placement = call->geomID,
+                  .distance =
+                      distance_to_quadric(call->geometryUserPtr, query, record->ray.tfar, false)};
+    if (hit.distance < INFINITY)
+        add_candidate(query, &hit, query->candidates->plane_error, &record->ray);
 }
 
 static void occlude_by_quadric(const struct RTCOccludedFunctionNArguments *call) {
@@ -156,8 +188,7 @@ static void occlude_by_quadric(const struct RTCOccludedFunctionNArguments *call)
         ray->tfar = -INFINITY;
 }
 
-void kr_embree_set_callbacks(RTCGeometry geometry, const kr_placement *placement, unsigned traits,
-                             unsigned world_traits) {
+void kr_embree_set_callbacks(RTCGeometry geometry, const kr_placement *placement, unsigned traits) {
     rtcSetGeometryUserData(geometry, (void *)placement);
     if (placement->shape->kind == KR_SHAPE_STRANDS) {
         rtcSetGeometryIntersectFilterFunction(geometry, filter_strand_hit);
@@ -167,9 +198,7 @@ void kr_embree_set_callbacks(RTCGeometry geometry, const kr_placement *placement
         rtcSetGeometryIntersectFunction(geometry, intersect_quadric);
         rtcSetGeometryOccludedFunction(geometry, occlude_by_quadric);
     } else {
-        /* Any face may be flush with a solid or a thin wall, and is then gathered. */
-        if (traits & KR_HAS_HOLES || world_traits & (KR_IS_SOLID | KR_IS_THIN_WALL))
-            rtcSetGeometryIntersectFilterFunction(geometry, filter_triangle_hit);
+        rtcSetGeometryIntersectFilterFunction(geometry, filter_triangle_hit);
         if (traits & (KR_HAS_HOLES | KR_IS_THIN_WALL))
             rtcSetGeometryOccludedFilterFunction(geometry, filter_triangle_occlusion);
     }

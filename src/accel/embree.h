@@ -2,6 +2,7 @@
 #pragma once
 
 #include "accel/accel.h"
+#include "accel/coincident.h"
 
 #if KR_EMBREE_MAJOR >= 4
 #include <embree4/rtcore.h>
@@ -27,13 +28,15 @@ typedef struct kr_gathering {
     size_t count, most;
 } kr_gathering;
 
-/* Embree hands its context to each callback, which finds our ray behind it. */
+/* Embree hands its context to each callback, which finds our ray behind it. Every ray clears one
+ * of these, and past 80 bytes GCC does that with a string instruction that is far slower. */
 typedef struct kr_query {
     kr_embree_context context;
     const kr_world *world;
     const kr_ray *ray;
-    kr_crossings *crossings; /* if the ray passes through strands */
-    kr_gathering *gathering; /* if it collects the faces that it meets, and passes through them */
+    kr_candidates *candidates; /* if it looks for its nearest hit */
+    kr_crossings *crossings;   /* if the ray passes through strands */
+    kr_gathering *gathering;   /* if it collects the faces that it meets, and passes through them */
     const kr_placement *ignored; /* it passes through this one */
     bool is_local;               /* it is traced in one solid's own space, with no IDs to go by */
     bool met_thin_wall;          /* set when a shadow ray passes one */
@@ -56,7 +59,8 @@ struct kr_accel {
     RTCScene *shared; /* by shape, for those that are instanced */
     kr_dvec3 center, focus_center;
     double radius, focus_radius;
-    size_t adopted; /* shapes */
+    float plane_error; /* kr_world_max_plane_error */
+    size_t adopted;    /* shapes */
 };
 
 /* Whether a placement belongs to a subset. */
@@ -67,17 +71,16 @@ void kr_embree_adopt(kr_accel *accel, const kr_accel *earlier, bool parts_hair);
 
 static inline kr_hit kr_embree_hit(const struct RTCHit *hit, float distance) {
     bool is_instance = hit->instID[0] != RTC_INVALID_GEOMETRY_ID;
-    return (kr_hit){{is_instance ? hit->instID[0] : hit->geomID, hit->primID},
-                    distance,
-                    hit->u,
-                    hit->v,
-                    kr_vec(hit->Ng_x, hit->Ng_y, hit->Ng_z)};
+    return (kr_hit){.piece = {is_instance ? hit->instID[0] : hit->geomID, hit->primID},
+                    .distance = distance,
+                    .u = hit->u,
+                    .v = hit->v,
+                    .normal = kr_vec(hit->Ng_x, hit->Ng_y, hit->Ng_z)};
 }
 
 /* Gives a geometry the callbacks that its kind of shape needs, for the traits of the materials that
- * it may have, and for those of the whole world. */
-void kr_embree_set_callbacks(RTCGeometry geometry, const kr_placement *placement, unsigned traits,
-                             unsigned world_traits);
+ * it may have. */
+void kr_embree_set_callbacks(RTCGeometry geometry, const kr_placement *placement, unsigned traits);
 void kr_embree_set_cap_callbacks(RTCGeometry geometry, kr_cap *caps);
 
 /* For round segments (round_strands.c). The second gives NULL if they need no caps, and the third

@@ -1,6 +1,8 @@
 /* Ray queries. */
 #include "accel/embree.h"
 
+#include <stdlib.h>
+
 static struct RTCRay embree_ray(const kr_ray *ray) {
     kr_vec3 o = ray->line.origin, d = ray->line.direction;
     return (struct RTCRay){.org_x = o[0],
@@ -13,19 +15,44 @@ static struct RTCRay embree_ray(const kr_ray *ray) {
                            .mask = UINT32_MAX};
 }
 
-static bool intersect(RTCScene scene, kr_query *query, kr_hit *hit) {
+/* Runs the query, whose callbacks see each hit. Returns Embree's own record of the last one that
+ * they accepted. */
+static struct RTCRayHit traverse(RTCScene scene, kr_query *query, float t_max) {
     struct RTCRayHit record = {
         .ray = embree_ray(query->ray),
         .hit = {.geomID = RTC_INVALID_GEOMETRY_ID, .instID = {RTC_INVALID_GEOMETRY_ID}}};
+    record.ray.tfar = t_max;
     kr_embree_intersect(scene, query, &record);
-    if (record.hit.geomID == RTC_INVALID_GEOMETRY_ID)
+    return record;
+}
+
+/* Finds the nearest hit, or of several that tie for it, the one that precedes the others. The ray
+ * passes through `ignored`, which may be NULL. */
+static bool intersect(const kr_accel *accel, kr_subset subset, const kr_ray *ray,
+                      const kr_placement *ignored, kr_hit *hit) {
+    kr_candidates candidates; /* its hits are written before they are read */
+    candidates.t_max = ray->reach;
+    candidates.count = 0;
+    candidates.plane_error = accel->plane_error;
+    candidates.is_settled = false;
+    kr_query query = {
+        .world = accel->world, .ray = ray, .candidates = &candidates, .ignored = ignored};
+    traverse(accel->scenes[subset], &query, ray->reach);
+    if (candidates.count == 0)
         return false;
-    *hit = kr_embree_hit(&record.hit, record.ray.tfar);
+    if (candidates.count == 1) {
+        *hit = candidates.hits[0];
+        return true;
+    }
+    kr_candidates_settle(&candidates, accel->world, ray);
+    if (candidates.count > KR_MAX_CANDIDATES)
+        traverse(accel->scenes[subset], &query, candidates.t_max);
+    *hit = candidates.winner;
     return true;
 }
 
 bool kr_accel_intersect(const kr_accel *accel, kr_subset subset, const kr_ray *ray, kr_hit *hit) {
-    return intersect(accel->scenes[subset], &(kr_query){.world = accel->world, .ray = ray}, hit);
+    return intersect(accel, subset, ray, NULL, hit);
 }
 
 static bool intersect_in_own_space(const kr_accel *accel, const kr_placement *placement,
@@ -44,8 +71,12 @@ static bool intersect_in_own_space(const kr_accel *accel, const kr_placement *pl
     line = kr_dline_transform(&placement->inverse, line);
     kr_ray ray =
         kr_ray_from((kr_line){kr_narrow(line.origin), kr_narrow(line.direction)}, reach, 0);
-    return intersect(accel->shared[placement->shape->index],
-                     &(kr_query){.world = accel->world, .ray = &ray, .is_local = true}, hit);
+    kr_query query = {.world = accel->world, .ray = &ray, .is_local = true};
+    struct RTCRayHit record = traverse(accel->shared[placement->shape->index], &query, reach);
+    if (record.hit.geomID == RTC_INVALID_GEOMETRY_ID)
+        return false;
+    *hit = kr_embree_hit(&record.hit, record.ray.tfar);
+    return true;
 }
 
 bool kr_accel_intersect_locally(const kr_accel *accel, const kr_ray *ray, kr_dvec3 origin,
@@ -58,20 +89,29 @@ bool kr_accel_intersect_locally(const kr_accel *accel, const kr_ray *ray, kr_dve
         hit->piece.placement = placement;
         before.reach = hit->distance;
     }
-    kr_query others = {.world = accel->world, .ray = &before, .ignored = own};
-    return intersect(accel->scenes[KR_SUBSET_ALL], &others, hit) || hits_own;
+    return intersect(accel, KR_SUBSET_ALL, &before, own, hit) || hits_own;
 }
 
 static size_t gather(const kr_accel *accel, kr_subset subset, const kr_ray *ray, kr_hit *hits,
                      size_t most) {
     kr_gathering gathering = {hits, 0, most};
     kr_query query = {.world = accel->world, .ray = ray, .gathering = &gathering};
-    intersect(accel->scenes[subset], &query, &(kr_hit){0});
+    traverse(accel->scenes[subset], &query, ray->reach);
     return gathering.count;
 }
 
+/* For qsort_r. A sphere may be hit twice. */
+static int by_precedence(const void *first, const void *second, void *world) {
+    const kr_hit *a = first, *b = second;
+    if (kr_piece_equal(a->piece, b->piece))
+        return (a->distance > b->distance) - (a->distance < b->distance);
+    return kr_piece_precedes(world, a->piece, b->piece) ? -1 : 1;
+}
+
 size_t kr_accel_gather_faces(const kr_accel *accel, const kr_ray *ray, kr_hit *hits, size_t most) {
-    return gather(accel, KR_SUBSET_ALL, ray, hits, most);
+    size_t count = gather(accel, KR_SUBSET_ALL, ray, hits, most);
+    qsort_r(hits, count, sizeof *hits, by_precedence, (void *)accel->world);
+    return count;
 }
 
 size_t kr_accel_gather_hidden_lights(const kr_accel *accel, const kr_ray *ray, kr_hit *hits,

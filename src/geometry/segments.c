@@ -1,10 +1,19 @@
 #include "geometry/segments.h"
 
+/* A ray that passes farther than this from a joint has left the strand there. */
+#define CLEAR_RADII 1.5F
+
+static inline bool passes_clear(const kr_line *ray, kr_float4 vertex) {
+    float slack = 4 * KR_ROUNDING * kr_max3(kr_abs4(ray->origin));
+    kr_vec3 miss = kr_cross(vertex - ray->origin, ray->direction);
+    return kr_dot(miss, miss) >
+           kr_square(CLEAR_RADII * vertex[3] + slack) * kr_dot(ray->direction, ray->direction);
+}
+
 /* The ray has left the strand if it passes clear of any joint between the two segments. Asking
  * about the joints, not counting them, makes the answer independent of how a strand is cut. */
 bool kr_segments_same_passage(const kr_segments *segments, const kr_line *ray, uint32_t from,
                               uint32_t to) {
-    const float clear_radii = 1.5F;
     if (from == to)
         return true;
     uint32_t low = from < to ? from : to, high = from < to ? to : from;
@@ -13,16 +22,22 @@ bool kr_segments_same_passage(const kr_segments *segments, const kr_line *ray, u
     uint32_t strand = kr_segments_strand(segments, from);
     if (kr_segments_strand(segments, to) != strand)
         return false;
-    kr_vec3 direction = kr_normalize(ray->direction);
-    float slack = 4 * KR_ROUNDING * kr_max3(kr_abs4(ray->origin));
-
-    for (uint32_t joint = low + 1; joint <= high; joint++) {
-        kr_float4 vertex = segments->vertices[joint + strand];
-        kr_vec3 miss = kr_cross(vertex - ray->origin, direction);
-        if (kr_dot(miss, miss) > kr_square(clear_radii * vertex[3] + slack))
+    for (uint32_t joint = low + 1; joint <= high; joint++)
+        if (passes_clear(ray, segments->vertices[joint + strand]))
             return false;
-    }
     return true;
+}
+
+kr_segment_range kr_segments_passage(const kr_segments *segments, const kr_line *ray,
+                                     uint32_t from) {
+    uint32_t strand = kr_segments_strand(segments, from), first = from, last = from;
+    while (!passes_clear(ray, segments->vertices[first + strand]) && first > 0 &&
+           kr_segments_strand(segments, first - 1) == strand)
+        first--;
+    while (!passes_clear(ray, segments->vertices[last + 1 + strand]) &&
+           last + 1 < segments->count && kr_segments_strand(segments, last + 1) == strand)
+        last++;
+    return (kr_segment_range){first, last};
 }
 
 bool kr_segments_on_ribbon(const kr_segments *segments, const kr_line *ray, uint32_t segment,

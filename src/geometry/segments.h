@@ -9,6 +9,7 @@
 typedef struct kr_segments {
     size_t count, vertex_count, strand_count;
     size_t longest;      /* the most segments in a strand */
+    float max_radius;    /* of any vertex */
     kr_float4 *vertices; /* x, y, z and radius */
     kr_knot *knots;
     uint32_t *starts;      /* each segment joins this vertex to the next */
@@ -49,6 +50,15 @@ static inline uint32_t kr_segments_strand(const kr_segments *segments, uint32_t 
  * Such a hit is the same passage through the fibre, which the BSDF has already accounted for. */
 bool kr_segments_same_passage(const kr_segments *segments, const kr_line *ray, uint32_t from,
                               uint32_t to);
+
+/* A run of segments of one strand, with both ends included. */
+typedef struct kr_segment_range {
+    uint32_t first, last;
+} kr_segment_range;
+
+/* All the segments that are in the same passage as segment `from`, for a ray that left it. */
+kr_segment_range kr_segments_passage(const kr_segments *segments, const kr_line *ray,
+                                     uint32_t from);
 
 /* Embree rounds off both ends of a flat segment. Whether a hit at `u` is on the ribbon itself or
  * in the wedge that a bend opens, rather than on such a cap. */

@@ -141,6 +141,7 @@ static void measure_strand(kr_segments *out, size_t root, const kr_tessellation 
         if (along > settings->taper_start)
             vertices[i][3] *= (float)(1 - settings->taper * (along - settings->taper_start) /
                                               (1 - settings->taper_start));
+        out->max_radius = kr_max(out->max_radius, vertices[i][3]);
         low = kr_min4(low, vertices[i] - vertices[i][3]);
         high = kr_max4(high, vertices[i] + vertices[i][3]);
     }
@@ -276,6 +277,7 @@ static void join(kr_segments *whole, const kr_segments *part) {
     whole->strand_count += part->strand_count;
     whole->dropped += part->dropped;
     whole->longest = part->longest > whole->longest ? part->longest : whole->longest;
+    whole->max_radius = kr_max(whole->max_radius, part->max_radius);
     kr_box_merge(&whole->bounds, &part->bounds);
 }
 

@@ -24,13 +24,6 @@ static bool is_known(const kr_boundary *boundary, const kr_interaction *face) {
     return false;
 }
 
-/* The most by which any triangle's plane is blurred. */
-static float largest_error(const kr_world *world) {
-    const kr_box *box = &world->object_bounds;
-    return 4 * KR_ROUNDING *
-           kr_max3(kr_max4(kr_abs4(kr_narrow(box->low)), kr_abs4(kr_narrow(box->high))));
-}
-
 /* Only from a common origin do rays start clear of all the faces, on either side. */
 static void unite(kr_boundary *boundary, kr_vec3 position, kr_vec3 origin) {
     for (int i = 0; i < boundary->count; i++) {
@@ -82,7 +75,7 @@ void kr_boundary_find(const kr_accel *accel, const kr_world *world, const kr_ray
         return;
     kr_vec3 back = kr_is_entering(at) ? at->point.normal : -at->point.normal;
     float step = kr_dot(at->origin - at->point.position, back), margin = 0;
-    float half = step + largest_error(world);
+    float half = step + kr_world_max_plane_error(world);
     kr_ray across =
         kr_ray_from((kr_line){at->point.position + back * half, -back}, 2 * half, ray->seed);
     kr_hit hits[MAX_GATHERED];

@@ -87,17 +87,10 @@ static kr_vec3 next_origin(const kr_interaction *at, float distance) {
     return origin + point->normal * (kr_dot(point->normal, at->wo) < 0 ? -offset : offset);
 }
 
-static kr_line in_shape_space(const kr_placement *placement, kr_line line) {
-    if (!placement->is_instanced)
-        return line;
-    kr_dline moved = kr_dline_transform(&placement->inverse, kr_line_widen(line));
-    return (kr_line){kr_narrow(moved.origin), kr_narrow(moved.direction)};
-}
-
 void kr_interaction_at(const kr_world *world, const kr_ray *ray, const kr_hit *hit,
                        kr_interaction *at) {
     const kr_placement *placement = &world->placements.items[hit->piece.placement];
-    kr_shape_hit local = {in_shape_space(placement, ray->line),
+    kr_shape_hit local = {kr_placement_local_line(placement, ray->line),
                           hit->distance,
                           hit->piece.primitive,
                           hit->u,
@@ -105,6 +98,7 @@ void kr_interaction_at(const kr_world *world, const kr_ray *ray, const kr_hit *h
                           hit->normal};
     at->point = shape_point(placement->shape, &local);
     place_point(placement, hit->piece.primitive, &at->point);
+    at->point.error += hit->clearance;
     at->point.path.seed = ray->seed;
     at->point.path.from_camera = ray->from_camera;
     at->wo = -ray->line.direction;
@@ -178,7 +172,7 @@ kr_vec3 kr_interaction_lift(const kr_interaction *at, kr_vec3 direction) {
 /* The same for all the segments that a ray meets in one passage through a strand. */
 static uint32_t first_of_passage(const kr_placement *placement, const kr_ray *ray,
                                  uint32_t segment) {
-    kr_line line = in_shape_space(placement, ray->line);
+    kr_line line = kr_placement_local_line(placement, ray->line);
     while (segment > 0 &&
            kr_segments_same_passage(&placement->shape->segments, &line, segment - 1, segment))
         segment--;

@@ -49,6 +49,9 @@ static inline bool kr_ray_leaves_strand(const kr_ray *ray) {
 typedef struct kr_hit {
     kr_piece piece;
     float distance, u, v;
+    /* Where other faces coincide with this one: how much farther off than usual a ray must start,
+     * along the normal, to be clear of them too. Otherwise 0. */
+    float clearance;
     kr_vec3 normal; /* in the shape's space */
 } kr_hit;
 
@@ -67,6 +70,21 @@ typedef struct kr_interaction {
     kr_vec3 face_normal;
     float normal_spread; /* as in geometry/terminator.h; 0 unless the point has been smoothed */
 } kr_interaction;
+
+/* A line of render space in the space of a placement's shape. Distances along it are unchanged. */
+static inline kr_line kr_placement_local_line(const kr_placement *placement, kr_line line) {
+    if (!placement->is_instanced)
+        return line;
+    kr_dline moved = kr_dline_transform(&placement->inverse, kr_line_widen(line));
+    return (kr_line){kr_narrow(moved.origin), kr_narrow(moved.direction)};
+}
+
+/* The most by which rounding blurs the plane of any triangle, in render units. */
+static inline float kr_world_max_plane_error(const kr_world *world) {
+    const kr_box *box = &world->object_bounds;
+    return 4 * KR_ROUNDING *
+           kr_max3(kr_max4(kr_abs4(kr_narrow(box->low)), kr_abs4(kr_narrow(box->high))));
+}
 
 void kr_interaction_at(const kr_world *world, const kr_ray *ray, const kr_hit *hit,
                        kr_interaction *at);

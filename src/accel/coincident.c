@@ -1,0 +1,160 @@
+#include "accel/coincident.h"
+
+/* Faces whose normals differ by more than about a degree meet at an edge, and do not coincide. */
+#define MIN_PARALLEL_COSINE 0.9998F
+
+/* A point on a strand's surface is within this many radii of the axis, with room for rounding. */
+#define NEAR_AXIS_RADII 1.25F
+
+/* The classes of primitive, from the one that wins a tie. An emitter must be seen, since light
+ * sampling finds it. A face that transmits light must be hit, since the integrator then looks for
+ * the faces that are flush with it (integrator/boundary.h). */
+enum { RANK_LIGHT, RANK_TRANSMISSIVE, RANK_EMISSIVE, RANK_OTHER };
+
+static const kr_placement *placement_of(const kr_world *world, kr_piece piece) {
+    return &world->placements.items[piece.placement];
+}
+
+static bool is_strand(const kr_placement *placement) {
+    return placement->shape->kind == KR_SHAPE_STRANDS;
+}
+
+static int rank_of(const kr_world *world, kr_piece piece) {
+    const kr_placement *placement = placement_of(world, piece);
+    const kr_material *material = kr_placement_material(placement, piece.primitive);
+    if (!material)
+        return RANK_LIGHT;
+    if (material->traits & (KR_IS_SOLID | KR_IS_THIN_WALL) && !is_strand(placement))
+        return RANK_TRANSMISSIVE;
+    return kr_material_mean_emission(material) > 0 ? RANK_EMISSIVE : RANK_OTHER;
+}
+
+bool kr_piece_precedes(const kr_world *world, kr_piece a, kr_piece b) {
+    int rank_a = rank_of(world, a), rank_b = rank_of(world, b);
+    if (rank_a != rank_b)
+        return rank_a < rank_b;
+    return a.placement != b.placement ? a.placement < b.placement : a.primitive < b.primitive;
+}
+
+/* The two vertices of a segment, in its shape's space. */
+static const kr_float4 *ends_of(const kr_placement *placement, uint32_t segment) {
+    const kr_segments *segments = &placement->shape->segments;
+    return &segments->vertices[segments->starts[segment]];
+}
+
+/* The point of a strand's axis that belongs to a hit, with the radius there, in render space. */
+static kr_float4 axis_point(const kr_world *world, const kr_hit *hit) {
+    const kr_placement *placement = placement_of(world, hit->piece);
+    const kr_float4 *ends = ends_of(placement, hit->piece.primitive);
+    return kr_placement_vertex(placement, kr_lerp4(ends[0], ends[1], hit->u));
+}
+
+/* The point of a segment's axis that is nearest to `point`, with the radius there. */
+static kr_float4 nearest_on_axis(kr_float4 start, kr_float4 end, kr_vec3 point) {
+    kr_float4 chord = end - start;
+    float u = kr_dot(point - start, chord) / kr_max(kr_dot(chord, chord), 1e-30F);
+    return start + chord * kr_clamp(u, 0, 1);
+}
+
+/* Whether a segment passes through a point of another strand's axis, with the same radius. */
+static bool segment_holds(const kr_placement *placement, uint32_t segment, kr_float4 point) {
+    const kr_float4 *ends = ends_of(placement, segment);
+    kr_float4 apart = point - nearest_on_axis(kr_placement_vertex(placement, ends[0]),
+                                              kr_placement_vertex(placement, ends[1]), point);
+    float tolerance = KR_COINCIDENT_RADII * point[3] + KR_ROUNDING * kr_max3(kr_abs4(point));
+    return kr_length(apart) <= tolerance && fabsf(apart[3]) <= tolerance;
+}
+
+bool kr_hit_coincides_with_passage(const kr_world *world, const kr_ray *ray, const kr_hit *hit) {
+    const kr_placement *own = placement_of(world, ray->leaving);
+    kr_line line = kr_placement_local_line(own, ray->line);
+    kr_vec3 position = line.origin + line.direction * hit->distance;
+    float slack = 4 * KR_ROUNDING * kr_max3(kr_abs4(position));
+    kr_segment_range passage =
+        kr_segments_passage(&own->shape->segments, &line, ray->leaving.primitive);
+    for (uint32_t segment = passage.first; segment <= passage.last; segment++) {
+        /* This first test reads nothing of the other strand, which spares most hits a cache miss.
+         */
+        const kr_float4 *ends = ends_of(own, segment);
+        kr_float4 center = nearest_on_axis(ends[0], ends[1], position);
+        kr_vec3 apart = position - center;
+        if (kr_dot(apart, apart) <= kr_square(NEAR_AXIS_RADII * center[3] + slack) &&
+            segment_holds(own, segment, axis_point(world, hit)))
+            return true;
+    }
+    return false;
+}
+
+/* Whether two hits, of which one at least is on a strand, are at the same place. Flat strands that
+ * cross in one plane are, and so are strands that coincide. */
+static bool strand_ties(const kr_world *world, const kr_ray *ray, const kr_hit *nearest,
+                        const kr_hit *hit) {
+    if (hit->distance - nearest->distance <= kr_distance_error(ray, nearest->distance))
+        return true;
+    const kr_placement *a = placement_of(world, nearest->piece);
+    const kr_placement *b = placement_of(world, hit->piece);
+    return is_strand(a) && is_strand(b) &&
+           a->shape->segments.is_flat == b->shape->segments.is_flat &&
+           segment_holds(b, hit->piece.primitive, axis_point(world, nearest));
+}
+
+/* Whether two hits on surfaces are at the same place. If so, `*clearance` is a distance along the
+ * normal that takes a ray from either face past the rounding errors of both. */
+static bool surface_ties(const kr_world *world, const kr_ray *ray, const kr_hit *nearest,
+                         const kr_hit *hit, float *clearance) {
+    kr_interaction a, b;
+    kr_interaction_at(world, ray, nearest, &a);
+    kr_interaction_at(world, ray, hit, &b);
+    if (fabsf(kr_dot(a.face_normal, b.face_normal)) < MIN_PARALLEL_COSINE)
+        return false;
+    float gap = fabsf(kr_dot(a.point.position - b.point.position, a.face_normal));
+    *clearance = gap + kr_max(a.point.error, b.point.error);
+    return gap <= a.point.error + b.point.error ||
+           hit->distance - nearest->distance <= KR_ROUNDING * nearest->distance;
+}
+
+/* Makes `hit` the winner, if it ties with the nearest hit and precedes the winner so far. */
+static void compare(kr_candidates *candidates, const kr_world *world, const kr_ray *ray,
+                    const kr_hit *hit) {
+    const kr_hit *nearest = &candidates->nearest;
+    if (hit->distance > candidates->t_max || kr_piece_equal(hit->piece, nearest->piece))
+        return;
+    float clearance = 0;
+    bool has_strand = is_strand(placement_of(world, nearest->piece)) ||
+                      is_strand(placement_of(world, hit->piece));
+    if (has_strand ? !strand_ties(world, ray, nearest, hit)
+                   : !surface_ties(world, ray, nearest, hit, &clearance))
+        return;
+    kr_hit *winner = &candidates->winner;
+    clearance = kr_max(clearance, winner->clearance);
+    if (kr_piece_precedes(world, hit->piece, winner->piece))
+        *winner = *hit;
+    /* The next ray must start in front of every primitive in the tie. */
+    winner->distance = nearest->distance;
+    winner->clearance = clearance;
+}
+
+static bool is_nearer(const kr_world *world, const kr_hit *a, const kr_hit *b) {
+    return a->distance != b->distance ? a->distance < b->distance
+                                      : kr_piece_precedes(world, a->piece, b->piece);
+}
+
+void kr_candidates_overflow(kr_candidates *candidates, const kr_world *world, const kr_ray *ray,
+                            const kr_hit *hit) {
+    if (candidates->is_settled)
+        compare(candidates, world, ray, hit);
+    else if (is_nearer(world, hit, &candidates->hits[0]))
+        candidates->hits[0] = *hit;
+}
+
+void kr_candidates_settle(kr_candidates *candidates, const kr_world *world, const kr_ray *ray) {
+    const kr_hit *hits = candidates->hits, *nearest = hits;
+    size_t count = candidates->count < KR_MAX_CANDIDATES ? candidates->count : KR_MAX_CANDIDATES;
+    for (size_t i = 1; i < count; i++)
+        if (is_nearer(world, &hits[i], nearest))
+            nearest = &hits[i];
+    candidates->winner = candidates->nearest = *nearest;
+    candidates->is_settled = true;
+    for (size_t i = 0; i < count; i++)
+        compare(candidates, world, ray, &hits[i]);
+}

@@ -1,0 +1,59 @@
+/* Geometry that coincides, exactly or to rounding. Which of two such hits Embree finds nearer
+ * depends on its BVH and instruction set, so the choice is made here instead, by a rule that
+ * depends only on the scene (docs/rendering.md). Private to this folder. */
+#pragma once
+
+#include "scene/interaction.h"
+
+/* How far past the hit on a strand the hit on a coincident strand may lie, in radii. The two differ
+ * most at the silhouette, by the square root of twice KR_COINCIDENT_RADII. */
+#define KR_STRAND_TIE_RADII 0.25F
+
+/* Two strands coincide where their axes and their radii agree to this share of the radius. That is
+ * several times the error with which Embree finds a round segment's surface. */
+#define KR_COINCIDENT_RADII 0.02F
+
+enum { KR_MAX_CANDIDATES = 8 };
+
+/* The hits that one ray has found so far, of which it will keep one. */
+typedef struct kr_candidates {
+    float t_max;  /* no hit past this distance can tie with the nearest */
+    size_t count; /* may pass KR_MAX_CANDIDATES; `hits` then lacks some, but never the nearest */
+    float plane_error; /* kr_world_max_plane_error */
+    bool is_settled;   /* `nearest` and `t_max` are final */
+    kr_hit nearest;
+    kr_hit winner; /* of those compared with the final `nearest` */
+    kr_hit hits[KR_MAX_CANDIDATES];
+} kr_candidates;
+
+/* Whether `a` wins a tie with `b`. This orders all the primitives of a world. */
+bool kr_piece_precedes(const kr_world *world, kr_piece a, kr_piece b);
+
+/* The most by which rounding moves a hit on a strand along the ray, in render units. */
+static inline float kr_distance_error(const kr_ray *ray, float distance) {
+    return 2 * KR_ROUNDING * (distance + kr_max3(kr_abs4(ray->line.origin)));
+}
+
+/* `kr_candidates_add` for when `hits` is full. */
+void kr_candidates_overflow(kr_candidates *candidates, const kr_world *world, const kr_ray *ray,
+                            const kr_hit *hit);
+
+/* Records a hit. Any hit that ties with it is at most `window` farther along the ray. */
+static inline void kr_candidates_add(kr_candidates *candidates, const kr_world *world,
+                                     const kr_ray *ray, const kr_hit *hit, float window) {
+    candidates->t_max = kr_min(candidates->t_max, hit->distance + window);
+    if (candidates->count < KR_MAX_CANDIDATES)
+        candidates->hits[candidates->count] = *hit;
+    else
+        kr_candidates_overflow(candidates, world, ray, hit);
+    candidates->count++;
+}
+
+/* Sets `nearest` and `winner` from `hits`. If that has overflowed, the ray must then be traced
+ * again, which compares every hit with the nearest. */
+void kr_candidates_settle(kr_candidates *candidates, const kr_world *world, const kr_ray *ray);
+
+/* For a ray that leaves a strand: whether a hit on another strand is where that one coincides with
+ * the ray's passage through its own. The two are one fibre there, which the BSDF has accounted for.
+ */
+bool kr_hit_coincides_with_passage(const kr_world *world, const kr_ray *ray, const kr_hit *hit);
