@@ -68,9 +68,18 @@ enum {
     KR_DISPERSES = 64,  /* it reads the path's wavelength */
     KR_IS_SHADER = 128, /* not physical: as in a rasteriser, only direct light reaches it */
     KR_IS_TEXTURED = 256,
-    KR_IS_THIN_WALL = 512,   /* it transmits light, and has no inside */
-    KR_IS_CLEAR = 1024,      /* it may have a `specular_transmission` */
-    KR_CASTS_CAUSTICS = 2048 /* that transmission may deflect light */
+    KR_IS_THIN_WALL = 512,      /* it transmits light, and has no inside */
+    KR_IS_CLEAR = 1024,         /* it may have a `specular_transmission` */
+    KR_CASTS_CAUSTICS = 2048,   /* that transmission may deflect light */
+    KR_IS_ELLIPTICAL = 1 << 12, /* a fibre that looks different as it turns about its axis */
+    /* Its value includes an estimate of the light that other fibres scatter. */
+    KR_ADDS_MULTIPLE_SCATTERING = 1 << 13,
+    /* A fibre whose lobes are left as published, so that even a clear one gains or loses light. */
+    KR_IS_UNNORMALIZED = 1 << 14,
+    /* A fibre with a lobe that is dimmed or left out by its weight. */
+    KR_SCALES_LOBES = 1 << 15,
+    /* A surface that loses the light which hits a second microfacet. */
+    KR_IS_UNCOMPENSATED = 1 << 16
 };
 
 /* A homogeneous one. Coefficients are per scene unit. */

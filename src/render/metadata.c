@@ -2,6 +2,7 @@
 #include "film/asset_listing.h"
 #include "film/releases.h"
 #include "image/attributes.h"
+#include "render/bias.h"
 #include "render/request.h"
 #include "render/scene_text.h"
 #include "schema/digest.h"
@@ -16,30 +17,6 @@ kr_status kr_record_make(const kr_document *document, kr_stage *stage, kr_record
     KR_TRY(
         kr_identity_of_scene(document, &stage->description, &stage->arena, &record->scene, error));
     return kr_assets_list(document, &stage->files, &stage->arena, &record->assets, error);
-}
-
-static bool averages_hair(const kr_world *world) {
-    for (size_t i = 0; i < world->placements.count; i++) {
-        const kr_placement *placement = &world->placements.items[i];
-        if (placement->shape->kind == KR_SHAPE_STRANDS && placement->materials->averaged)
-            return true;
-    }
-    return false;
-}
-
-/* The options that make the picture other than the exact solution, with commas between. */
-static const char *list_biases(const kr_stage *stage, kr_arena *arena) {
-    const kr_render_keys *render = &stage->description.render;
-    bool is_dual = render->integrator == KR_INTEGRATOR_DUAL_SCATTERING;
-    const char *list = kr_arena_format(
-        arena, "%s%s%s%s%s%s%s%s", is_dual ? ",dual_scattering" : "",
-        is_dual && render->dual_scattering.method == KR_DUAL_GRID ? ",voxel_grid" : "",
-        render->integrator == KR_INTEGRATOR_DIRECT ? ",direct" : "",
-        render->shadows ? "" : ",no_shadows", render->max_bounces < 0 ? "" : ",max_bounces",
-        stage->world.traits & KR_IS_SHADER ? ",realtime_shader" : "",
-        kr_is_set(render->noise_target) ? ",adaptive" : "",
-        averages_hair(&stage->world) ? ",far_field_lighting" : "");
-    return !list ? NULL : list[0] ? list + 1 : "none";
 }
 
 kr_status kr_request_describe(const kr_description *description, const char *scene_identity,
@@ -81,7 +58,7 @@ kr_status kr_metadata_attach(const kr_stage *stage, const kr_record *record, kr_
     const kr_render_keys *render = &stage->description.render;
     const char *scene = kr_utf8_copy(arena, record->json);
     const char *assets = kr_arena_format(arena, "%s", record->assets);
-    const char *bias = list_biases(stage, arena);
+    const char *bias = kr_bias_list(stage, arena);
     if (!scene || !assets || !bias)
         return kr_fail_memory(error);
     const kr_attribute items[] = {

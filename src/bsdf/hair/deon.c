@@ -82,6 +82,10 @@ static kr_status prepare(const void *values, void *out, kr_arena *arena, kr_erro
     return k->normalize ? kr_far_field_normalize(&m->far, arena, error) : KR_OK;
 }
 
+static unsigned traits(const void *data) {
+    return kr_hair_traits(data) | (((const material *)data)->far.albedos ? 0U : KR_IS_UNNORMALIZED);
+}
+
 static void describe(const void *data, kr_builder *builder, cJSON *object) {
     const material *m = data;
     kr_hair_describe(data, builder, object);
@@ -108,5 +112,5 @@ const kr_bsdf_model kr_hair_deon = {
     .eval = kr_far_field_eval,
     .sample = kr_far_field_sample,
     .outlook = kr_far_field_outlook,
-    .traits = kr_hair_traits,
+    .traits = traits,
     .describe = describe};

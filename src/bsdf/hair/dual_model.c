@@ -72,7 +72,8 @@ static bool sample(const void *data, kr_float4 u, kr_random *random, kr_bsdf_sam
 }
 
 static unsigned traits(const void *data) {
-    return ((const material *)data)->dual.hair.traits | KR_GAINS_ENERGY | KR_IS_ESTIMATED;
+    return ((const material *)data)->dual.hair.traits | KR_GAINS_ENERGY | KR_IS_ESTIMATED |
+           KR_ADDS_MULTIPLE_SCATTERING;
 }
 
 static void describe(const void *data, kr_builder *builder, cJSON *object) {

@@ -75,7 +75,10 @@ kr_frame kr_fiber_ellipse(const kr_hair *hair, const kr_shape_point *point, kr_d
 
 unsigned kr_hair_traits(const void *material) {
     const kr_hair_keys *keys = ((const kr_hair *)material)->keys;
-    return (is_textured(keys) ? KR_NEEDS_ROOT_UVS : 0U) | (keys->file_color ? KR_NEEDS_COLORS : 0U);
+    bool scales_lobes = keys->r_weight < 1 || keys->tt_weight < 1 || keys->trt_weight < 1 ||
+                        keys->residual_weight < 1;
+    return (is_textured(keys) ? KR_NEEDS_ROOT_UVS : 0U) |
+           (keys->file_color ? KR_NEEDS_COLORS : 0U) | (scales_lobes ? KR_SCALES_LOBES : 0U);
 }
 
 static void describe_end(const kr_hair_keys *keys, const kr_pigment_keys *end, const char *key,

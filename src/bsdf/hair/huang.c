@@ -160,7 +160,8 @@ static bool sample(const void *data, kr_float4 u, kr_random *random, kr_bsdf_sam
 }
 
 static unsigned traits(const void *data) {
-    return kr_hair_traits(data) | KR_IS_ESTIMATED;
+    const keys *k = (const keys *)((const material *)data)->hair.keys;
+    return kr_hair_traits(data) | KR_IS_ESTIMATED | (k->aspect_ratio < 1 ? KR_IS_ELLIPTICAL : 0U);
 }
 
 static void describe(const void *data, kr_builder *builder, cJSON *object) {

@@ -153,7 +153,9 @@ static void setup(const void *data, const kr_shape_point *point, kr_vec3 wo, voi
 }
 
 static unsigned traits(const void *data) {
-    return kr_hair_traits(data) | (((const material *)data)->far.albedos ? 0U : KR_GAINS_ENERGY);
+    const material *m = data;
+    return kr_hair_traits(data) | (m->far.albedos ? 0U : KR_GAINS_ENERGY | KR_IS_UNNORMALIZED) |
+           (m->ior_swing != 0 ? KR_IS_ELLIPTICAL : 0U);
 }
 
 static void describe(const void *data, kr_builder *builder, cJSON *object) {

@@ -123,6 +123,7 @@ static unsigned traits(const void *data) {
     bool has_holes = keys->geometry_opacity.map || keys->geometry_opacity.value[0] < 1;
     return (is_solid ? KR_IS_SOLID : 0U) | (disperses ? KR_DISPERSES : 0U) |
            (has_holes ? KR_HAS_HOLES : 0U) | kr_openpbr_transmission_traits(keys) |
+           (keys->energy_compensation || kr_is_matte(keys) ? 0U : KR_IS_UNCOMPENSATED) |
            (keys->layering == KR_LAYERING_EXACT && !kr_is_matte(keys) ? KR_IS_ESTIMATED : 0U);
 }
 
