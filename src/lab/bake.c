@@ -4,11 +4,11 @@
 #include "base/guard.h"
 #include "bsdf/hair/dual.h"
 #include "bsdf/hair/marschner.h"
-#include "bsdf/hair/pigment.h"
 #include "bsdf/openpbr/albedo.h"
 #include "bsdf/openpbr/openpbr_keys.h"
 #include "image/picture.h"
 #include "lab/probe.h"
+#include "lab/separable.h"
 
 #include <string.h>
 
@@ -16,7 +16,9 @@ enum { FORMAT_VERSION = 1, MAX_SIZE = 4096 };
 
 typedef struct oven {
     kr_arena arena;
-    kr_material marschner;
+    const kr_material *material;
+    kr_scattering_table scattering;
+    kr_separable separable; /* unless the material is separable already */
     kr_dual dual;
     kr_fiber fiber;
     float ior;
@@ -27,13 +29,18 @@ typedef struct recipe {
     kr_float4 (*texel)(const oven *oven, int which, float u, float v);
     int which;
     const char *u, *v; /* with no v, the texture has one row */
+    const char *w;     /* only for the 3D table, which has no `texel` function */
     const char *channels;
 } recipe;
 
-/* Of the mean strand, at its root. */
+/* Whether the material has the form of the M and N tables, so that they need no fit. */
+static bool is_separable(const kr_material *material) {
+    return material->model == &kr_hair_marschner && !(material->traits & KR_IS_ELLIPTICAL);
+}
+
 static const kr_far_state *view_marschner(const oven *o, float sin_theta_o, kr_bsdf_state *state) {
-    kr_shape_point point = kr_probe_point(&o->marschner, 0);
-    kr_far_field_setup_fiber(o->marschner.data, &o->fiber, &point,
+    kr_shape_point point = kr_probe_point(o->material, 0);
+    kr_far_field_setup_fiber(o->material->data, &o->fiber, &point,
                              kr_vec(sin_theta_o, 0, kr_complement(sin_theta_o)), state);
     return (const kr_far_state *)state;
 }
@@ -41,10 +48,12 @@ static const kr_far_state *view_marschner(const oven *o, float sin_theta_o, kr_b
 static kr_float4 marschner_m(const oven *o, int which, float u, float v) {
     (void)which;
     kr_bsdf_state state;
-    const kr_far_state *s = view_marschner(o, 2 * v - 1, &state);
     kr_angle theta_i = {2 * u - 1, kr_complement(2 * u - 1)};
-    kr_float4 m = kr_marschner_m(s, theta_i);
-    m[3] = kr_cos_theta_d(theta_i, s->theta_o);
+    kr_angle theta_o = {2 * v - 1, kr_complement(2 * v - 1)};
+    kr_float4 m = is_separable(o->material)
+                      ? kr_marschner_m(view_marschner(o, theta_o.sin, &state), theta_i)
+                      : kr_separable_m(&o->separable, theta_i, theta_o);
+    m[3] = kr_cos_theta_d(theta_i, theta_o);
     return m;
 }
 
@@ -54,6 +63,8 @@ static kr_float4 opaque(kr_rgb value) {
 }
 
 static kr_float4 marschner_n(const oven *o, int lobe, float u, float v) {
+    if (!is_separable(o->material))
+        return opaque(kr_lut_sample(&o->separable.n[lobe], u, v, 0));
     kr_bsdf_state state;
     kr_rgb lobes[3];
     kr_marschner_n(view_marschner(o, 0, &state), v, KR_PI * u, lobes);
@@ -98,85 +109,102 @@ static kr_float4 ggx_albedo(const oven *o, int which, float u, float v) {
 #define COS_D "cos(theta_d)"
 
 static const recipe HAIR[] = {
-    {"marschner_m", marschner_m, 0, "(sin(theta_i) + 1) / 2", "(sin(theta_o) + 1) / 2",
+    {"marschner_m", marschner_m, 0, "(sin(theta_i) + 1) / 2", "(sin(theta_o) + 1) / 2", NULL,
      "M_R, M_TT, M_TRT, cos(theta_d)"},
-    {"marschner_n_r", marschner_n, KR_R, PHI, COS_D, "N_R"},
-    {"marschner_n_tt", marschner_n, KR_TT, PHI, COS_D, "N_TT"},
-    {"marschner_n_trt", marschner_n, KR_TRT, PHI, COS_D, "N_TRT"},
-    {"dual_forward", dual_moment, FORWARD, "cos(theta)", NULL, "a_f"},
-    {"dual_forward_variance", dual_moment, FORWARD_VARIANCE, "cos(theta)", NULL, "beta_f^2"},
-    {"dual_backward", dual_moment, BACKWARD, "cos(theta)", NULL, "a_b"},
-    {"dual_backscatter", dual_moment, BACK, COS_D, NULL, "A_b"},
-    {"dual_backscatter_shift", dual_moment, BACK_SHIFT, COS_D, NULL, "Delta_b"},
-    {"dual_backscatter_variance", dual_moment, BACK_VARIANCE, COS_D, NULL, "sigma_b^2"},
-    {"dual_n_r", dual_spread, KR_R, PHI, COS_D, "N^G_R"},
-    {"dual_n_tt", dual_spread, KR_TT, PHI, COS_D, "N^G_TT"},
-    {"dual_n_trt", dual_spread, KR_TRT, PHI, COS_D, "N^G_TRT"},
-    {"dual_n_residual", dual_spread, KR_RESIDUAL, PHI, COS_D, "N^G_residual"},
+    {"marschner_n_r", marschner_n, KR_R, PHI, COS_D, NULL, "N_R"},
+    {"marschner_n_tt", marschner_n, KR_TT, PHI, COS_D, NULL, "N_TT"},
+    {"marschner_n_trt", marschner_n, KR_TRT, PHI, COS_D, NULL, "N_TRT"},
+    {"dual_forward", dual_moment, FORWARD, "cos(theta)", NULL, NULL, "a_f"},
+    {"dual_forward_variance", dual_moment, FORWARD_VARIANCE, "cos(theta)", NULL, NULL, "beta_f^2"},
+    {"dual_backward", dual_moment, BACKWARD, "cos(theta)", NULL, NULL, "a_b"},
+    {"dual_backscatter", dual_moment, BACK, COS_D, NULL, NULL, "A_b"},
+    {"dual_backscatter_shift", dual_moment, BACK_SHIFT, COS_D, NULL, NULL, "Delta_b"},
+    {"dual_backscatter_variance", dual_moment, BACK_VARIANCE, COS_D, NULL, NULL, "sigma_b^2"},
+    {"dual_n_r", dual_spread, KR_R, PHI, COS_D, NULL, "N^G_R"},
+    {"dual_n_tt", dual_spread, KR_TT, PHI, COS_D, NULL, "N^G_TT"},
+    {"dual_n_trt", dual_spread, KR_TRT, PHI, COS_D, NULL, "N^G_TRT"},
+    {"dual_n_residual", dual_spread, KR_RESIDUAL, PHI, COS_D, NULL, "N^G_residual"},
+    {"scattering", NULL, 0, "(1 + sign(x) sqrt(abs(x) / pi)) / 2, where x = theta_i + theta_o", PHI,
+     "theta_o / pi + 0.5", "S"},
     {0}};
 
-static const recipe SURFACE[] = {{"ggx_albedo", ggx_albedo, 0, "n . v", "roughness",
+static const recipe SURFACE[] = {{"ggx_albedo", ggx_albedo, 0, "n . v", "roughness", NULL,
                                   "mirror albedo, dielectric albedo, mirror albedo over all views"},
                                  {0}};
 
+static void fill_from_function(const oven *o, const recipe *r, const kr_lut *lut) {
+    for (int y = 0; y < lut->height; y++)
+        for (int x = 0; x < lut->width; x++)
+            *kr_lut_texel(lut, x, y, 0) =
+                r->texel(o, r->which, kr_lut_center(x, lut->width), kr_lut_center(y, lut->height));
+}
+
+static void fill_with_sum_of_lobes(const kr_scattering_table *table, const kr_lut *lut) {
+    const kr_lut *lobes = table->lobes;
+    for (size_t i = 0; i < (size_t)lut->width * (size_t)lut->height * (size_t)lut->depth; i++)
+        lut->texels[i] =
+            opaque(lobes[KR_R].texels[i] + lobes[KR_TT].texels[i] + lobes[KR_TRT].texels[i]);
+}
+
+/* The slices of a 3D table lie one below the other. */
 static kr_status write_texture(oven *o, const recipe *r, int size, const char *path,
                                kr_error *error) {
-    int rows = r->v ? size : 1;
+    kr_lut lut = r->w ? o->scattering.lobes[0] : (kr_lut){size, r->v ? size : 1, 1, NULL};
+    int rows = lut.height * lut.depth;
     kr_picture picture;
-    KR_TRY(
-        kr_picture_alloc(&picture, (kr_window){0, 0, size, rows, size, rows}, 4, &o->arena, error));
-    kr_float4 *texel = (kr_float4 *)picture.pixels;
-    for (int y = 0; y < rows; y++)
-        for (int x = 0; x < size; x++)
-            *texel++ = r->texel(o, r->which, ((float)x + 0.5F) / (float)size,
-                                ((float)y + 0.5F) / (float)size);
+    KR_TRY(kr_picture_alloc(&picture, (kr_window){0, 0, lut.width, rows, lut.width, rows}, 4,
+                            &o->arena, error));
+    lut.texels = (kr_float4 *)picture.pixels;
+    if (r->w)
+        fill_with_sum_of_lobes(&o->scattering, &lut);
+    else
+        fill_from_function(o, r, &lut);
+    enum { ONLY_IN_3D = 2 };
     const kr_attribute attributes[] = {
         {"keratin:format", NULL, FORMAT_VERSION},
         {"keratin:table", r->name, 0},
         {"keratin:u", r->u, 0},
         {"keratin:v", r->v ? r->v : "none", 0},
-        {"keratin:texels", "u = (x + 0.5) / width, v = (y + 0.5) / height, from the top left", 0},
-        {"keratin:channels", r->channels, 0}};
+        {"keratin:texels",
+         r->w ? "u = (x + 0.5) / width, v = (y + 0.5) / rows, w = (slice + 0.5) / slices, with "
+                "slices of rows = height / slices, from the top left"
+              : "u = (x + 0.5) / width, v = (y + 0.5) / height, from the top left",
+         0},
+        {"keratin:channels", r->channels, 0},
+        {"keratin:w", r->w, 0},
+        {"keratin:slices", NULL, lut.depth}};
     picture.attributes = attributes;
-    picture.attribute_count = KR_COUNT(attributes);
+    picture.attribute_count = KR_COUNT(attributes) - (r->w ? 0 : ONLY_IN_3D);
     KR_TRY(kr_picture_write(&picture, path, &(kr_encoding){0}, error));
     kr_arena_release(&o->arena, picture.pixels);
     return KR_OK;
 }
 
-/* Another physical model becomes Marschner's by the keys that they share. */
-static kr_status prepare_marschner(oven *o, const kr_material *hair, kr_error *error) {
-    o->marschner = *hair;
-    if (hair->model == &kr_hair_marschner)
-        return KR_OK;
-    kr_document document;
-    kr_entry entry;
-    kr_status status = kr_document_parse(&document, "", "{\"type\": \"hair_marschner\"}", error);
-    if (status == KR_OK)
-        status = kr_entry_read(&(kr_reader){&document, &o->arena, error, NULL}, &kr_material_family,
-                               document.root, &entry);
-    kr_document_free(&document);
-    KR_TRY(status);
-    kr_hair_keys *keys = entry.values;
-    *keys = *((const kr_hair *)hair->data)->keys;
-    if (keys->ior < KR_MARSCHNER_MIN_IOR)
-        return kr_fail(error, NULL, "Marschner's tables need an index of %g or more",
-                       KR_MARSCHNER_MIN_IOR);
-    return kr_material_prepare(&kr_material_family, &entry, &o->arena, &o->marschner, error);
+bool kr_can_bake(const kr_bsdf_model *model) {
+    return model->setup_fiber || strcmp(model->table.name, "openpbr") == 0;
 }
 
-static kr_status prepare(oven *o, const kr_material *material, kr_error *error) {
-    kr_shape_point point = kr_probe_point(material, 0);
-    if (strcmp(material->model->table.name, "openpbr") == 0) {
-        o->ior =
-            kr_input_scalar(&((const kr_openpbr_keys *)material->data)->specular_ior, point.uv);
+static kr_status check_material(const kr_material *material, kr_error *error) {
+    if (kr_can_bake(material->model))
+        return KR_OK;
+    return kr_fail(error, NULL, "only physical hair and openpbr have tables to bake; %s is %s",
+                   material->model->table.name,
+                   material->traits & KR_ADDS_MULTIPLE_SCATTERING
+                       ? "computed from the tables of its \"hair\", so bake that material"
+                       : "a shader, which an engine evaluates as it is");
+}
+
+static kr_status prepare(oven *o, int size, kr_error *error) {
+    const kr_material *material = o->material;
+    if (!material->model->is_fiber) {
+        o->ior = kr_input_scalar(&((const kr_openpbr_keys *)material->data)->specular_ior,
+                                 kr_probe_point(material, 0).uv);
         return KR_OK;
     }
-    if (!material->model->setup_fiber)
-        return kr_fail(error, NULL, "only physical hair and openpbr have tables to bake");
-    const kr_hair_keys *keys = ((const kr_hair *)material->data)->keys;
-    o->fiber.absorption = kr_pigment_absorption(keys, &keys->root, &point);
-    KR_TRY(prepare_marschner(o, material, error));
+    o->fiber = kr_baked_fiber(material);
+    KR_TRY(kr_scattering_table_build(material, size, &o->arena, &o->scattering, error));
+    if (!is_separable(material))
+        KR_TRY(kr_separable_fit(&o->scattering, &o->arena, &o->separable, error));
     return kr_dual_prepare(material, &(kr_dual_keys){0}, &o->arena, &o->dual, error);
 }
 
@@ -204,10 +232,10 @@ kr_status kr_bake(const kr_material *material, const kr_file_list *inputs, int s
     if (size < 2 || size > MAX_SIZE)
         return kr_fail(error, NULL, "the size must be 2 to %d, not %d", MAX_SIZE, size);
     const recipe *recipes = material->model->is_fiber ? HAIR : SURFACE;
-    oven o = {0};
-    kr_status status = prepare(&o, material, error);
-    if (status == KR_OK)
-        status = check_outputs(recipes, inputs, folder, error);
+    KR_TRY(check_material(material, error));
+    KR_TRY(check_outputs(recipes, inputs, folder, error));
+    oven o = {.material = material};
+    kr_status status = prepare(&o, size, error);
     for (const recipe *r = recipes; r->name && status == KR_OK; r++) {
         const char *path = path_of(r, folder, &o.arena);
         status = path ? write_texture(&o, r, size, path, error) : kr_fail_memory(error);

@@ -1,0 +1,149 @@
+#include "lab/bake_error.h"
+
+#include "base/threads.h"
+#include "image/picture.h"
+#include "lab/probe.h"
+#include "lab/scattering_table.h"
+#include "math/sobol.h"
+
+enum {
+    DIRECTIONS = 1024, /* pairs of them */
+    OFFSETS = 256,     /* across the fibre, for each pair */
+    /* A model that estimates its value takes this many estimates for each texel along u instead, so
+     * that their noise stays below the table's own error. */
+    ESTIMATES_PER_TEXEL = 32
+};
+
+/* The weighted light of one pair of directions, and the tables' differences from it. */
+typedef struct difference {
+    double whole, scattering, separable;
+} difference;
+
+/* The context of the job, whose items are the pairs of directions. */
+typedef struct measurement {
+    const kr_material *hair;
+    kr_fiber fiber;
+    kr_sobol sobol;
+    kr_lut scattering, m, n[KR_TABULATED_LOBES];
+    difference *differences;
+} measurement;
+
+static kr_status read_table(const char *folder, const char *name, kr_arena *arena, kr_lut *lut,
+                            kr_error *error) {
+    const char *path = kr_arena_format(arena, "%s/%s.exr", folder, name);
+    kr_picture picture;
+    KR_TRY(path ? kr_picture_read(path, arena, &picture, error) : kr_fail_memory(error));
+    const kr_attribute *slices = kr_picture_attribute(&picture, "keratin:slices");
+    int depth = slices ? slices->number : 1;
+    if (picture.channel_count != 4 || depth < 1 || picture.window.height % depth != 0)
+        return kr_fail(error, path, "it is not a baked table");
+    *lut = (kr_lut){picture.window.width, picture.window.height / depth, depth,
+                    (kr_float4 *)picture.pixels};
+    return KR_OK;
+}
+
+/* The model's mean over the fibre's width and over its turns about the axis. */
+static kr_rgb true_value(const measurement *m, size_t pair, float theta_i, float theta_o,
+                         float phi) {
+    const kr_material *hair = m->hair;
+    uint32_t count = hair->traits & KR_IS_ESTIMATED
+                         ? ESTIMATES_PER_TEXEL * (uint32_t)m->scattering.width
+                         : OFFSETS;
+    kr_random random = kr_random_stream(1, pair);
+    kr_rgb sum = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        kr_float4 u = kr_sobol_point(&m->sobol, pair + 1, i);
+        kr_shape_point point = kr_probe_point(hair, 2 * u[0] - 1);
+        float azimuth = 2 * KR_PI * u[1];
+        kr_hair_state state;
+        kr_bsdf_value value;
+        hair->model->setup_fiber(hair->data, &m->fiber, &point,
+                                 kr_probe_direction(theta_o, azimuth), &state);
+        hair->model->eval(&state, kr_probe_direction(theta_i, azimuth + phi), &random, &value);
+        sum += value.total;
+    }
+    return sum / (float)count;
+}
+
+static kr_rgb separable_value(const measurement *m, float theta_i, float theta_o, float phi) {
+    kr_float4 along = kr_lut_sample(&m->m, (sinf(theta_i) + 1) / 2, (sinf(theta_o) + 1) / 2, 0);
+    kr_rgb sum = {0};
+    for (int lobe = 0; lobe < KR_TABULATED_LOBES; lobe++)
+        sum += along[lobe] * kr_lut_sample(&m->n[lobe], phi / KR_PI, along[3], 0);
+    return sum * kr_marschner_projection(kr_angle_of(theta_i), along[3]);
+}
+
+/* Views are even over the sphere. Lights are even in the 3D table's u and v, where the highlights
+ * are, and are weighted by their solid angle. */
+static void measure_pair(void *context, size_t pair, const atomic_bool *stop) {
+    (void)stop;
+    const measurement *m = context;
+    kr_float4 point = kr_sobol_point(&m->sobol, 0, (uint32_t)pair);
+    float theta_o = asinf(2 * point[2] - 1), phi = KR_PI * point[1];
+    float low = kr_scattering_table_u(theta_o - KR_PI / 2);
+    float high = kr_scattering_table_u(theta_o + KR_PI / 2), u = kr_lerp(low, high, point[0]);
+    float theta_i = kr_scattering_table_theta_sum(u) - theta_o;
+    double weight = (high - low) * fabsf(2 * u - 1) * kr_max(cosf(theta_i), 0);
+    kr_rgb value = true_value(m, pair, theta_i, theta_o, phi);
+    kr_rgb scattering = kr_scattering_table_sample(&m->scattering, theta_i, theta_o, phi);
+    kr_rgb separable = separable_value(m, theta_i, theta_o, phi);
+    m->differences[pair] =
+        (difference){weight * kr_mean3(value), weight * kr_mean3(kr_abs4(scattering - value)),
+                     weight * kr_mean3(kr_abs4(separable - value))};
+}
+
+static kr_status measure(const kr_material *hair, const char *folder, kr_arena *arena,
+                         kr_bake_errors *errors, kr_error *error) {
+    static const char *const n_names[] = {"marschner_n_r", "marschner_n_tt", "marschner_n_trt"};
+    measurement m = {.hair = hair, .fiber = kr_baked_fiber(hair)};
+    kr_sobol_init(&m.sobol);
+    KR_TRY(read_table(folder, "scattering", arena, &m.scattering, error));
+    KR_TRY(read_table(folder, "marschner_m", arena, &m.m, error));
+    for (int lobe = 0; lobe < KR_TABULATED_LOBES; lobe++)
+        KR_TRY(read_table(folder, n_names[lobe], arena, &m.n[lobe], error));
+    KR_TRY(KR_ALLOC(arena, m.differences, DIRECTIONS, error));
+    KR_TRY(kr_job_run(&(kr_job){DIRECTIONS, &m, measure_pair, NULL}, kr_cores_allowed(), error));
+    difference sum = {0};
+    for (int pair = 0; pair < DIRECTIONS; pair++) {
+        sum.whole += m.differences[pair].whole;
+        sum.scattering += m.differences[pair].scattering;
+        sum.separable += m.differences[pair].separable;
+    }
+    /* A fibre whose lobes all have a weight of 0 is black, and so are its tables. */
+    *errors = sum.whole > 0
+                  ? (kr_bake_errors){sum.scattering / sum.whole, sum.separable / sum.whole}
+                  : (kr_bake_errors){0, 0};
+    return KR_OK;
+}
+
+kr_status kr_bake_errors_measure(const kr_material *hair, const char *folder,
+                                 kr_bake_errors *errors, kr_error *error) {
+    kr_arena arena = {0};
+    kr_status status = measure(hair, folder, &arena, errors, error);
+    kr_arena_free(&arena);
+    return status;
+}
+
+void kr_bake_errors_print(const kr_material *hair, const kr_bake_errors *errors, FILE *stream) {
+    /* Errors above this are worth explaining. */
+    const double notable = 0.1;
+    const kr_hair *data = hair->data;
+    fprintf(stream,
+            "Error against the material: %.1f%% with scattering.exr, %.1f%% with marschner_*.exr\n",
+            100 * errors->scattering, 100 * errors->separable);
+    if (errors->scattering > notable)
+        fputs("Its lobes are narrower than the texels; a larger size helps.\n", stream);
+    else if (errors->separable > notable)
+        fputs(
+            "The M and N tables cannot hold its lobes at this size, or they are not products M N; "
+            "use scattering.exr.\n",
+            stream);
+    if (hair->traits & KR_IS_ELLIPTICAL)
+        fputs("The fibre is elliptical. The tables and these errors are of its mean over all turns "
+              "about its axis.\n",
+              stream);
+    if (data->color_varies || data->shape_varies)
+        fputs("The material varies along or among strands. The tables and these errors are of its "
+              "root, without variation.\n",
+              stream);
+}
