@@ -23,6 +23,25 @@ KR_API kr_status kr_scene_add_aov(kr_scene *scene, const char *name, kr_error *e
 /* Whether the file holds one material, and not a whole scene. */
 KR_API bool kr_scene_is_material(const kr_scene *scene);
 
+/* Whether the file is a scene with `materials` or `objects`. A material that lacks its "type" is
+ * neither this nor a material. */
+KR_API bool kr_scene_is_whole(const kr_scene *scene);
+
+/* Which of a scene's materials may be chosen when none is named: any, those of fibres, or those
+ * that kr_bsdf_bake takes. */
+typedef enum kr_material_use {
+    KR_MATERIAL_ANY,
+    KR_MATERIAL_FIBER,
+    KR_MATERIAL_BAKEABLE
+} kr_material_use;
+
+/* Copies one of the scene's `materials`, as it is at the scene's frame, for kr_bsdf_create. No
+ * geometry is loaded. The copy finds its files from the scene's folder, and counts all of the
+ * scene's files as its inputs. If `name` is NULL, it is the only material that suits `use`, and the
+ * error lists the names if there are several. */
+KR_API kr_status kr_scene_get_material(const kr_scene *scene, const char *name, kr_material_use use,
+                                       kr_scene **material, kr_error *error);
+
 /* Writes `material` into the scene in place of its material `name`, for every frame. Its files are
  * still found from its own folder, and the scene gains its shaders. A hair material keeps the old
  * one's "opacity" and "card_tangent" unless it has its own. */
@@ -127,6 +146,11 @@ KR_API kr_status kr_bsdf_fit(const kr_bsdf *reference, kr_scene *material, const
  * Writes none if any would replace a file that the material was made from. */
 KR_API kr_status kr_bsdf_bake(const kr_bsdf *bsdf, int size, const char *folder, char **paths,
                               kr_error *error);
+
+/* Measures how far the tables in `folder` are from a physical hair material, and says so in lines
+ * for people. The text is empty for any other material. */
+KR_API kr_status kr_bsdf_measure_tables(const kr_bsdf *bsdf, const char *folder, char **summary,
+                                        kr_error *error);
 
 #ifdef __cplusplus
 }

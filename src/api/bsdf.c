@@ -1,5 +1,6 @@
 #include "api/handles.h"
 #include "lab/bake.h"
+#include "lab/bake_error.h"
 #include "lab/fit.h"
 #include "lab/plot.h"
 #include "lab/probe.h"
@@ -125,6 +126,20 @@ kr_status kr_bsdf_bake(const kr_bsdf *bsdf, int size, const char *folder, char *
     kr_status status =
         kr_bake(&bsdf->material, &bsdf->inputs.files, size, folder, text.stream, error);
     return kr_text_finish(&text, status, paths, error);
+}
+
+kr_status kr_bsdf_measure_tables(const kr_bsdf *bsdf, const char *folder, char **summary,
+                                 kr_error *error) {
+    KR_REQUIRE_RESULT(summary, bsdf, folder);
+    const kr_material *material = &bsdf->material;
+    kr_bake_errors errors = {0};
+    if (material->model->setup_fiber)
+        KR_TRY(kr_bake_errors_measure(material, folder, &errors, error));
+    kr_text text;
+    KR_TRY(kr_text_start(&text, error));
+    if (material->model->setup_fiber)
+        kr_bake_errors_print(material, &errors, text.stream);
+    return kr_text_finish(&text, KR_OK, summary, error);
 }
 
 void kr_bsdf_free(kr_bsdf *bsdf) {

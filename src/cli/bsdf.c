@@ -1,12 +1,12 @@
-/* keratin bsdf: one material, measured without a scene. */
-#include "cli/cli.h"
+/* keratin bsdf: one material, measured on its own. */
 #include "cli/json.h"
+#include "cli/materials.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { OPTION_WO = OPTION_OTHER, OPTION_WI, OPTION_COS };
+enum { OPTION_WO = OPTION_AFTER_MATERIAL, OPTION_WI, OPTION_COS };
 enum { MAX_COSINES = 1000 };
 
 typedef struct flags {
@@ -112,16 +112,12 @@ static kr_status albedo(const arguments *args, const flags *f, const kr_bsdf *bs
 
 static int measure(const arguments *args, void *given) {
     const flags *f = given;
-    kr_scene *material = NULL;
     kr_bsdf *bsdf = NULL;
     kr_error error;
-    kr_status status = load_scene(args, &material, &error);
-    if (status == KR_OK)
-        status = kr_bsdf_create(material, &bsdf, &error);
+    kr_status status = load_bsdf(args, KR_MATERIAL_ANY, &bsdf, &error);
     if (status == KR_OK)
         status = f->action(args, f, bsdf, &error);
     kr_bsdf_free(bsdf);
-    kr_scene_free(material);
     return finish(status, &error);
 }
 

@@ -1,23 +1,13 @@
 /* keratin bsdf plot, fit and bake: files made from materials. */
-#include "cli/cli.h"
 #include "cli/json.h"
+#include "cli/materials.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { OPTION_OUTPUT = OPTION_OTHER, OPTION_MODEL, OPTION_FIX };
+enum { OPTION_OUTPUT = OPTION_AFTER_MATERIAL, OPTION_MODEL, OPTION_FIX };
 enum { MAX_PLOTTED = 6, FIT_FORMAT_VERSION = 1 };
-
-static kr_status load_bsdf(const arguments *args, const char *path, kr_bsdf **bsdf,
-                           kr_error *error) {
-    kr_scene *material = NULL;
-    kr_status status = load_scene_at(args, path, &material, error);
-    if (status == KR_OK)
-        status = kr_bsdf_create(material, bsdf, error);
-    kr_scene_free(material);
-    return status;
-}
 
 static kr_status check_output(const arguments *args, const char *extension, kr_error *error) {
     const char *output = option_value(args, OPTION_OUTPUT);
@@ -25,26 +15,24 @@ static kr_status check_output(const arguments *args, const char *extension, kr_e
 }
 
 static int plot(const arguments *args, void *view) {
-    kr_bsdf *bsdfs[MAX_PLOTTED] = {0};
     const char *output = option_value(args, OPTION_OUTPUT);
+    labeled_bsdf loaded[MAX_PLOTTED];
+    const kr_bsdf *bsdfs[MAX_PLOTTED];
     const char *names[MAX_PLOTTED];
-    char *svg = NULL, buffers[MAX_PLOTTED][PATH_SIZE];
+    char *svg = NULL;
     kr_error error;
     size_t count = 0;
-    kr_status status = KR_OK;
-    for (; args->operands[count] && count < MAX_PLOTTED && status == KR_OK; count++) {
-        names[count] = shown_path(args->operands[count], buffers[count]);
-        status = load_bsdf(args, args->operands[count], &bsdfs[count], &error);
+    kr_status status = load_bsdfs(args, KR_MATERIAL_FIBER, loaded, MAX_PLOTTED, &count, &error);
+    for (size_t i = 0; i < count; i++) {
+        bsdfs[i] = loaded[i].bsdf;
+        names[i] = loaded[i].label;
     }
-    if (status == KR_OK && args->operands[count])
-        status = usage_error(&error, "a plot takes at most %d materials", MAX_PLOTTED);
     if (status == KR_OK)
         status = check_output(args, ".svg", &error);
     if (status == KR_OK)
-        status = kr_bsdf_plot((const kr_bsdf *const *)bsdfs, names, count, *(double *)view, &svg,
-                              &error);
-    for (int i = 0; i < MAX_PLOTTED; i++)
-        kr_bsdf_free(bsdfs[i]);
+        status = kr_bsdf_plot(bsdfs, names, count, *(double *)view, &svg, &error);
+    for (size_t i = 0; i < count; i++)
+        kr_bsdf_free(loaded[i].bsdf);
     if (status != KR_OK || !output)
         return finish_with_text(status, svg, &error);
     status = kr_text_write(svg, output, &error);
@@ -76,13 +64,13 @@ static kr_status load_start(const arguments *args, kr_scene **start, kr_error *e
     return status == KR_OK ? add_plugins(args, *start, error) : status;
 }
 
-/* A material that is saved in a file names its textures from there, so that its project may move.
- */
+/* The material names its textures from the folder where it is saved, so that its project may move.
+ * One that is printed names them from the current folder. */
 static kr_status rewrite_for_output(const arguments *args, const kr_scene *fitted, char **material,
                                     kr_error *error) {
     const char *output = option_value(args, OPTION_OUTPUT);
     if (!output || kr_file_is_stream(output))
-        return KR_OK;
+        output = "./-";
     kr_text_free(*material);
     return kr_scene_to_json(fitted, output, material, error);
 }
@@ -114,7 +102,7 @@ static int fit(const arguments *args, void *as_json) {
         if (args->options[i].id == OPTION_FIX)
             fixed[count++] = args->options[i].value;
     kr_status status =
-        fixed ? load_bsdf(args, args->operands[0], &reference, &error) : memory_error(&error);
+        fixed ? load_bsdf(args, KR_MATERIAL_FIBER, &reference, &error) : memory_error(&error);
     if (status == KR_OK)
         status = load_start(args, &start, &error);
     if (status == KR_OK)
@@ -148,16 +136,26 @@ int run_bsdf_fit(const command *self, int argc, const char **argv) {
     return with_arguments(self, argc, argv, options, 1, fit, &as_json);
 }
 
+/* Standard output lists only the files, for scripts. The tables' error goes to standard error. */
 static int bake(const arguments *args, void *size) {
-    const char *folder = option_value(args, OPTION_OUTPUT);
+    const char *output = option_value(args, OPTION_OUTPUT), *folder = output ? output : ".";
     kr_bsdf *bsdf = NULL;
-    char *paths = NULL;
+    char *paths = NULL, *summary = NULL;
     kr_error error;
-    kr_status status = load_bsdf(args, args->operands[0], &bsdf, &error);
+    kr_status status = load_bsdf(args, KR_MATERIAL_BAKEABLE, &bsdf, &error);
     if (status == KR_OK)
-        status = kr_bsdf_bake(bsdf, *(int *)size, folder ? folder : ".", &paths, &error);
+        status = kr_bsdf_bake(bsdf, *(int *)size, folder, &paths, &error);
+    if (status == KR_OK) {
+        fputs(paths, stdout);
+        fflush(stdout);
+        status = kr_bsdf_measure_tables(bsdf, folder, &summary, &error);
+    }
+    if (status == KR_OK)
+        fputs(summary, stderr);
+    kr_text_free(summary);
+    kr_text_free(paths);
     kr_bsdf_free(bsdf);
-    return finish_with_text(status, paths, &error);
+    return finish(status, &error);
 }
 
 int run_bsdf_bake(const command *self, int argc, const char **argv) {

@@ -95,6 +95,9 @@ kr_status load_material(const arguments *args, const char *path, kr_scene **mate
 /* As kr_scene_set, for a whole number. */
 kr_status set_scene_number(kr_scene *scene, const char *path, long long number, kr_error *error);
 
+/* Applies one --set, given as PATH=VALUE. */
+kr_status apply_assignment(kr_scene *scene, char *assignment, kr_error *error);
+
 /* Loads the libraries of --plugin, and gives the scene their shaders. */
 kr_status add_plugins(const arguments *args, kr_scene *scene, kr_error *error);
 
@@ -103,9 +106,6 @@ kr_status add_plugins(const arguments *args, kr_scene *scene, kr_error *error);
         "plugin", 0, POPT_ARG_STRING, NULL, OPTION_PLUGIN,                                         \
             "load a shader, for materials of type plugin; it runs as you", "FILE.so"               \
     }
-#define MATERIAL_OPTIONS                                                                           \
-    {"set", 0, POPT_ARG_STRING, NULL, OPTION_SET, "change a key of the material", "KEY=VALUE"},    \
-        PLUGIN_OPTION
 #define THREADS_OPTION                                                                             \
     {                                                                                              \
         "threads", 0, POPT_ARG_STRING, NULL, OPTION_THREADS,                                       \

@@ -32,7 +32,7 @@ kr_status add_plugins(const arguments *args, kr_scene *scene, kr_error *error) {
     return status;
 }
 
-static kr_status apply_assignment(kr_scene *scene, char *assignment, kr_error *error) {
+kr_status apply_assignment(kr_scene *scene, char *assignment, kr_error *error) {
     char *equals = strchr(assignment, '=');
     if (!equals)
         return usage_error(error, "--set takes PATH=VALUE, not \"%s\"", assignment);

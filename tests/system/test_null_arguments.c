@@ -104,6 +104,10 @@ static void check_materials(void) {
     EXPECT_STATUS(
         4, kr_bsdf_fit(ARG(1, bsdf), ARG(2, material), NULL, ARG(3, v), ARG(4, &new_text), ERR));
     EXPECT_STATUS(3, kr_bsdf_bake(ARG(1, bsdf), 2, ARG(2, "a"), ARG(3, &new_text), ERR));
+    EXPECT_STATUS(3, kr_bsdf_measure_tables(ARG(1, bsdf), ARG(2, "a"), ARG(3, &new_text), ERR));
+    EXPECT_STATUS(
+        2, kr_scene_get_material(ARG(1, scene), NULL, KR_MATERIAL_ANY, ARG(2, &new_scene), ERR));
+    cr_expect(!kr_scene_is_whole(NULL));
     for (absent = 1; absent <= 4; absent++)
         kr_bsdf_test_case(ARG(1, bsdf), 0, 0, ARG(2, v), ARG(3, w), ARG(4, &h));
     cr_expect(h == 2 && !kr_bsdf_lobe_name(NULL, 0));
