@@ -26,7 +26,8 @@ forbid "the program may use only the public API" "#include [\"<]($(printf '%s|' 
 forbid "includes by a relative path" '#include "\.\./' .
 forbid "Embree belongs in accel" '#include <embree|accel/embree\.h' . --exclude-dir=accel
 forbid "OpenImageIO belongs in its shim" '#include <OpenImageIO' . --exclude='oiio_*'
-forbid "OpenColorIO belongs in its shim" '#include <OpenColorIO' . --exclude=ocio.cpp
+forbid "OpenColorIO belongs in its shim" '#include <OpenColorIO' . --exclude=ocio.cpp \
+    --exclude=ocio_common.h
 forbid "tinyobjloader belongs in its shim" '#include <tiny_obj' . --exclude=tinyobj.cpp
 forbid "the library never prints or exits" '\b(printf|puts|perror|exit|abort)\(|\bstd(err|out)\b' . \
     --exclude-dir=cli --exclude='generate*'

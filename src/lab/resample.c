@@ -141,7 +141,8 @@ kr_status kr_picture_resample(const kr_picture *picture, const kr_resampler *res
     result.straight = NULL;
     KR_TRY(KR_ALLOC(arena, result.pixels, kr_window_area(&window) * (size_t)picture->channel_count,
                     error));
-    bool is_variance[KR_MAX_IMAGE_CHANNELS + 4];
+    bool *is_variance = NULL;
+    KR_TRY(KR_ALLOC(arena, is_variance, (size_t)picture->channel_count, error));
     for (int c = 0; c < picture->channel_count; c++)
         is_variance[c] = strncmp(picture->channel_names[c], "variance.", strlen("variance.")) == 0;
     float *out = result.pixels;

@@ -58,9 +58,9 @@ def keratin(*words: object) -> str:
 def measure_colors(config: Any, folder: Path) -> None:
     """Colours of every hue and saturation, from 10 stops under middle grey to 10 over."""
     random = np.random.default_rng(1)
-    light = random.random((256, 256, 3)) ** 3 * (random.random((256, 256, 3)) > 0.1)
-    light *= 0.18 * 2 ** random.uniform(-10, 10, (256, 256, 1))
-    light = light.astype(np.float32)
+    colors = random.random((256, 256, 3)) ** 3 * (random.random((256, 256, 3)) > 0.1)
+    levels = 0.18 * 2 ** random.uniform(-10, 10, (256, 256, 1))
+    light = np.array(colors * levels, np.float32)
     OpenEXR.File({}, {"RGB": light}).write(str(folder / "colors.exr"))
     print("| Tone map | Mean error in 8-bit codes | Largest |\n|---|---|---|")
     for name, view in VIEWS.items():

@@ -1,46 +1,12 @@
 /* kr_compare: its measures, masks, hints and noise gate. */
 #include "image/color.h"
 #include "image/oiio.h"
+#include "support/comparing.h"
 #include "support/rendering.h"
-
-#include <keratin/lab.h>
 
 SUITE(compare);
 
 enum { SIDE = 32, VALUES = 3 * SIDE * SIDE };
-
-/* `criteria` is "key=value" settings, separated by spaces. */
-static kr_status try_compare(const char *reference, const char *test, const char *criteria,
-                             cJSON **result) {
-    kr_image *images[2] = {0};
-    kr_criteria *keys = NULL;
-    kr_comparison *comparison = NULL;
-    char *found = NULL, *rest = text("%s", criteria);
-    assert_ok(kr_image_read(reference, &images[0], &error));
-    assert_ok(kr_image_read(test, &images[1], &error));
-    assert_ok(kr_criteria_create(&keys, &error));
-    for (char *value; (value = strsep(&rest, " ")) && *value;) {
-        const char *key = strsep(&value, "=");
-        assert_ok(kr_criteria_set(keys, key, value, &error));
-    }
-    kr_status status = kr_compare(images[0], images[1], test, keys, NULL, &comparison, &error);
-    if (status == KR_OK) {
-        assert_ok(kr_comparison_text(comparison, true, &found, &error));
-        *result = parse_json(found);
-    }
-    kr_text_free(found);
-    kr_comparison_free(comparison);
-    kr_criteria_free(keys);
-    kr_image_free(images[0]);
-    kr_image_free(images[1]);
-    return status;
-}
-
-static cJSON *compare(const char *reference, const char *test, const char *criteria) {
-    cJSON *result = NULL;
-    assert_ok(try_compare(reference, test, criteria, &result));
-    return result;
-}
 
 static bool passed(const cJSON *result) {
     return cJSON_IsTrue(cJSON_GetObjectItem(result, "passed"));
@@ -76,12 +42,12 @@ static void paint_patterns(void) {
 }
 
 static cJSON *compare_patterns(int reference, int test, const char *criteria) {
-    return compare(text("%d.exr", reference), text("%d.exr", test), criteria);
+    return compare_files(text("%d.exr", reference), text("%d.exr", test), criteria);
 }
 
 Test(compare, flip_of_the_public_pair) {
     cJSON *result =
-        compare(public_file("flip/tree-ref.png"), public_file("flip/tree-test.png"), "");
+        compare_files(public_file("flip/tree-ref.png"), public_file("flip/tree-test.png"), "");
     expect_near(number_in(result, "flip"), 0.133285, 5e-5, "NVIDIA's published value");
 }
 
@@ -116,10 +82,11 @@ Test(compare, masks_and_blocks_hide_what_they_should) {
     cr_expect_eq(number_in(compare_patterns(STRIPES, OTHER_STRIPES, "block=2"), "rmse"), 0);
     cJSON *result = NULL;
     write_exr("small.exr", 2, 1, (float[]){1, 1, 1, 1, 1, 1});
-    expect_refusal(try_compare("0.exr", "small.exr", "", &result),
+    expect_refusal(try_compare_files("0.exr", "small.exr", "", &result),
                    "32 x 32 pixels, but the test is 2 x 1");
-    expect_refusal(try_compare("0.exr", "1.exr", "mask=small.exr", &result), "the mask is 2 x 1");
-    expect_refusal(try_compare("0.exr", "1.exr", "gate=noise", &result), "variance");
+    expect_refusal(try_compare_files("0.exr", "1.exr", "mask=small.exr", &result),
+                   "the mask is 2 x 1");
+    expect_refusal(try_compare_files("0.exr", "1.exr", "gate=noise", &result), "variance");
 }
 
 static float mistaken(int x, int y, int channel, int kind) {
@@ -145,7 +112,7 @@ Test(compare, classic_mistakes_are_named) {
     paint("right.exr", mistaken, 0);
     for (int kind = 0; kind < (int)KR_COUNT(hints); kind++) {
         paint("wrong.exr", mistaken, kind);
-        const cJSON *hint = first_of(compare("right.exr", "wrong.exr", ""), "hints");
+        const cJSON *hint = first_of(compare_files("right.exr", "wrong.exr", ""), "hints");
         cr_assert_eq(!hint, !hints[kind], "mistake %d", kind);
         if (hint)
             expect_contains(hint->valuestring, hints[kind]);
@@ -163,17 +130,18 @@ Test(compare, a_screenshot_matches_the_exr_under_its_exposure) {
     render_fur("a.exr", bright);
     render_fur("a.png", bright);
     render_fur("b.png", "lights.sky.radiance=0.48828125"); /* 600 / (1.2 x 2^10) */
-    cr_expect_lt(number_in(compare("a.exr", "a.png", ""), "rmse"), 0.002);
-    cr_expect_lt(number_in(compare("a.exr", "b.png", ""), "rmse"), 0.002);
-    cr_expect_gt(number_in(compare("a.exr", "a.png", "ev100=11"), "rmse"), 0.05);
+    cr_expect_lt(number_in(compare_files("a.exr", "a.png", ""), "rmse"), 0.002);
+    cr_expect_lt(number_in(compare_files("a.exr", "b.png", ""), "rmse"), 0.002);
+    cr_expect_gt(number_in(compare_files("a.exr", "a.png", "ev100=11"), "rmse"), 0.05);
 }
 
 Test(compare, a_factor_of_pi_is_named_through_the_tone_map) {
     render_fur("a.exr", "film.tone_map=filmic");
     render_fur("b.png", "film.tone_map=filmic; lights.sky.radiance=3.1416");
-    expect_contains(first_of(compare("a.exr", "b.png", ""), "hints")->valuestring,
+    expect_contains(first_of(compare_files("a.exr", "b.png", ""), "hints")->valuestring,
                     "brighter by pi");
-    expect_contains(first_of(compare("b.png", "a.exr", ""), "hints")->valuestring, "darker by pi");
+    expect_contains(first_of(compare_files("b.png", "a.exr", ""), "hints")->valuestring,
+                    "darker by pi");
 }
 
 /* Of one pixel. */
@@ -199,9 +167,9 @@ Test(compare, other_programs_pictures_are_read_as_meant) {
                    (float[]){1, 0, 1, 0.5F});
     write_channels("parts.exr", KR_DEPTH_FLOAT,
                    (const char *[]){"a.R", "a.G", "a.B", "b.R", "b.G", "b.B", NULL}, (float[6]){0});
-    cr_expect_eq(number_in(compare("a.exr", "junk.png", ""), "rmse"), 0);
-    cr_expect_eq(number_in(compare("a.exr", "blender.exr", ""), "rmse"), 0);
-    cr_expect_eq(number_in(compare("bare.exr", "a.exr", "mask_layer=mask"), "rmse"), 0);
+    cr_expect_eq(number_in(compare_files("a.exr", "junk.png", ""), "rmse"), 0);
+    cr_expect_eq(number_in(compare_files("a.exr", "blender.exr", ""), "rmse"), 0);
+    cr_expect_eq(number_in(compare_files("bare.exr", "a.exr", "mask_layer=mask"), "rmse"), 0);
     kr_image *image = NULL;
     expect_refusal(kr_image_read("parts.exr", &image, &error), "no channels R, G and B");
 }
@@ -210,10 +178,10 @@ Test(compare, crops_line_up_and_shared_layers_are_measured) {
     render_fur("whole.exr", "");
     render_fur("crop.exr", "film.crop=[3, 5, 12, 11]");
     render_fur("dim.exr", "lights.sky.radiance=0.5");
-    cJSON *result = compare("whole.exr", "crop.exr", "gate=noise");
+    cJSON *result = compare_files("whole.exr", "crop.exr", "gate=noise");
     cr_expect(passed(result) && number_in(result, "width") == 9 && number_in(result, "rmse") == 0);
-    const cJSON *layers =
-        cJSON_GetObjectItem(compare("whole.exr", "dim.exr", "mask_layer=hair_coverage"), "layers");
+    const cJSON *layers = cJSON_GetObjectItem(
+        compare_files("whole.exr", "dim.exr", "mask_layer=hair_coverage"), "layers");
     expect_near(first_of(cJSON_GetObjectItem(layers, "hair_R"), "mean_ratio")->valuedouble, 0.5,
                 1e-3, "R");
     cr_expect_null(cJSON_GetObjectItem(layers, "variance"));
@@ -224,11 +192,11 @@ Test(compare, the_gate_passes_noise_and_fails_its_smallest_bias) {
     for (int seed = 1; seed <= 4; seed++) {
         const char *other = text("render.seed=%d; render.samples=%d", seed, seed % 2 ? 128 : 16);
         render_fur("new.exr", other);
-        cJSON *result = compare("golden.exr", "new.exr", "gate=noise");
+        cJSON *result = compare_files("golden.exr", "new.exr", "gate=noise");
         double bias = number_in(cJSON_GetObjectItem(result, "gate"), "smallest_bias");
         cr_expect(passed(result) && bias < (seed % 2 ? 0.07 : 0.2), "seed %d: %g", seed, bias);
         render_fur("new.exr", text("%s; lights.sky.radiance=%g", other, 1 + bias));
-        cr_expect(!passed(compare("golden.exr", "new.exr", "gate=noise")), "seed %d", seed);
+        cr_expect(!passed(compare_files("golden.exr", "new.exr", "gate=noise")), "seed %d", seed);
     }
 }
 
@@ -236,12 +204,13 @@ Test(compare, the_gate_passes_another_instruction_set) {
     render_fur("golden.exr", "");
     setenv("KERATIN_MAX_ISA", "sse4.2", 1);
     render_fur("new.exr", "");
-    cr_expect(passed(compare("golden.exr", "new.exr", "gate=noise")));
+    cr_expect(passed(compare_files("golden.exr", "new.exr", "gate=noise")));
 }
 
 Test(compare, a_black_reference_explains_nothing) {
     save_render("black.exr", fur_ball("'type': 'hair'", FURNACE), "lights.sky.radiance=0");
     save_render("lit.exr", fur_ball("'type': 'hair'", FURNACE), "");
     cr_expect_eq(
-        cJSON_GetArraySize(cJSON_GetObjectItem(compare("black.exr", "lit.exr", ""), "hints")), 0);
+        cJSON_GetArraySize(cJSON_GetObjectItem(compare_files("black.exr", "lit.exr", ""), "hints")),
+        0);
 }

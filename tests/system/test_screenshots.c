@@ -1,12 +1,12 @@
 /* Comparing with screenshots: tone maps and their hints, other sizes, single layers, and alpha. */
 #include "image/attributes.h"
 #include "lab/resample.h"
+#include "support/comparing.h"
 #include "support/images.h"
 #include "support/program.h"
 #include "support/rendering.h"
 
 #include <keratin/batch.h>
-#include <keratin/lab.h>
 
 #include <sys/stat.h>
 
@@ -14,41 +14,8 @@ SUITE(screenshots);
 
 enum { WIDTH = 24, HEIGHT = 18 };
 
-/* `criteria` is "key=value" settings, separated by spaces. */
-static kr_status try_compare(const char *reference, const char *test, const char *criteria,
-                             cJSON **result) {
-    kr_image *images[2] = {0};
-    kr_criteria *keys = NULL;
-    kr_comparison *comparison = NULL;
-    char *found = NULL, *rest = text("%s", criteria);
-    assert_ok(kr_image_read(reference, &images[0], &error));
-    assert_ok(kr_image_read(test, &images[1], &error));
-    assert_ok(kr_criteria_create(&keys, &error));
-    for (char *value; (value = strsep(&rest, " ")) && *value;) {
-        const char *key = strsep(&value, "=");
-        assert_ok(kr_criteria_set(keys, key, value, &error));
-    }
-    kr_status status = kr_compare(images[0], images[1], test, keys, NULL, &comparison, &error);
-    kr_criteria_free(keys);
-    kr_image_free(images[0]);
-    kr_image_free(images[1]);
-    if (status == KR_OK) {
-        assert_ok(kr_comparison_text(comparison, true, &found, &error));
-        *result = parse_json(found);
-    }
-    kr_text_free(found);
-    kr_comparison_free(comparison);
-    return status;
-}
-
-static cJSON *compare(const char *reference, const char *test, const char *criteria) {
-    cJSON *result = NULL;
-    assert_ok(try_compare(reference, test, criteria, &result));
-    return result;
-}
-
 static double rmse(const char *reference, const char *test, const char *criteria) {
-    return number_in(compare(reference, test, criteria), "rmse");
+    return number_in(compare_files(reference, test, criteria), "rmse");
 }
 
 /* The sentences in one of a result's lists, joined. */
@@ -114,23 +81,23 @@ Test(screenshots, hints_name_each_tone_map_and_a_wrong_exposure) {
     for (size_t i = 1; kr_tone_map_built_in(i); i++) {
         const char *name = kr_tone_map_built_in(i);
         save("shot.png", ramp, name, 0);
-        expect_contains(sentences(compare("reference.exr", "shot.png", ""), "hints"),
+        expect_contains(sentences(compare_files("reference.exr", "shot.png", ""), "hints"),
                         text("give --tone-map %s.", name));
-        cJSON *right = compare("reference.exr", "shot.png", text("tone_map=%s", name));
+        cJSON *right = compare_files("reference.exr", "shot.png", text("tone_map=%s", name));
         cr_expect(number_in(right, "flip") < 0.01 && !sentences(right, "hints")[0], "%s", name);
         save("shot.png", ramp, name, -1.5);
-        expect_contains(sentences(compare("reference.exr", "shot.png", ""), "hints"),
+        expect_contains(sentences(compare_files("reference.exr", "shot.png", ""), "hints"),
                         text("give --tone-map %s --exposure -1.5,", name));
     }
     save("shot.png", ramp, "none", 2);
     expect_contains(
-        sentences(compare("reference.exr", "shot.png", "tone_map=aces exposure=2"), "hints"),
+        sentences(compare_files("reference.exr", "shot.png", "tone_map=aces exposure=2"), "hints"),
         "give --tone-map none.");
-    expect_contains(sentences(compare("shot.png", "reference.exr", ""), "hints"),
+    expect_contains(sentences(compare_files("shot.png", "reference.exr", ""), "hints"),
                     "times a constant, 0.25: give --exposure 2,");
     save("shot.png", ramp, "aces", 0);
     save("floats.exr", load_picture("shot.png"), "none", 0);
-    expect_contains(sentences(compare("reference.exr", "floats.exr", ""), "hints"),
+    expect_contains(sentences(compare_files("reference.exr", "floats.exr", ""), "hints"),
                     "save it as a PNG and give --tone-map aces");
 }
 
@@ -167,19 +134,19 @@ Test(screenshots, a_resized_screenshot_matches_whatever_its_filter_and_size) {
                  resized(is_after ? load_picture("shown.png") : ramp, (kr_resize_filter)filter,
                          size[0], size[1]),
                  is_after ? "none" : "aces", 0);
-            cJSON *result = compare("reference.exr", "shot.png", "tone_map=aces");
+            cJSON *result = compare_files("reference.exr", "shot.png", "tone_map=aces");
             cr_expect_lt(number_in(result, "flip"), 0.015, "filter %d, after %d", filter, is_after);
             cr_expect_eq(number_in(result, "width"), size[0] < WIDTH ? size[0] : WIDTH);
         }
     save("shot.png", resized(ramp, KR_RESIZE_BLACKMAN_HARRIS, 48, 36), "agx", 0);
-    expect_contains(sentences(compare("reference.exr", "shot.png", ""), "hints"),
+    expect_contains(sentences(compare_files("reference.exr", "shot.png", ""), "hints"),
                     "give --tone-map agx.");
     cJSON *result = NULL;
     save("wide.png", blank(48, 34), "none", 0);
     save("cut.png", blank(WIDTH, HEIGHT - 1), "none", 0);
-    expect_refusal(try_compare("reference.exr", "wide.png", "", &result), "another shape");
-    expect_refusal(try_compare("reference.exr", "cut.png", "", &result), "another shape");
-    expect_refusal(try_compare("reference.exr", "shot.png", "gate=noise", &result),
+    expect_refusal(try_compare_files("reference.exr", "wide.png", "", &result), "another shape");
+    expect_refusal(try_compare_files("reference.exr", "cut.png", "", &result), "another shape");
+    expect_refusal(try_compare_files("reference.exr", "shot.png", "gate=noise", &result),
                    "24 x 18 pixels, but the test is 48 x 36");
 }
 
@@ -217,7 +184,7 @@ Test(screenshots, crops_and_masks_line_up_at_another_size) {
     save("half.exr", resized(whole, KR_RESIZE_BOX, 8, 8), "none", 0);
     cr_expect_lt(rmse("crop.exr", "frame.png", ""), 0.003);
     cr_expect_lt(rmse("crop.exr", "crop.png", "mask_layer=hair_coverage"), 0.003);
-    cJSON *half = compare("crop.exr", "half.exr", "");
+    cJSON *half = compare_files("crop.exr", "half.exr", "");
     cr_expect(number_in(half, "rmse") < 1e-6 && number_in(half, "width") == 4 &&
                   number_in(half, "height") == 2,
               "only the pixels wholly inside the crop count");
@@ -252,11 +219,11 @@ Test(screenshots, one_layer_is_compared_with_a_debug_view) {
     cr_expect_gt(rmse("a.exr", "r.png", "layer=hair_TT"), 0.02);
     cr_expect_lt(rmse("a.exr", "normal.png", "layer=normal"), 0.003);
     cr_expect_str_empty(
-        sentences(compare("a.exr", "r.exr", "layer=hair_R max_rmse=0"), "failures"));
-    cJSON *result = compare("a.exr", "dim.exr", "layer=hair_R mask_layer=hair_coverage");
+        sentences(compare_files("a.exr", "r.exr", "layer=hair_R max_rmse=0"), "failures"));
+    cJSON *result = compare_files("a.exr", "dim.exr", "layer=hair_R mask_layer=hair_coverage");
     expect_near(cJSON_GetObjectItem(result, "mean_ratio")->child->valuedouble, 0.5, 1e-3, "ratio");
-    expect_refusal(try_compare("a.exr", "r.png", "layer=hair_r", &result), "\"hair_R\"");
-    expect_refusal(try_compare("a.exr", "dim.exr", "layer=normal max_flip=0.1", &result),
+    expect_refusal(try_compare_files("a.exr", "r.png", "layer=hair_r", &result), "\"hair_R\"");
+    expect_refusal(try_compare_files("a.exr", "dim.exr", "layer=normal max_flip=0.1", &result),
                    "FLIP cannot be limited");
 }
 
@@ -271,9 +238,12 @@ Test(screenshots, every_limit_applies_to_alpha) {
     save("one.exr", one, "none", 0);
     save("one.png", one, "none", 0);
     for (size_t i = 0; i < KR_COUNT(limits); i++) {
-        expect_contains(sentences(compare("both.exr", "one.exr", limits[i]), "failures"), "alpha");
-        expect_contains(sentences(compare("both.exr", "one.png", limits[i]), "failures"), "alpha");
-        cr_expect_str_empty(sentences(compare("both.exr", "both.png", limits[i]), "failures"));
+        expect_contains(sentences(compare_files("both.exr", "one.exr", limits[i]), "failures"),
+                        "alpha");
+        expect_contains(sentences(compare_files("both.exr", "one.png", limits[i]), "failures"),
+                        "alpha");
+        cr_expect_str_empty(
+            sentences(compare_files("both.exr", "both.png", limits[i]), "failures"));
     }
 }
 
@@ -295,7 +265,7 @@ Test(screenshots, a_trimmed_render_is_empty_outside_its_data_window) {
     for (int i = 0; i < 2; i++) {
         render_fur("render.exr", crops[i]);
         trim("render.exr", 6, "trimmed.exr");
-        cJSON *result = compare("render.exr", "trimmed.exr", "max_rmse=0.1");
+        cJSON *result = compare_files("render.exr", "trimmed.exr", "max_rmse=0.1");
         cr_expect_eq(number_in(result, "width"), i ? 12 : 16);
         expect_contains(sentences(result, "failures"), "RMSE");
     }
@@ -336,7 +306,8 @@ Test(screenshots, a_cube_file_is_an_asset_of_its_scene) {
     cr_expect(!is_rendered("a.png") && is_rendered("b.png"));
 
     /* The look.cube that can be found is not the one that a.exr was rendered with. */
-    expect_contains(sentences(compare("out/a.exr", "a.png", ""), "notes"), "No tone map was used");
+    expect_contains(sentences(compare_files("out/a.exr", "a.png", ""), "notes"),
+                    "No tone map was used");
     kr_image *image = NULL;
     assert_ok(kr_image_read("out/a.exr", &image, &error));
     expect_refusal(kr_image_write(image, "c.png", &error), "name one with --tone-map");
