@@ -13,10 +13,14 @@ try_page() {
         cat "$tests/report.js"
         echo '</script>'
     } >tried.html
-    # Virtual time does not wait for the page's decompression, so a screenshot buys it real time.
+    : >log
     timeout 120 chromium --headless --no-sandbox --disable-gpu --disable-background-networking \
-        --user-data-dir=profile --window-size=1400,1200 --timeout=8000 --screenshot=page.png \
-        --enable-logging=stderr "file://$folder/tried.html" >log 2>&1
+        --user-data-dir="$1/profile" --window-size=1400,1200 --enable-logging=stderr \
+        "file://$folder/tried.html" >>log 2>&1 &
+    # The browser stays open, so it is ended once the page has logged its verdict.
+    while kill -0 $! 2>/dev/null && ! grep -q 'The report ' log; do sleep 0.2; done
+    kill $! 2>/dev/null || true
+    wait
     grep -o 'The report [^"]*' log || cat log
     grep -q 'The report passed' log
 }
@@ -40,7 +44,7 @@ echo '{"type": "karis", "roughness": 0.25}' >'<img src=x>.json'
 cp shots/lock.json 'shots/<i>.json'
 echo '{"type": "hair_chiang", "eumelanin": 0.5}' >same.json
 "$program" assess 'shots/<i>.json' --material 'm=<img src=x>.json' --material m=same.json \
-    --mask-layer hair_coverage --block 4 --report assessment --quiet >/dev/null
+    --mask-layer hair_coverage --block 4 --cache cache --max-samples 1 --report assessment --quiet >/dev/null
 rm 'shots/<i>.json'
 "$program" convert assessment/reference.exr reference.png >/dev/null
 try_page assessment reference.png

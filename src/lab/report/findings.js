@@ -3,13 +3,23 @@
 
 const MEASURES = [["flip", "FLIP"], ["rmse", "RMSE"], ["relmse", "Relative MSE"], ["ssim", "SSIM"]];
 
-// The squares in which the gate failed, worst first.
-const failedSquares = comparison => comparison.gate?.failed_squares ?? [];
+const SHARED_SEED_NOTE =
+  "The two renders have one seed, so they share noise, and a difference under the floor may be real.";
+
+// The squares in which the gate failed, worst first. Those of a layer that the page lacks, such as a
+// lone Z channel, are given to the picture.
+const failedSquares = ({gate, snapshot}) => (gate?.failed_squares ?? []).map(square =>
+  snapshot.layers.some(layer => layer.name === square.layer) ? square : {...square, layer: null});
+
+// The measures are means, so the gate may have found a small difference that they do not show.
+function addNoiseMark(parent, measures, hasFailedGate) {
+  if (measures.within_noise && !hasFailedGate) add(parent, "span", "within noise", "badge noise");
+}
 
 // A comparison with no limits and no gate passes trivially, so that is not worth a badge.
 function addVerdict(parent, comparison) {
-  const verdict = comparison.verdict ?? (comparison.passed ? "passed" : "failed");
-  if (verdict !== "passed" || comparison.gate) add(parent, "span", verdict, "badge " + verdict);
+  const {verdict, gate} = comparison;
+  if (verdict !== "passed" || gate) add(parent, "span", verdict, "badge " + verdict);
 }
 
 function addMeasures(row, measures) {
@@ -22,18 +32,17 @@ function addMeasures(row, measures) {
   const cell = add(row, "td"), ratio = value => value === null || value >= 100 ? formatNumber(value) : value.toFixed(3);
   add(cell, "span", measures.mean_ratio.map(ratio).join(", "), "value");
   if (floors) add(cell, "span", "± " + formatNumber(Math.max(...floors.mean_ratio), 1), "floor");
-  if (measures.within_noise) add(row.cells[0], "span", "within noise", "badge noise");
 }
 
-// Each of `rows` is {name, measures, choose}, and may have `decorate(cell)` and further `cells`.
+// Each of `rows` is {name, measures, choose, addBadges}, and may have further `cells`.
 function fillTable(table, nameHead, furtherHeads, rows) {
   table.replaceChildren();
   const head = add(add(table, "thead"), "tr"), body = add(table, "tbody");
   for (const text of [nameHead, ...MEASURES.map(([, name]) => name), "Mean ratio: R, G, B", ...furtherHeads])
     add(head, "th", text);
-  for (const {name, measures, choose, decorate, cells = []} of rows) {
+  for (const {name, measures, choose, addBadges, cells = []} of rows) {
     const row = add(body, "tr"), first = add(row, "td", name);
-    decorate?.(first);
+    addBadges(first);
     addMeasures(row, measures);
     for (const text of cells) add(row, "td", text);
     row.tabIndex = 0;
@@ -48,8 +57,12 @@ function markChosen(table, index) {
 
 // `choose` is called with the index of a row that is picked.
 function showSummary(comparisons, choose) {
-  fillTable(byId("summary"), "Comparison", [], comparisons.map((comparison, i) => (
-    {name: comparison.title, measures: comparison, choose: () => choose(i), decorate: cell => addVerdict(cell, comparison)})));
+  fillTable(byId("summary"), "Comparison", [], comparisons.map((comparison, i) => ({
+    name: comparison.title, measures: comparison, choose: () => choose(i),
+    addBadges(cell) {
+      addVerdict(cell, comparison);
+      addNoiseMark(cell, comparison, comparison.gate?.passed === false);
+    }})));
   byId("floor-note").hidden = !comparisons.some(comparison => comparison.noise_floor);
 }
 
@@ -58,6 +71,7 @@ function showLayers(comparison, layers, choose) {
   const total = rgb => rgb[0] + rgb[1] + rgb[2], light = total(comparison.reference_mean);
   const menu = byId("layer");
   menu.replaceChildren();
+  byId("by-layer").hidden = menu.parentElement.hidden = layers.length === 1;
   menu.onchange = () => choose(menu.selectedIndex);
   fillTable(byId("layers"), "Layer", ["Reference's light", "Test's light"], layers.map(({name, is_data: isData}, i) => {
     const measures = name === null ? comparison : comparison.layers[name];
@@ -65,7 +79,10 @@ function showLayers(comparison, layers, choose) {
     const share = mean => isData || !light ? "–" : (100 * total(mean) / light).toFixed(1) + "%";
     add(menu, "option", (name ?? "picture") + (hasFailed ? " (failed)" : ""));
     return {name: name ?? "picture", measures, choose: () => choose(i),
-            decorate: cell => hasFailed && add(cell, "span", "failed", "badge failed"),
+            addBadges(cell) {
+              if (hasFailed) add(cell, "span", "failed", "badge failed");
+              addNoiseMark(cell, measures, hasFailed);
+            },
             cells: [share(measures.reference_mean), share(measures.test_mean)]};
   }));
 }
@@ -73,22 +90,21 @@ function showLayers(comparison, layers, choose) {
 function showNotes(comparison) {
   const notes = byId("notes"), {gate} = comparison;
   const addAll = (sentences, label, kind) => {
-    for (const sentence of sentences) {
-      const note = add(notes, "p", "", "note " + kind);
-      add(note, "b", label);
-      note.append(sentence);
-    }
+    if (sentences.length) add(notes, "dt", label, kind);
+    for (const sentence of sentences) add(notes, "dd", sentence);
   };
   notes.replaceChildren();
-  addAll(comparison.failures, comparison.verdict === "inconclusive" ? "Inconclusive" : "Failed", "failure");
-  addAll(comparison.changes ?? [], "Changed", "change");
+  addAll(comparison.failures, "Failed", "failure");
+  if (comparison.verdict === "inconclusive")
+    addAll(["No difference was found, but the pictures are too noisy to rule one out."], "Inconclusive", "hint");
+  // The cards list the keys that differ in any case; these sentences name assets too.
+  addAll(comparison.passed ? [] : comparison.changes, "Changed", "change");
   addAll(comparison.hints, "Hint", "hint");
-  addAll(comparison.notes ?? [], "Note", "");
-  if (comparison.shared_seed)
-    addAll(["The two renders share a seed, and so much of their noise. The floors are for independent noise."], "Note", "");
-  if (gate)
-    addAll([`It could have detected a change of ${formatPercent(gate.smallest_bias)} over the whole picture, ` +
-            `or of ${formatPercent(gate.smallest_local_bias ?? null)} in a small part of it.`], "Noise gate", "");
+  const sharesNoise = comparison.shared_seed && comparison.noise_floor && !gate;
+  addAll([...comparison.notes, ...sharesNoise ? [SHARED_SEED_NOTE] : []], "Notes", "");
+  if (gate && !gate.identical)
+    addAll([`It would detect a change of ${formatPercent(gate.smallest_bias)} overall, ` +
+            `or of ${formatPercent(gate.smallest_local_bias)} in a small square.`], "Noise gate", "");
 }
 
 // The line under the heading: how the pictures are displayed, and what the measures leave out.

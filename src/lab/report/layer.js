@@ -1,13 +1,13 @@
 // One layer of a comparison, unpacked: the images that the panels show, and the probe's numbers.
 // snapshot.h says what each of a side's planes holds.
 
-// Differences above this share of those that are not zero are past the end of the colour bar.
-const DIFFERENCE_QUANTILE = 0.99;
+// The difference's colour bar covers this share of the pixels that differ.
+const DIFFERENCE_QUANTILE = 0.95;
 
-// The quantile is taken over about this many pixels.
+// The quantile is taken over at most this many pixels.
 const QUANTILE_SAMPLES = 100000;
 
-// By the id of a reference's plane: the index in the series of round numbers at which the
+// By a layer's name and its reference's plane: the index in the series of round numbers at which the
 // difference's bar ends. Candidates with one reference share it, so their maps can be compared.
 const differenceRanges = new Map();
 
@@ -40,7 +40,10 @@ class Layer {
       reference: await unpackSide(packed.reference), test: await unpackSide(packed.test),
       toneTable: await unpack(snapshot.tone_table)});
     if (layer.isData) layer.dataRange = layer.findDataRange();
-    const key = layer.reference.compared.id, range = differenceRanges.get(key) ?? layer.findDifferenceRange();
+    const {width, height} = layer.reference.compared;
+    layer.differences = new Float32Array(width * height).map((_, i) => layer.differenceAt(i));
+    const key = `${layer.reference.compared.id} ${layer.name}`;
+    const range = differenceRanges.get(key) ?? layer.findDifferenceRange();
     differenceRanges.set(key, range);
     layer.differenceIndex = range ?? 0;
     return layer;
@@ -61,13 +64,11 @@ class Layer {
 
   // Null if the two pictures are the same.
   findDifferenceRange() {
-    const {width, height} = this.reference.compared, sizes = [];
-    for (let i = 0; i < width * height; i++) {
-      const size = Math.abs(this.differenceAt(i));
-      if (size > 0) sizes.push(size);
-    }
-    const stride = Math.ceil(sizes.length / QUANTILE_SAMPLES);
-    const sorted = Float32Array.from(sizes.filter((_, i) => i % stride === 0)).sort();
+    const stride = Math.ceil(this.differences.length / QUANTILE_SAMPLES), sizes = [];
+    let count = 0;
+    for (const difference of this.differences)
+      if (Math.abs(difference) > 0 && count++ % stride === 0) sizes.push(Math.abs(difference));
+    const sorted = Float32Array.from(sizes).sort();
     return sorted.length ? roundNumberIndex(sorted[Math.floor(DIFFERENCE_QUANTILE * sorted.length)]) : null;
   }
 
@@ -106,7 +107,7 @@ class Layer {
   // `range` is the difference at each end of the scale.
   paintDifference(range) {
     return this.imageOf(paint(this.reference.compared, (i, rgb) => {
-      const difference = this.differenceAt(i);
+      const difference = this.differences[i];
       if (Number.isNaN(difference)) rgb.set(NOT_FINITE_COLOR);
       else colorAt(DIFFERENCE_SCALE, 0.5 + 0.5 * difference / range, rgb);
     }));
@@ -114,7 +115,7 @@ class Layer {
 
   paintFlip() {
     const {flip} = this;
-    return flip && this.imageOf(paint(flip, (i, rgb) => colorAt(FLIP_SCALE, flip.values[i], rgb)), this.snapshot.block);
+    return flip && this.imageOf(paint(flip, (i, rgb) => colorAt(FLIP_SCALE, flip.values[i] - 1, rgb)), this.snapshot.block);
   }
 
   // What the probe shows of a place: a list of [label, texts].
@@ -136,7 +137,7 @@ class Layer {
       return (difference > 0 ? "+" : "") + formatNumber(difference, clamp(digits - Math.floor(lost) || 1, 1, 3));
     })]);
     if (this.flip)
-      rows.push(["FLIP", [this.flip.values[Math.floor(y / block) * this.flip.width + Math.floor(x / block)].toFixed(2)]]);
+      rows.push(["FLIP", [(this.flip.values[Math.floor(y / block) * this.flip.width + Math.floor(x / block)] - 1).toFixed(2)]]);
     return rows;
   }
 }

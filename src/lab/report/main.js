@@ -23,7 +23,7 @@ function paintSides() {
     const figure = byId(name), side = shownLayer[name];
     viewer.images[name] = shownLayer.paintSide(side, stops);
     figure.querySelector("figcaption span").textContent = `${shownLayer.name ?? "picture"}, ${formatSize(side.values)}`;
-    if (range) showColorBar(figure, GREY_SCALE, range.low / 2 ** stops, range.high / 2 ** stops, shownLayer.name);
+    if (range) showColorBar(figure, GREY_SCALE, range.low / 2 ** stops, range.high / 2 ** stops, shownLayer.name ?? "value");
     else figure.querySelector(".color-bar").replaceChildren();
   }
   viewer.draw();
@@ -31,7 +31,7 @@ function paintSides() {
 
 function paintDifference() {
   const range = roundNumberAt(shownLayer.differenceIndex - byId("gain").valueAsNumber);
-  const unit = shownLayer.isData ? "difference in " + shownLayer.name
+  const unit = shownLayer.isData ? "difference in " + (shownLayer.name ?? "value")
       : shownLayer.test.displayed ? "linear light on the display; white is 1" : "linear radiance, before exposure";
   viewer.images.difference = shownLayer.paintDifference(range);
   showColorBar(byId("difference"), DIFFERENCE_SCALE, -range, range, unit);
@@ -42,22 +42,23 @@ function paintFlip(comparison) {
   const figure = byId("flip"), {block, mask} = comparison.snapshot;
   viewer.images.flip = shownLayer.paintFlip();
   figure.hidden = !viewer.images.flip;
-  figure.querySelector("figcaption b").textContent = comparison.hdr ? "HDR-FLIP" : "LDR-FLIP";
+  figure.querySelector("figcaption b").textContent = comparison.hdr && !shownLayer.isData ? "HDR-FLIP" : "LDR-FLIP";
   figure.querySelector("figcaption span").textContent =
       [mask && "masked", block > 1 && `in ${block} × ${block} blocks`].filter(Boolean).join(", ");
   showColorBar(figure, FLIP_SCALE, 0, 1, "perceived error; 0 is invisible");
 }
 
 // Wide pictures get two panels to a row, and others one row.
-function arrangePanels({width, height}) {
+function arrangePanels({width, height}, panelCount) {
   const panels = byId("panels").style;
   panels.setProperty("--aspect", width / height);
-  panels.setProperty("--columns", width > 1.4 * height ? 2 : 4);
+  panels.setProperty("--columns", width > 1.4 * height ? 2 : panelCount);
 }
 
 async function showLayer(comparison, layers, index) {
   const request = ++requestCount, {snapshot} = comparison;
   byId("panels").ariaBusy = "true";
+  arrangePanels(snapshot, layers[index].flip ? 4 : 3);
   const layer = await Layer.unpack(snapshot, layers[index]);
   if (request !== requestCount) return;
   shownLayer = layer;
@@ -82,9 +83,9 @@ function showComparison(index) {
   const choose = layerIndex => showLayer(comparison, layers, layerIndex).catch(showProblem);
   markChosen(byId("summary"), index);
   byId("title").textContent = comparison.title;
+  byId("title").hidden = report.comparisons.length === 1;
   addVerdict(byId("title"), comparison);
   byId("outline-switch").hidden = !squares.length;
-  arrangePanels(snapshot);
   showConditions(comparison);
   showSources(snapshot.sides);
   showNotes(comparison);

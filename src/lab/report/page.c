@@ -68,8 +68,6 @@ static kr_status put_tone_table(page *p, cJSON *snapshot, const kr_tone_map *map
 }
 
 static void put_source(page *p, cJSON *object, const kr_snapshot_source *source) {
-    kr_put_number(&p->json, object, "width", source->width);
-    kr_put_number(&p->json, object, "height", source->height);
     kr_put(&p->json, object, "is_display", cJSON_CreateBool(source->is_display));
     cJSON *attributes = put_object(p, object, "attributes");
     for (size_t i = 0; i < source->attributes.count; i++) {

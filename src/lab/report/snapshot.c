@@ -7,8 +7,8 @@
  * float's precision, and past it the layers of light other than the picture are within 0.8%. */
 enum { MAX_EXACT_PIXELS = 1 << 17, MAX_HALF_PIXELS = 1 << 22, COARSE_MANTISSA_BITS = 6 };
 
-/* FLIP is only shown in false colour and to two decimals, so less than this is kept as 0. */
-static const float MIN_FLIP = 0.002F;
+/* FLIP is only shown in false colour and to two decimals. */
+enum { FLIP_MANTISSA_BITS = 7 };
 
 /* A snapshot being taken. */
 typedef struct taker {
@@ -38,13 +38,12 @@ static void restore_non_finite(const kr_side *side, kr_channels from, const kr_p
         }
 }
 
-/* Packs as much of the side as `window` is large, with no mask. */
-static kr_status pack(const taker *t, const kr_side *side, kr_window window, kr_channels from,
-                      int mantissa_bits, kr_packed_plane *packed) {
+/* Packs the side over the window of `alignment`. */
+static kr_status pack(const taker *t, const kr_alignment *alignment, const kr_side *side,
+                      kr_channels from, int mantissa_bits, kr_packed_plane *packed) {
     kr_arena *arena = &t->comparison->arena;
     kr_plane plane;
-    KR_TRY(
-        kr_alignment_read(&(kr_alignment){.window = window}, side, from, arena, &plane, t->error));
+    KR_TRY(kr_alignment_read(alignment, side, from, arena, &plane, t->error));
     if (!side->display)
         restore_non_finite(side, from, &plane);
     kr_status status = kr_plane_pack(&plane, mantissa_bits, arena, packed, t->error);
@@ -52,16 +51,23 @@ static kr_status pack(const taker *t, const kr_side *side, kr_window window, kr_
     return status;
 }
 
-/* Makes the side that of the picture at its own size, and `window` the size of the compared part
- * there, to the nearest whole pixels that cover it. */
-static void undo_resampling(kr_side *side, kr_window *window) {
-    const kr_window *small = &side->picture->window, *own = &side->unscaled->window;
-    int64_t right = side->x + window->width, bottom = side->y + window->height;
-    side->x = (int)((int64_t)side->x * own->width / small->width);
-    side->y = (int)((int64_t)side->y * own->height / small->height);
-    window->width = (int)((right * own->width + small->width - 1) / small->width) - side->x;
-    window->height = (int)((bottom * own->height + small->height - 1) / small->height) - side->y;
+/* The edge between pixels that is nearest to `share` of the way across `size` of them. */
+static int nearest_edge(double share, int size) {
+    return (int)lround(fmin(fmax(share, 0), 1) * size);
+}
+
+/* Makes the side and the window those of the compared region in the picture at its own size. The
+ * region is at least one pixel of the smaller picture, and so more than one of this. */
+static void undo_reduction(kr_alignment *alignment, kr_side *side) {
+    const kr_frame_region *part = &alignment->region, *whole = &side->region;
+    const kr_window *own = &side->unscaled->window;
+    double left = (part->x - whole->x) / whole->width, top = (part->y - whole->y) / whole->height;
     side->picture = side->unscaled;
+    side->x = nearest_edge(left, own->width);
+    side->y = nearest_edge(top, own->height);
+    alignment->window.width = nearest_edge(left + part->width / whole->width, own->width) - side->x;
+    alignment->window.height =
+        nearest_edge(top + part->height / whole->height, own->height) - side->y;
 }
 
 static kr_status pack_side(const taker *t, const kr_compared_layer *layer, int index,
@@ -69,18 +75,20 @@ static kr_status pack_side(const taker *t, const kr_compared_layer *layer, int i
     const int bits = mantissa_bits_of(t->comparison, &layer->pair);
     const kr_channels from = layer->channels[index];
     const bool is_displayed = !t->comparison->viewing.is_hdr && !layer->pair.name;
-    kr_side side = t->alignment->sides[index];
-    kr_window window = t->alignment->window;
+    kr_alignment unmasked = *t->alignment;
+    kr_side side = unmasked.sides[index];
+    unmasked.mask = (kr_plane){0};
     if (!is_displayed)
         side.display = NULL;
-    if (side.picture != side.unscaled) {
-        KR_TRY(pack(t, &side, window, from, bits, &out->resampled));
-        undo_resampling(&side, &window);
-    }
+    if (side.picture != side.unscaled || side.resized)
+        KR_TRY(pack(t, &unmasked, &side, from, bits, &out->resampled));
+    side.resized = NULL;
+    if (side.picture != side.unscaled)
+        undo_reduction(&unmasked, &side);
     if (side.display)
-        KR_TRY(pack(t, &side, window, from, bits, &out->displayed));
+        KR_TRY(pack(t, &unmasked, &side, from, bits, &out->displayed));
     side.display = NULL;
-    KR_TRY(pack(t, &side, window, from, bits, &out->values));
+    KR_TRY(pack(t, &unmasked, &side, from, bits, &out->values));
     if (is_displayed && !out->displayed.bytes) /* it is a screenshot */
         out->displayed = out->values;
     return KR_OK;
@@ -89,13 +97,12 @@ static kr_status pack_side(const taker *t, const kr_compared_layer *layer, int i
 static kr_status pack_flip(const taker *t, const kr_compared_layer *layer,
                            kr_packed_plane *packed) {
     kr_arena *arena = &t->comparison->arena;
+    const kr_plane *weights = &layer->pair.test;
     kr_plane plane;
-    KR_TRY(
-        kr_plane_alloc(&plane, layer->pair.test.width, layer->pair.test.height, arena, t->error));
+    KR_TRY(kr_plane_alloc(&plane, weights->width, weights->height, arena, t->error));
     for (size_t i = 0; i < kr_plane_area(&plane); i++)
-        if (layer->measures.flips[i] >= MIN_FLIP && layer->pair.test.pixels[i][3] > 0)
-            plane.pixels[i] = kr_splat(layer->measures.flips[i]);
-    kr_status status = kr_plane_pack(&plane, COARSE_MANTISSA_BITS, arena, packed, t->error);
+        plane.pixels[i] = kr_splat(1 + (weights->pixels[i][3] > 0 ? layer->measures.flips[i] : 0));
+    kr_status status = kr_plane_pack(&plane, FLIP_MANTISSA_BITS, arena, packed, t->error);
     kr_arena_release(arena, plane.pixels);
     return status;
 }
@@ -117,7 +124,7 @@ static kr_status add_layer(const taker *t, const kr_compared_layer *layer) {
     kr_snapshot_layer packed = {.name = layer->pair.name, .is_data = layer->pair.is_data};
     for (int i = 0; i < 2; i++)
         KR_TRY(pack_side(t, layer, i, &packed.sides[i]));
-    if (!packed.is_data)
+    if (!isnan(kr_main_flip(&layer->measures)))
         KR_TRY(pack_flip(t, layer, &packed.flip));
     return KR_PUSH(&t->comparison->arena, t->comparison->snapshot.layers, packed, t->error);
 }
@@ -128,8 +135,7 @@ static kr_status describe_source(const taker *t, const kr_picture *picture,
         "keratin:samples", "keratin:samples_most", "keratin:seed", "keratin:integrator",
         "keratin:bias",    "keratin:version",      "keratin:scene"};
     kr_arena *arena = &t->comparison->arena;
-    *source = (kr_snapshot_source){picture->window.width, picture->window.height,
-                                   .is_display = picture->is_display};
+    *source = (kr_snapshot_source){.is_display = picture->is_display};
     for (size_t i = 0; i < KR_COUNT(shown); i++) {
         const kr_attribute *found = kr_picture_attribute(picture, shown[i]);
         if (!found)

@@ -11,7 +11,7 @@ typedef struct kr_snapshot_side {
     kr_packed_plane values;
     /* Only if the pictures are compared as displayed: the display's linear light, likewise. */
     kr_packed_plane displayed;
-    /* Only if its size is not the comparison's: what was compared, at that size. */
+    /* Only if it was filtered to match a picture of another size: what was compared. */
     kr_packed_plane resampled;
 } kr_snapshot_side;
 
@@ -19,12 +19,13 @@ typedef struct kr_snapshot_layer {
     const char *name; /* NULL for the picture itself */
     bool is_data;
     kr_snapshot_side sides[2]; /* the reference's and the test's */
-    kr_packed_plane flip;      /* as it was measured, so masked and in blocks; none for data */
+    /* If FLIP was measured: its map, so masked and in blocks, plus 1, since floats are evenly
+     * spaced from 1 to 2. */
+    kr_packed_plane flip;
 } kr_snapshot_layer;
 
 /* How one of the two pictures was made. */
 typedef struct kr_snapshot_source {
-    int width, height;
     bool is_display;
     KR_ARRAY(kr_attribute) attributes; /* those that the page's header shows */
 } kr_snapshot_source;

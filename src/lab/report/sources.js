@@ -1,7 +1,7 @@
 // The cards that say how each picture was made, from the attributes that a render records.
 
-// Keys that the cards' first lines show already, or that change no pixel.
-const UNLISTED_KEYS = /^(version|render\.(samples|seed|threads)|film\.aovs)$/;
+// Keys that the cards' first lines show already, or that only say how the picture is stored.
+const UNLISTED_KEYS = /^(version|render\.(samples|seed|threads|denoise)|film\.(aovs|half))$/;
 
 // A card lists at most this many keys, and this many characters of a value.
 const MAX_KEYS = 40, MAX_VALUE_LENGTH = 80;
@@ -37,7 +37,7 @@ function flatten(node, path = [], values = new Map()) {
 const groupOf = path => path.slice(0, /^(materials|objects|lights)$/.test(path[0]) ? 2 : Math.min(path.length - 1, 1));
 
 // The keys of `own` to show beside `other`: those that differ, and all of a material in which any
-// does. If there is no other scene, the materials. A list of {group, key, text, differs}.
+// does. If there is no other scene, the materials. Materials come first, in a list of {group, key, text, differs}.
 function listKeys(own, other) {
   const differs = key => other !== null && JSON.stringify(own.get(key)) !== JSON.stringify(other.get(key));
   const keys = [...new Set([...own.keys(), ...other?.keys() ?? []])].map(key => {
@@ -47,10 +47,9 @@ function listKeys(own, other) {
   });
   const changed = new Set(keys.filter(key => key.differs).map(key => key.group));
   const retyped = new Set(keys.filter(key => key.differs && key.key === "type").map(key => key.group));
-  const groups = [...new Set(keys.map(key => key.group))];
   return keys.filter(key => (key.isSet || !retyped.has(key.group)) &&
                             (key.differs || key.isMaterial && (other === null || changed.has(key.group))))
-             .sort((a, b) => groups.indexOf(a.group) - groups.indexOf(b.group));
+             .sort((a, b) => b.isMaterial - a.isMaterial || a.group.localeCompare(b.group));
 }
 
 // Samples, seeds and so on, as phrases.
@@ -58,12 +57,11 @@ function describeRender(source) {
   const get = name => source.attributes["keratin:" + name] ?? "";
   const least = get("samples"), most = get("samples_most"), seed = String(get("seed")), bias = String(get("bias"));
   const seeds = seed.split(",").length;
-  return [formatSize(source),
-          source.is_display && "screenshot",
+  return [source.is_display && "a screenshot",
           least && (most > least ? `${least} to ${most} samples` : countOf(least, "sample")),
           seed && (seeds > 1 ? `${seeds} seeds` : "seed " + seed),
           get("integrator") && get("integrator") + " integrator",
-          bias && (bias === "none" ? "unbiased" : "approximations: " + bias.replaceAll(",", ", ")),
+          bias && (bias === "none" ? "unbiased" : "biased by " + bias.replaceAll(",", ", ")),
           get("version") && "keratin " + get("version")].filter(Boolean);
 }
 
@@ -71,7 +69,7 @@ function showSource(card, name, source, keys) {
   card.replaceChildren();
   const line = add(card, "p");
   add(line, "span", name, "label");
-  line.append(describeRender(source).join(" · "));
+  line.append(describeRender(source).join(" · ") || "linear values from another program");
   let list = null, group = null;
   for (const key of keys.slice(0, MAX_KEYS)) {
     if (key.group !== group) {

@@ -98,7 +98,8 @@ class Viewer {
       if (event.isTrusted) canvas.setPointerCapture(event.pointerId);
       grabbed = this.placeOf(canvas, event);
       isWiping = takesWipe(event);
-      canvas.onpointermove(event);
+      if (isWiping) canvas.onpointermove(event);
+      else this.probe(grabbed);
     };
     canvas.onpointerup = canvas.onpointercancel = () => grabbed = null;
     canvas.onpointermove = event => {
@@ -132,7 +133,7 @@ class Viewer {
     const context = canvas.getContext("2d"), scale = this.scaleOf(canvas), name = canvas.parentElement.id;
     const left = Math.round(canvas.width / 2 - this.center.x * scale);
     const top = Math.round(canvas.height / 2 - this.center.y * scale);
-    const pen = {context, scale, toX: x => left + x * scale, toY: y => top + y * scale};
+    const pen = {context, scale, toX: x => left + Math.round(x * scale), toY: y => top + Math.round(y * scale)};
     if (name === "both") this.drawWipe(pen, canvas);
     else this.drawImage(pen, this.images[name]);
     if (byId("outlines").checked && name !== "reference" && name !== "flip") this.drawSquares(pen);
@@ -161,7 +162,7 @@ class Viewer {
     context.clip();
     this.drawImage(pen, this.images.reference);
     context.restore();
-    if (cut > 0 && cut < width) this.stroke(context, new Path2D(`M${cut} 0v${height}`), "#fff", 1);
+    if (cut > 0 && cut < width) this.stroke(context, new Path2D(`M${cut} 0v${height}`), "#fff", 2);
   }
 
   // With a dark edge, so that it shows on any colour. `width` is in CSS pixels.
@@ -182,7 +183,8 @@ class Viewer {
       const x0 = toX(Math.max(x, 0)), x1 = toX(Math.min(x + side, width));
       const y0 = toY(Math.max(y, 0)), y1 = toY(Math.min(y + side, height));
       // It is moved outward if it is tiny, and inward at the picture's edge, where it would be cut off.
-      const pad = Math.max((MIN_OUTLINE * devicePixelRatio - toX(side) + toX(0)) / 2, 0), inset = 1.5 * devicePixelRatio;
+      const pad = Math.max((MIN_OUTLINE * devicePixelRatio - toX(side) + toX(0)) / 2, 0);
+      const inset = 2 * devicePixelRatio;
       const left = Math.max(x0 - pad, toX(0) + inset), right = Math.min(x1 + pad, toX(width) - inset);
       const top = Math.max(y0 - pad, toY(0) + inset), bottom = Math.min(y1 + pad, toY(height) - inset);
       if (isWorst) worst.rect(left, top, right - left, bottom - top);
@@ -193,7 +195,7 @@ class Viewer {
         others.lineTo(ends[2], ends[3]);
       }
     }
-    this.stroke(context, others, "#ff4fa3", 1);
+    this.stroke(context, others, "#ff4fa3", 2);
     this.stroke(context, worst, "#ffe93d", 2);
   }
 
