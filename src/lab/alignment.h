@@ -28,6 +28,14 @@ typedef struct kr_side {
     const kr_picture *resized;
 } kr_side;
 
+/* The values that a picture can be resized in. */
+typedef enum kr_resize_stage {
+    KR_SCENE_LIGHT,
+    KR_DISPLAY_LIGHT,
+    KR_SRGB_CODES,
+    KR_RESIZE_STAGE_COUNT
+} kr_resize_stage;
+
 typedef struct kr_alignment {
     kr_side sides[2];        /* the reference, and the test */
     kr_window window;        /* that they share */
@@ -36,6 +44,8 @@ typedef struct kr_alignment {
     bool is_resampled;       /* whether the pictures' pixels differ in size */
     int larger;              /* if so, the index of the side that has more of them */
     const char *filter_name; /* that a screenshot was found to be resized with, or NULL */
+    kr_resize_filter filter; /* of that name */
+    kr_resize_stage stage;   /* at which it was used */
 } kr_alignment;
 
 /* One pixel of the shared window, with the mask's weight in its last lane. It is black if that

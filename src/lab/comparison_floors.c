@@ -49,7 +49,7 @@ static kr_noise_relation relation_of(const kr_picture *a, const kr_picture *b) {
  * not known, and counts as no noise. */
 static kr_noise_source find_source(const search *s, int side, const char *name) {
     const kr_exhibit *exhibit = s->exhibits[side];
-    const kr_picture *own = s->alignment->sides[side].picture;
+    const kr_picture *own = kr_noisy_picture(&s->alignment->sides[side]);
     kr_noise_source source = {.channels = name ? kr_find_layer(own, name) : KR_COLOR_CHANNELS};
     name = name ? name : s->keys->layer;
     if (own->is_display || (!name && kr_find_layer(exhibit->picture, "raw").count))

@@ -88,15 +88,15 @@ static void print_floor(FILE *stream, const kr_noise_floor *f) {
     fputs(f->verdict == KR_NOISE_WITHIN ? "  within noise\n" : "\n", stream);
 }
 
-static void print_verdict(FILE *stream, const kr_noise_floor *f) {
-    static const char *const sentences[] = {
-        [KR_NOISE_UNDECIDED] =
-            "The two renders have one seed, so they share noise, and a difference "
-            "under the floor may be real. Render one with another --seed.",
-        [KR_NOISE_WITHIN] = "The difference is within the noise floor.",
-        [KR_NOISE_BEYOND] = "The difference is more than noise explains."};
-    if (f->is_known)
-        fprintf(stream, "%s\n", sentences[f->verdict]);
+static const char *describe_verdict(const kr_comparison *c) {
+    kr_noise_verdict verdict = c->layers.items[0].floor.verdict;
+    if (verdict != KR_NOISE_UNDECIDED)
+        return verdict == KR_NOISE_WITHIN ? "The difference is within the noise floor."
+                                          : "The difference is more than noise explains.";
+    return c->shares_seed ? "The two renders have one seed, so they share noise, and a difference "
+                            "under the floor may be real. Render one with another --seed."
+                          : "The difference may be noise. To tell, give both renders a variance "
+                            "layer with --set film.aovs=variance.";
 }
 
 static void print_row(FILE *stream, const kr_compared_layer *layer) {
@@ -152,7 +152,8 @@ void kr_comparison_print(const kr_comparison *c, FILE *stream) {
             "mean ratio: R, G, B");
     for (size_t i = 0; i < c->layers.count; i++)
         print_row(stream, &c->layers.items[i]);
-    print_verdict(stream, &c->layers.items[0].floor);
+    if (c->layers.items[0].floor.is_known)
+        fprintf(stream, "%s\n", describe_verdict(c));
     for (size_t i = 0; i < c->notes.count; i++)
         fprintf(stream, "%s\n", c->notes.items[i]);
     if (c->hint)

@@ -9,16 +9,21 @@
 #include "lab/noise_floor.h"
 
 #include "lab/noise_model.h"
+#include "lab/same_size.h"
 #include "math/random.h"
 
 #include <string.h>
 
 /* A small picture is simulated again, up to MAX_DRAWS times, until this many pixels are measured.
  */
-enum { ENOUGH_PIXELS = 1 << 15, MAX_DRAWS = 8 };
+enum { ENOUGH_PIXELS = 1 << 15, MAX_DRAWS = 4 };
 
 /* A measure is within its floor up to this factor, which covers the floor's own error. */
 #define FLOOR_MARGIN 1.2
+
+/* Borrowed variances miss the borrower's own fireflies, so its noise may be this many times more.
+ */
+#define BORROWED_MARGIN 2
 
 /* Chance moves a measure over n pixels by up to about this much over the root of n, as a share. */
 #define CHANCE_MARGIN 6
@@ -32,7 +37,8 @@ enum { ENOUGH_PIXELS = 1 << 15, MAX_DRAWS = 8 };
 /* SSIM takes the difference of such floats, and is good to about this. */
 #define SSIM_ROUNDING 1e-4
 
-/* A floor being found. Its planes are linear and unmasked, over the shared window. */
+/* A floor being found. Its planes are linear and unmasked. They cover the shared window, or
+ * the whole of a render that is resized as the screenshot was. */
 typedef struct simulation {
     const kr_noisy_pair *pair;
     kr_noisy_plane sides[2]; /* one that has no noise has no variances */
@@ -40,6 +46,7 @@ typedef struct simulation {
     kr_noisy_plane difference; /* the test less the reference, if their noise is independent */
     kr_noise_model difference_model;
     int base;           /* the side that the stand-in is made from */
+    bool is_borrowed;   /* one side has taken the variances of the other */
     kr_picture scratch; /* RGBA, through which a plane is displayed and masked */
     kr_arena arena;
     kr_error *error;
@@ -51,22 +58,25 @@ static bool is_noisy(const simulation *s, int side) {
 
 static kr_status read_linear(simulation *s, int side, const kr_picture *picture, kr_channels from,
                              kr_plane *plane) {
-    const kr_alignment *own = s->pair->alignment;
-    const kr_alignment unmasked = {.window = own->window};
-    const kr_side linear = {picture, .x = own->sides[side].x, .y = own->sides[side].y};
+    const kr_side *own = &s->pair->alignment->sides[side];
+    const kr_alignment unmasked = {.window =
+                                       own->resized ? picture->window : s->pair->alignment->window};
+    const kr_side linear = {picture, .x = own->resized ? 0 : own->x,
+                            .y = own->resized ? 0 : own->y};
     return kr_alignment_read(&unmasked, &linear, from, &s->arena, plane, s->error);
 }
 
 /* A render that has no variances is taken to have the other's, in inverse proportion to samples. */
 static kr_status read_side(simulation *s, int side) {
     const kr_noise_source *sources = s->pair->sources;
-    const kr_picture *picture = s->pair->alignment->sides[side].picture;
+    const kr_picture *picture = kr_noisy_picture(&s->pair->alignment->sides[side]);
     if (picture->is_display)
         return KR_OK;
     KR_TRY(read_linear(s, side, picture, sources[side].channels, &s->sides[side].values));
     int from = sources[side].variances ? side : 1 - side;
     if (from != side && !(sources[0].samples && sources[1].samples))
         return KR_OK;
+    s->is_borrowed |= from != side;
     kr_plane *plane = &s->sides[side].variances;
     KR_TRY(read_linear(s, from, sources[from].variances, sources[from].variance_channels, plane));
     float scale = from == side ? 1 : (float)sources[from].samples / (float)sources[side].samples;
@@ -127,9 +137,10 @@ static kr_status make_models(simulation *s) {
 /* Under the mask, and over the three channels. */
 static double total_variance(const simulation *s, int side) {
     const kr_plane *variances = &s->sides[side].variances, *mask = &s->pair->alignment->mask;
+    bool is_masked = mask->pixels && !s->pair->alignment->sides[side].resized;
     double sum = 0;
     for (size_t i = 0; variances->pixels && i < kr_plane_area(variances); i++)
-        sum += (double)kr_mean3(variances->pixels[i]) * (mask->pixels ? mask->pixels[i][0] : 1);
+        sum += (double)kr_mean3(variances->pixels[i]) * (is_masked ? mask->pixels[i][0] : 1);
     return sum;
 }
 
@@ -147,6 +158,18 @@ static size_t likest_neighbor(const kr_plane *plane, int x, int y) {
             }
         }
     return (size_t)(best - plane->pixels);
+}
+
+/* The base's pixel with noise added. HDR-FLIP sees the least change to black, so a pixel that shows
+ * no sign of noise in either picture stays as it is, and none becomes negative. */
+static kr_float4 add_noise(const simulation *s, size_t i, kr_float4 noise) {
+    kr_float4 value = s->sides[s->base].values.pixels[i], signs = {0};
+    for (int side = 0; side < 2; side++)
+        if (is_noisy(s, side))
+            signs += s->sides[side].variances.pixels[i];
+    if (has_difference(s))
+        signs += kr_abs4(s->difference.values.pixels[i]);
+    return kr_select4(signs > 0, kr_max4(value + noise, kr_min4(value, kr_splat(0))), value);
 }
 
 /* The base's plane less its noise, and then with the other side's. */
@@ -174,7 +197,7 @@ static kr_status draw_stand_in(const simulation *s, int draw, kr_arena *arena, k
         KR_TRY(kr_noise_model_condition(&s->difference_model, kr_hash((uint64_t)draw, 2), result,
                                         arena, s->error));
     for (size_t i = 0; i < kr_plane_area(base); i++)
-        result->pixels[i] += base->pixels[i];
+        result->pixels[i] = add_noise(s, i, result->pixels[i]);
     return KR_OK;
 }
 
@@ -184,8 +207,10 @@ static kr_status present(const simulation *s, const kr_plane *linear, kr_arena *
     for (size_t i = 0; i < kr_plane_area(linear); i++)
         memcpy(&s->scratch.pixels[4 * i], &linear->pixels[i], 3 * sizeof(float));
     const kr_side *own = &s->pair->alignment->sides[s->base];
-    const kr_side side = {&s->scratch, .display = own->display,
-                          .ignores_alpha = own->ignores_alpha};
+    kr_side side = {&s->scratch, .display = own->display, .ignores_alpha = own->ignores_alpha};
+    if (own->resized)
+        KR_TRY(kr_alignment_resize(s->pair->alignment, s->base, &s->scratch, arena, &side.resized,
+                                   s->error));
     KR_TRY(kr_alignment_read(s->pair->alignment, &side, KR_COLOR_CHANNELS, arena, shown, s->error));
     return s->pair->block > 1 ? kr_plane_reduce(shown, s->pair->block, arena, shown, s->error)
                               : KR_OK;
@@ -225,11 +250,10 @@ static kr_status add_draw(const simulation *s, const kr_plane *shown_base, int d
 }
 
 static kr_status prepare_scratch(simulation *s) {
-    const kr_window *w = &s->pair->alignment->window;
+    const kr_picture *picture = kr_noisy_picture(&s->pair->alignment->sides[s->base]);
     kr_plane alphas;
-    KR_TRY(read_linear(s, s->base, s->pair->alignment->sides[s->base].picture, KR_ALPHA_CHANNEL,
-                       &alphas));
-    s->scratch = (kr_picture){{.width = w->width, .height = w->height},
+    KR_TRY(read_linear(s, s->base, picture, KR_ALPHA_CHANNEL, &alphas));
+    s->scratch = (kr_picture){{.width = alphas.width, .height = alphas.height},
                               .channel_count = 4,
                               .pixels = (float *)alphas.pixels};
     for (size_t i = 0; i < kr_plane_area(&alphas); i++)
@@ -249,17 +273,26 @@ static double count_measured(const kr_plane *shown) {
 
 /* The loss of SSIM goes as the square of the noise. So does the relative MSE, which a few dark
  * pixels can sway besides. */
-static bool is_within(const kr_noise_floor *f, const kr_measures *m, double pixel_count) {
+static bool is_within(const kr_noise_floor *f, const kr_measures *m, double margin) {
     const double *mean = m->reference_mean;
     if (m->rmse <= ROUNDING * fabs(mean[0] + mean[1] + mean[2]) / 3)
         return true;
-    double margin = FLOOR_MARGIN + CHANCE_MARGIN / sqrt(pixel_count);
     bool is_beyond = kr_main_flip(m) > margin * f->flip || m->rmse > margin * f->rmse ||
                      m->relmse > pow(margin, 4) * f->relmse ||
                      1 - m->ssim > margin * margin * (1 - f->ssim) + SSIM_ROUNDING;
     for (int c = 0; c < 3; c++)
         is_beyond |= fabs(kr_mean_ratio(m, c) - 1) > MAX_MEAN_SIGMAS * f->mean_ratio[c] + ROUNDING;
     return !is_beyond;
+}
+
+static kr_noise_verdict judge(const simulation *s, const kr_noise_floor *f, const kr_measures *m,
+                              double pixel_count) {
+    double margin = FLOOR_MARGIN + CHANCE_MARGIN / sqrt(pixel_count);
+    if (is_within(f, m, margin))
+        return s->pair->relation == KR_NOISE_SHARED && m->rmse > 0 ? KR_NOISE_UNDECIDED
+                                                                   : KR_NOISE_WITHIN;
+    return s->is_borrowed && is_within(f, m, margin * BORROWED_MARGIN) ? KR_NOISE_UNDECIDED
+                                                                       : KR_NOISE_BEYOND;
 }
 
 static kr_status simulate(simulation *s, const kr_measures *measures, kr_noise_floor *f) {
@@ -273,7 +306,6 @@ static kr_status simulate(simulation *s, const kr_measures *measures, kr_noise_f
     kr_plane base;
     KR_TRY(prepare_scratch(s));
     KR_TRY(present(s, &s->sides[s->base].values, &s->arena, &base));
-    double pixel_count = count_measured(&base);
     int draws = (int)fmin(fmax(ENOUGH_PIXELS / (double)kr_plane_area(&s->sides[s->base].values), 1),
                           MAX_DRAWS);
     for (int draw = 0; draw < draws; draw++) {
@@ -291,9 +323,7 @@ static kr_status simulate(simulation *s, const kr_measures *measures, kr_noise_f
         if (f->mean_ratio[c] > 0)
             f->mean_ratio[c] = sqrt(f->mean_ratio[c] / draws) / fabs(measures->reference_mean[c]);
     f->reference_share = totals[0] > 0 ? totals[0] / (totals[0] + totals[1]) : 0;
-    f->verdict = !is_within(f, measures, pixel_count)                         ? KR_NOISE_BEYOND
-                 : s->pair->relation == KR_NOISE_SHARED && measures->rmse > 0 ? KR_NOISE_UNDECIDED
-                                                                              : KR_NOISE_WITHIN;
+    f->verdict = judge(s, f, measures, count_measured(&base));
     return KR_OK;
 }
 

@@ -6,7 +6,7 @@
 
 /* Whether noise explains a pair's measures. */
 typedef enum kr_noise_verdict {
-    KR_NOISE_UNDECIDED, /* there is no floor, or the two pictures share their noise */
+    KR_NOISE_UNDECIDED, /* there is no floor, the noise is shared, or one variance is a guess */
     KR_NOISE_WITHIN,
     KR_NOISE_BEYOND
 } kr_noise_verdict;
@@ -20,9 +20,14 @@ typedef struct kr_noise_floor {
     kr_noise_verdict verdict;
 } kr_noise_floor;
 
+/* The picture of a side in which its noise is modelled: the one before any resizing filter. */
+static inline const kr_picture *kr_noisy_picture(const kr_side *side) {
+    return side->resized ? side->unscaled : side->picture;
+}
+
 /* What is known of the noise in one side of a layer. */
 typedef struct kr_noise_source {
-    kr_channels channels;        /* of the layer, in the side's picture */
+    kr_channels channels;        /* of the layer, in the side's kr_noisy_picture */
     const kr_picture *variances; /* with that picture's window; NULL if they are not known */
     kr_channels variance_channels;
     int samples; /* in each pixel; 0 unless it is a plain render, so that it has noise */

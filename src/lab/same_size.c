@@ -110,14 +110,11 @@ static kr_status reduce_by_default(kr_alignment *a, kr_arena *arena, kr_error *e
     return kr_alignment_reduce(a, larger, larger->unscaled, arena, reduced, error);
 }
 
-/* The values that a picture can be resized in. */
-typedef enum stage { SCENE_LIGHT, DISPLAY_LIGHT, SRGB_CODES, STAGE_COUNT } stage;
-
 /* One way in which the screenshot may have been made from a picture like the source. */
 typedef struct resizing {
     const kr_side *source, *screenshot;
     kr_resize_filter filter;
-    stage stage;
+    kr_resize_stage stage;
     kr_plane values;        /* the source's, at that stage, premultiplied */
     kr_resampler resampler; /* from those to the screenshot's own size */
     kr_resampler box;       /* from that size to the shared window */
@@ -144,20 +141,21 @@ static kr_float4 resized_pixel(const void *context, int x, int y) {
     kr_float4 color =
         unpremultiply(kr_resampler_pixel(&r->resampler, plane_pixel, &r->values, x, y));
     color[3] = kr_clamp(color[3], 0, 1);
-    if (r->stage == SCENE_LIGHT)
+    if (r->stage == KR_SCENE_LIGHT)
         return premultiply(kr_encoding_display(r->source->display, color));
     color = kr_tone_map_apply(NULL, color);
-    return premultiply(r->stage == SRGB_CODES ? kr_srgb_decode3(color) : color);
+    return premultiply(r->stage == KR_SRGB_CODES ? kr_srgb_decode3(color) : color);
 }
 
 static void fill_values(const resizing *r) {
     kr_side source = *r->source;
-    source.display = r->stage == SCENE_LIGHT ? NULL : source.display;
+    source.display = r->stage == KR_SCENE_LIGHT ? NULL : source.display;
     for (int y = 0; y < r->values.height; y++)
         for (int x = 0; x < r->values.width; x++) {
             kr_float4 color = unscaled_pixel(&source, x, y);
             kr_plane_row(&r->values, y)[x] =
-                r->stage == SRGB_CODES ? premultiply(kr_srgb_encode3(unpremultiply(color))) : color;
+                r->stage == KR_SRGB_CODES ? premultiply(kr_srgb_encode3(unpremultiply(color)))
+                                          : color;
         }
 }
 
@@ -196,8 +194,8 @@ static kr_status find_resizing(const kr_alignment *a, const kr_side *source,
     KR_TRY(make_box(a, screenshot, arena, &r.box, error));
     KR_TRY(kr_plane_alloc(&r.values, grid_of(source).width, grid_of(source).height, arena, error));
     double least = MAX_SHARE_LEFT * trial_error(a, NULL);
-    for (r.stage = source->display ? SCENE_LIGHT : DISPLAY_LIGHT; r.stage < STAGE_COUNT;
-         r.stage++) {
+    for (r.stage = source->display ? KR_SCENE_LIGHT : KR_DISPLAY_LIGHT;
+         r.stage < KR_RESIZE_STAGE_COUNT; r.stage++) {
         fill_values(&r);
         for (r.filter = 0; r.filter < KR_RESIZE_FILTER_COUNT; r.filter++) {
             KR_TRY(kr_resampler_make(r.filter, grid_of(source), grid_of(screenshot), arena,
@@ -223,6 +221,21 @@ kr_status kr_alignment_match_sizes(kr_alignment *a, kr_arena *arena, kr_error *e
         return KR_OK;
     fill_values(&found);
     a->filter_name = kr_resize_filter_name(found.filter);
+    a->filter = found.filter;
+    a->stage = found.stage;
     KR_TRY(draw(a, shared_resized_pixel, &found, arena, &source->resized, error));
     return draw(a, shared_screenshot_pixel, &found, arena, &screenshot->resized, error);
+}
+
+kr_status kr_alignment_resize(const kr_alignment *a, int index, const kr_picture *picture,
+                              kr_arena *arena, const kr_picture **resized, kr_error *error) {
+    kr_side source = a->sides[index];
+    source.unscaled = picture;
+    resizing r = {&source, &a->sides[!index], a->filter, .stage = a->stage};
+    KR_TRY(make_box(a, r.screenshot, arena, &r.box, error));
+    KR_TRY(kr_resampler_make(r.filter, grid_of(&source), grid_of(r.screenshot), arena, &r.resampler,
+                             error));
+    KR_TRY(kr_plane_alloc(&r.values, picture->window.width, picture->window.height, arena, error));
+    fill_values(&r);
+    return draw(a, shared_resized_pixel, &r, arena, resized, error);
 }

@@ -14,6 +14,11 @@ kr_status kr_alignment_reduce(const kr_alignment *alignment, const kr_side *side
                               const kr_picture *picture, kr_arena *arena, kr_picture *reduced,
                               kr_error *error);
 
+/* Gives what `resized` would be for the side numbered `index`, which is not the screenshot, if its
+ * `unscaled` were `picture`. The two have one size. */
+kr_status kr_alignment_resize(const kr_alignment *alignment, int index, const kr_picture *picture,
+                              kr_arena *arena, const kr_picture **resized, kr_error *error);
+
 /* A screenshot that is the larger side, as it is reduced if it was made with some tone map. */
 typedef struct kr_reduced_screenshot {
     const kr_side *side;

@@ -1,0 +1,163 @@
+/* keratin assess: its kept reference, its budget, and candidates as scenes. */
+#include "support/program.h"
+#include "support/rendering.h"
+
+#include <keratin/batch.h>
+#include <keratin/lab.h>
+
+#include <sys/stat.h>
+
+SUITE(assess);
+
+#define ASSESS KERATIN "assess s.json --material m=k.json --json "
+#define QUAD "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\n"
+
+/* A mesh with the material "m", under a large lamp that makes it noisy. */
+static char *card_scene(const char *material) {
+    return json("{%s, 'materials': {'m': %s}, 'objects': {'card': {'type': 'mesh', 'file': "
+                "'card.obj', 'material': 'm'}}, 'lights': {'sky': {'type': 'environment'}, 'lamp': "
+                "{'type': 'disk', 'position': [1, 1, 1], 'radius': 1}}}",
+                front_view(2, 16, 4), material);
+}
+
+static void write_card(const char *material, const char *candidate) {
+    write_text("card.obj", QUAD "vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 3/3 4/4\n");
+    write_text("s.json", card_scene(material));
+    write_text("k.json", json("%s", candidate));
+}
+
+static const cJSON *first_result(void) {
+    return cJSON_GetArrayItem(parse_json(out), 0);
+}
+
+static double floor_share(const cJSON *result) {
+    return number_in(cJSON_GetObjectItem(result, "noise_floor"), "rmse") /
+           number_in(result, "rmse");
+}
+
+Test(assess, reuses_its_reference_only_while_that_is_whole_and_current) {
+    write_card(LAMBERT(0.5), LAMBERT(0.1));
+    expect_run(0, ASSESS);
+    expect_contains(err, "0 of its 8 samples were there");
+    const char *first = out;
+    expect_run(0, ASSESS "--plugin " PLUGIN);
+    cr_expect_null(strstr(err, "Rendering reference"), "%s", err);
+    cr_expect_str_eq(out, first);
+    expect_run(0, "truncate -s -40 keratin/*/seed-1001.exr && " ASSESS);
+    expect_contains(err, "4 of its 8 samples were there");
+    cr_expect_str_eq(out, first);
+    expect_run(0, ASSESS "--samples 16");
+    expect_contains(err, "8 of its 16 samples were there");
+    expect_run(0, "echo '# changed' >> card.obj && " ASSESS);
+    expect_contains(err, "0 of its 8 samples were there");
+}
+
+Test(assess, works_without_a_cache_folder_but_refuses_a_bad_one_that_is_named) {
+    write_card(LAMBERT(0.5), LAMBERT(0.1));
+    expect_run(0, "mkdir t && TMPDIR=t XDG_CACHE_HOME=$PWD/s.json " ASSESS "&& rmdir t");
+    expect_contains(err, "will not be kept");
+    expect_run(2, ASSESS "--cache s.json");
+    cr_expect_null(strstr(err, "Rendering"));
+}
+
+Test(assess, adds_samples_until_the_floor_is_small_or_says_that_the_budget_ended) {
+    write_card(LAMBERT(0.5), LAMBERT(0.45));
+    expect_run(0, ASSESS "--max-samples 8");
+    cr_expect_gt(floor_share(first_result()), 1. / 3);
+    expect_contains(out, "The budget of 8 samples ended");
+    expect_run(0, ASSESS "--max-samples 4096");
+    cr_expect_leq(floor_share(first_result()), 1. / 3);
+    cr_expect_null(strstr(out, "budget"));
+    const cJSON *diffuse =
+        cJSON_GetObjectItem(cJSON_GetObjectItem(first_result(), "layers"), "diffuse");
+    expect_near(floor_share(diffuse), floor_share(first_result()), 0.1, "the only lobe's floor");
+}
+
+Test(assess, shares_no_seed_between_the_reference_and_a_candidate) {
+    write_card(LAMBERT(0.5), LAMBERT(0.5));
+    expect_run(0, ASSESS "--seed 1000");
+    const cJSON *result = first_result();
+    cr_expect(cJSON_IsFalse(cJSON_GetObjectItem(result, "shared_seed")));
+    cr_expect(cJSON_IsTrue(cJSON_GetObjectItem(result, "within_noise")));
+    expect_near(floor_share(result), 1, 0.2, "the floor over the RMSE");
+}
+
+Test(assess, refuses_what_check_would_before_it_renders) {
+    write_card(LAMBERT(0.5), LAMBERT(0.1));
+    write_text("card.obj", QUAD "f 1 2 3 4\n");
+    write_text("hair.json", json("{'type': 'hair'}"));
+    expect_run(2, ASSESS "--material m=hair.json");
+    expect_contains(err, "no UVs");
+    cr_expect_null(strstr(err, "Rendering"));
+}
+
+static kr_scene *parse(const char *source, const char *name) {
+    kr_scene *scene = NULL;
+    assert_ok(kr_scene_parse(json("%s", source), name, &scene, &error));
+    return scene;
+}
+
+static kr_status set_material(kr_renderer *renderer, const char *source, const char *name) {
+    kr_scene *material = parse(source, name);
+    kr_status status = kr_renderer_set_material(renderer, "m", material, &error);
+    kr_scene_free(material);
+    return status;
+}
+
+/* The renderer must give the channels and the pixels of the scene with `material` written in. */
+static void expect_picture_of(kr_renderer *renderer, const char *material) {
+    picture expected = render(card_scene(material), "film.aovs=lights");
+    kr_image *image = NULL;
+    assert_ok(kr_renderer_render(renderer, &image, &error));
+    const picture found = {kr_image_width(image), kr_image_height(image),
+                           kr_image_channel_count(image), .pixels = kr_image_pixels(image)};
+    cr_expect(found.channels == expected.channels && same_pixels(found, expected), "%s", material);
+    kr_image_free(image);
+}
+
+Test(assess, a_renderer_with_a_replaced_material_renders_the_scene_with_it_written_in) {
+    const char *own = "{'type': 'hair', 'opacity': 0.5}";
+    write_card(own, "{}");
+    cr_assert(mkdir("looks", 0777) == 0);
+    write_exr("looks/tint.exr", 1, 1, (float[]){0.1F, 0.6F, 0.3F});
+    kr_scene *scene = NULL;
+    kr_renderer *renderer = NULL;
+    assert_ok(open_scene(card_scene(own), "film.aovs=lights", &scene));
+    assert_ok(kr_renderer_create(scene, NULL, &renderer, &error));
+    kr_scene_free(scene);
+
+    assert_ok(set_material(renderer, "{'type': 'karis', 'ambient': 1, 'opacity': 1}", "k.json"));
+    expect_picture_of(renderer, "{'type': 'karis', 'ambient': 1, 'opacity': 1}");
+    assert_ok(set_material(renderer, "{'type': 'karis', 'base_color': {'file': 'tint.exr'}}",
+                           "looks/k.json"));
+    const char *tinted =
+        "{'type': 'karis', 'base_color': {'file': 'looks/tint.exr'}, 'opacity': 0.5}";
+    expect_picture_of(renderer, tinted);
+    expect_refusal(set_material(renderer, "{'type': 'karis', 'roughnes': 1}", "typo.json"),
+                   "typo.json:1:");
+    write_text("broken.exr", "not an image");
+    expect_refusal(
+        set_material(renderer, "{'type': 'karis', 'base_color': {'file': 'broken.exr'}}", "k.json"),
+        "broken.exr");
+    expect_picture_of(renderer, tinted);
+    assert_ok(kr_renderer_set_material(renderer, "m", NULL, &error));
+    expect_picture_of(renderer, own);
+    kr_renderer_free(renderer);
+}
+
+Test(assess, a_material_written_into_a_scene_replaces_its_tracks_but_for_the_cards) {
+    kr_scene *scene = parse("{'materials': {'a.b': {'type': 'hair'}}, 'animation': {"
+                            "'materials.a\\\\.b.eumelanin': {'keys': [[0, 1]]}, "
+                            "'materials.a\\\\.b.opacity': {'keys': [[0, 0.5]]}}}",
+                            "s.json");
+    kr_scene *material = parse("{'type': 'karis'}", "k.json");
+    char *written = NULL;
+    assert_ok(kr_scene_set_material(scene, "a.b", material, &error));
+    assert_ok(kr_scene_check_keys(scene, &error));
+    assert_ok(kr_scene_to_json(scene, NULL, &written, &error));
+    cr_expect(strstr(written, "karis") && strstr(written, "opacity") && !strstr(written, "eumel"),
+              "%s", written);
+    kr_text_free(written);
+    kr_scene_free(material);
+    kr_scene_free(scene);
+}

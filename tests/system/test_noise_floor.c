@@ -1,0 +1,295 @@
+/* The noise floors of kr_compare, against renders that differ only in their seeds. */
+#include "support/rendering.h"
+
+#include <keratin/batch.h>
+#include <keratin/lab.h>
+
+static KR_ARRAY(kr_image *) images;
+
+static void free_images(void) {
+    for (size_t i = 0; i < images.count; i++)
+        kr_image_free(images.items[i]);
+    leave_folder();
+}
+
+TestSuite(noise_floor, .init = enter_folder, .fini = free_images, .timeout = 600);
+
+/* Without a pilot, which would take longer than these renders. */
+#define SIZE "film.width=48; film.height=48; render.plain=true; "
+#define VARIANCE "film.aovs=variance; "
+#define LOBES "film.aovs=['variance', 'hair_lobes']; "
+
+/* The image is freed when the test ends. */
+static kr_image *keep(kr_image *image) {
+    assert_ok(KR_PUSH(&arena, images, image, &error));
+    return image;
+}
+
+/* One of the golden tests' scenes. `settings` is as for `render`. */
+static kr_image *take(const char *name, const char *settings, int samples, int seed) {
+    kr_scene *scene = NULL;
+    kr_renderer *renderer = NULL;
+    kr_image *image = NULL;
+    assert_ok(kr_scene_load(text(SOURCE_DIR "/tests/goldens/%s.json", name), &scene, &error));
+    char *rest = json(SIZE "%srender.samples=%d; render.seed=%d", settings, samples, seed);
+    for (char *value; (value = strsep(&rest, ";"));) {
+        const char *path = strsep(&value, "=");
+        assert_ok(kr_scene_set(scene, path + strspn(path, " "), value, &error));
+    }
+    assert_ok(kr_renderer_create(scene, NULL, &renderer, &error));
+    assert_ok(kr_renderer_render(renderer, &image, &error));
+    kr_renderer_free(renderer);
+    kr_scene_free(scene);
+    return keep(image);
+}
+
+/* The image as it is after being saved at `path`. */
+static kr_image *saved_as(const kr_image *image, const char *path) {
+    kr_image *read = NULL;
+    assert_ok(kr_image_write(image, path, &error));
+    assert_ok(kr_image_read(path, &read, &error));
+    return keep(read);
+}
+
+/* With one criterion, unless `key` is NULL. */
+static const char *compare_as_text(const kr_image *reference, const kr_image *test, const char *key,
+                                   const char *value, bool as_json, int threads) {
+    kr_criteria *criteria = NULL;
+    kr_comparison *comparison = NULL;
+    char *printed = NULL;
+    assert_ok(kr_criteria_create(&criteria, &error));
+    if (key)
+        assert_ok(kr_criteria_set(criteria, key, value, &error));
+    const kr_options options = {.size = sizeof options, .threads = threads};
+    assert_ok(kr_compare(reference, test, NULL, criteria, &options, &comparison, &error));
+    assert_ok(kr_comparison_text(comparison, as_json, &printed, &error));
+    const char *copy = text("%s", printed);
+    kr_text_free(printed);
+    kr_comparison_free(comparison);
+    kr_criteria_free(criteria);
+    return copy;
+}
+
+static const cJSON *compare_with(const kr_image *reference, const kr_image *test, const char *key,
+                                 const char *value) {
+    return parse_json(compare_as_text(reference, test, key, value, true, 1));
+}
+
+static const cJSON *compare(const kr_image *reference, const kr_image *test) {
+    return compare_with(reference, test, NULL, NULL);
+}
+
+static const cJSON *floor_of(const cJSON *result) {
+    return cJSON_GetObjectItem(result, "noise_floor");
+}
+
+static const cJSON *verdict_of(const cJSON *result) {
+    return cJSON_GetObjectItem(result, "within_noise");
+}
+
+static const cJSON *layer_of(const cJSON *result, const char *name) {
+    return cJSON_GetObjectItem(cJSON_GetObjectItem(result, "layers"), name);
+}
+
+/* The relative MSE and the loss of SSIM go as the square of the noise, so their roots are held to
+ * the tolerance. */
+static void expect_floor(const cJSON *result, const cJSON *truth, double tolerance,
+                         const char *what) {
+    const cJSON *floor = floor_of(result);
+    cr_assert(cJSON_IsObject(floor), "%s has no floor", what);
+    expect_near(number_in(floor, "flip") / number_in(truth, "flip"), 1, tolerance, "%s: FLIP",
+                what);
+    expect_near(number_in(floor, "rmse") / number_in(truth, "rmse"), 1, tolerance, "%s: RMSE",
+                what);
+    expect_near(sqrt(number_in(floor, "relmse") / number_in(truth, "relmse")), 1, tolerance,
+                "%s: relative MSE", what);
+    expect_near(sqrt((1 - number_in(floor, "ssim")) / (1 - number_in(truth, "ssim"))), 1, tolerance,
+                "%s: SSIM", what);
+}
+
+/* The tolerance of a floor against another pair of renders, whose measures vary by chance too. */
+#define TOLERANCE 0.25
+
+static void expect_floor_of_other_seeds(const char *name, const char *settings, int samples,
+                                        int test_samples) {
+    kr_image *renders[4];
+    for (int i = 0; i < 4; i++)
+        renders[i] = take(name, settings, i % 2 ? test_samples : samples, i + 1);
+    for (int block = 1; block <= 2; block++) {
+        const cJSON *result = compare_with(renders[0], renders[1], "block", text("%d", block));
+        const char *what = text("%s at %d and %d, block %d", name, samples, test_samples, block);
+        expect_floor(result, compare_with(renders[2], renders[3], "block", text("%d", block)),
+                     TOLERANCE, what);
+        cr_expect(cJSON_IsTrue(verdict_of(result)), "%s is not within noise", what);
+    }
+}
+
+Test(noise_floor, of_hair_matches_renders_with_other_seeds) {
+    expect_floor_of_other_seeds("hair_chiang", VARIANCE, 4, 4);
+    expect_floor_of_other_seeds("hair_chiang", VARIANCE, 32, 4);
+}
+
+Test(noise_floor, of_a_smooth_surface_allows_for_stratified_samples) {
+    expect_floor_of_other_seeds("openpbr_layers",
+                                VARIANCE "materials.m={'type': 'openpbr', 'specular_weight': 0}; "
+                                         "render.integrator=direct; ",
+                                16, 16);
+}
+
+Test(noise_floor, holds_the_fireflies_of_this_very_pair) {
+    const cJSON *result =
+        compare(take("openpbr_glass", VARIANCE, 8, 1), take("openpbr_glass", VARIANCE, 8, 2));
+    expect_floor(result, result, TOLERANCE, "glass");
+    cr_expect(cJSON_IsTrue(verdict_of(result)));
+}
+
+Test(noise_floor, does_not_absorb_a_real_difference) {
+    const kr_image *reference = take("hair_chiang", VARIANCE, 16, 1);
+    const cJSON *noise = compare(reference, take("hair_chiang", VARIANCE, 16, 2));
+    const char *changes[] = {"objects.lock.transform=[{'translate': [0.05, 0, 0]}]",
+                             "lights.sky.radiance=0.21"};
+    for (size_t i = 0; i < KR_COUNT(changes); i++) {
+        const cJSON *result =
+            compare(reference, take("hair_chiang", text(VARIANCE "%s; ", changes[i]), 16, 3));
+        expect_floor(result, noise, 0.4, changes[i]); /* FLIP's takes in part of a fine shift */
+        expect_near(number_in(floor_of(result), "rmse") / number_in(noise, "rmse"), 1, TOLERANCE,
+                    "%s: RMSE", changes[i]);
+        cr_expect(cJSON_IsFalse(verdict_of(result)), "%s is within noise", changes[i]);
+    }
+}
+
+Test(noise_floor, against_a_screenshot_is_the_noise_of_the_render_as_displayed) {
+    const char *display = "film.exposure=1; film.tone_map=filmic; ";
+    const kr_image *clean = saved_as(take("hair_chiang", display, 128, 0), "clean.png");
+    const kr_image *noisy = take("hair_chiang", text(VARIANCE "%s", display), 4, 1);
+    const kr_image *other = take("hair_chiang", display, 4, 2);
+    expect_floor(compare(noisy, clean), compare(other, clean), TOLERANCE, "the test is a PNG");
+    expect_floor(compare(clean, noisy), compare(clean, other), TOLERANCE, "the reference is a PNG");
+}
+
+Test(noise_floor, is_reduced_with_a_render_that_is_larger_than_the_screenshot) {
+    const char *small = "film.width=24; film.height=24; film.filter=box; ";
+    const kr_image *clean = saved_as(take("hair_chiang", small, 256, 0), "clean.png");
+    const kr_image *noisy = take("hair_chiang", VARIANCE "film.filter=box; ", 4, 1);
+    expect_floor(compare(noisy, clean),
+                 compare(take("hair_chiang", "film.filter=box; ", 4, 2), clean), TOLERANCE,
+                 "reduced");
+}
+
+/* A screenshot that was enlarged with a filter, which the comparison then gives the render too. */
+Test(noise_floor, is_smoothed_with_a_render_that_is_filtered_like_the_screenshot) {
+    const kr_image *render = take("hair_chiang", VARIANCE, 4, 1);
+    enum { SIDE = 48, LARGE = 2 * SIDE };
+    static float enlarged[LARGE][LARGE][3];
+    for (int i = 0; i < LARGE * LARGE * 4; i++) { /* bilinear: each pixel has four sources */
+        int x = i / 4 % LARGE, y = i / 4 / LARGE;
+        int column = i & 1 ? (x + 2 * (x % 2) - 1) / 2 : x / 2,
+            row = i & 2 ? (y + 2 * (y % 2) - 1) / 2 : y / 2;
+        ptrdiff_t source =
+            (row < SIDE ? row : SIDE - 1) * SIDE + (column < SIDE ? column : SIDE - 1);
+        for (int c = 0; c < 3; c++)
+            enlarged[y][x][c] +=
+                (i & 1 ? 0.25F : 0.75F) * (i & 2 ? 0.25F : 0.75F) *
+                kr_image_pixels(render)[source * kr_image_channel_count(render) + c];
+    }
+    kr_image *large = NULL;
+    write_exr("large.exr", LARGE, LARGE, &enlarged[0][0][0]);
+    assert_ok(kr_image_read("large.exr", &large, &error));
+    const cJSON *filtered = compare(render, saved_as(keep(large), "large.png"));
+    const cJSON *plain = compare(render, saved_as(render, "plain.png"));
+    /* Enlarging and reducing is the filter 1/8, 3/4, 1/8 each way, whose squares sum to 38/64. */
+    expect_near(number_in(floor_of(filtered), "rmse") / number_in(floor_of(plain), "rmse"),
+                38. / 64, 0.1, "the floor with the filter, over that without");
+}
+
+Test(noise_floor, follows_the_mask) {
+    const char *layers = "film.aovs=['variance', 'hair_coverage']; ";
+    kr_image *renders[4];
+    for (int i = 0; i < 4; i++)
+        renders[i] = take("hair_chiang", layers, 8, i);
+    const cJSON *truth = compare_with(renders[2], renders[3], "mask_layer", "hair_coverage");
+    cr_assert_gt(number_in(truth, "rmse"),
+                 1.25 * number_in(compare(renders[2], renders[3]), "rmse"));
+    expect_floor(compare_with(renders[0], renders[1], "mask_layer", "hair_coverage"), truth,
+                 TOLERANCE, "masked");
+}
+
+Test(noise_floor, of_the_mean_ratio_is_its_standard_deviation) {
+    enum { RENDERS = 48, PAIRS = 4, SIDE = 12 };
+    const char *small = text(VARIANCE "film.width=%d; film.height=%d; ", SIDE, SIDE);
+    const kr_image *renders[RENDERS];
+    double sum = 0, squares = 0, floors = 0;
+    for (int i = 0; i < RENDERS; i++) {
+        renders[i] = take("hair_chiang", small, 4, i);
+        double red = 0;
+        for (ptrdiff_t k = 0; k < (ptrdiff_t)SIDE * SIDE; k++)
+            red += kr_image_pixels(renders[i])[k * kr_image_channel_count(renders[i])];
+        sum += red;
+        squares += red * red;
+    }
+    for (int i = 0; i < 2 * PAIRS; i += 2) {
+        const cJSON *floor = floor_of(compare(renders[i], renders[i + 1]));
+        floors += pow(cJSON_GetObjectItem(floor, "mean_ratio")->child->valuedouble, 2) / PAIRS;
+    }
+    double mean = sum / RENDERS, variance = (squares - sum * mean) / (RENDERS - 1);
+    expect_near(sqrt(floors / (2 * variance)) * mean, 1, 0.3, "the floor over the ratio's scatter");
+}
+
+Test(noise_floor, is_null_without_variance_and_borrowed_by_a_render_that_lacks_it) {
+    const kr_image *plain[] = {take("hair_chiang", "", 16, 1), take("hair_chiang", "", 4, 2)};
+    const cJSON *truth = compare(plain[0], plain[1]);
+    cr_expect(cJSON_IsNull(floor_of(truth)) && cJSON_IsNull(verdict_of(truth)));
+    cr_expect_null(strstr(compare_as_text(plain[0], plain[1], NULL, NULL, false, 1), "noise"));
+    const cJSON *result = compare(take("hair_chiang", VARIANCE, 16, 3), plain[1]);
+    expect_floor(result, truth, 0.4, "borrowed"); /* it cannot know the borrower's fireflies */
+    cr_expect_not(cJSON_IsFalse(verdict_of(result)));
+}
+
+Test(noise_floor, gives_no_verdict_on_renders_that_share_a_seed) {
+    const kr_image *reference = take("hair_chiang", VARIANCE, 8, 1);
+    const kr_image *changed = take("hair_chiang", VARIANCE "materials.m.eumelanin=0.502; ", 8, 1);
+    const cJSON *result = compare(reference, changed);
+    cr_expect(cJSON_IsTrue(cJSON_GetObjectItem(result, "shared_seed")));
+    cr_expect(cJSON_IsNull(verdict_of(result)));
+    expect_contains(compare_as_text(reference, changed, NULL, NULL, false, 1), "one seed");
+    expect_floor(result, compare(reference, take("hair_chiang", VARIANCE, 8, 2)), TOLERANCE,
+                 "one seed");
+    cr_expect(cJSON_IsTrue(verdict_of(compare(reference, reference))));
+}
+
+Test(noise_floor, of_a_layer_needs_an_estimate_from_part_of_the_samples) {
+    kr_image *renders[4];
+    for (int i = 0; i < 4; i++)
+        renders[i] = take("hair_chiang", LOBES, 8, i);
+    const cJSON *truth = compare(renders[2], renders[3]);
+    cr_expect(cJSON_IsNull(floor_of(layer_of(truth, "hair_multiple"))));
+    for (int i = 0; i < 2; i++)
+        assert_ok(kr_image_estimate_noise(renders[i], take("hair_chiang", LOBES, 4, i), &error));
+    const cJSON *result = compare(renders[0], renders[1]);
+    const char *lobes[] = {"hair_R", "hair_multiple", "surface"};
+    for (size_t i = 0; i < KR_COUNT(lobes); i++)
+        expect_floor(layer_of(result, lobes[i]), layer_of(truth, lobes[i]), TOLERANCE, lobes[i]);
+    cr_expect_eq(number_in(floor_of(layer_of(result, "volume")), "rmse"), 0);
+    expect_refusal(kr_image_estimate_noise(renders[0], renders[1], &error), "fewer samples");
+}
+
+Test(noise_floor, is_printed_and_is_the_same_on_any_number_of_threads) {
+    const kr_image *a = take("hair_chiang", LOBES, 4, 1), *b = take("hair_chiang", LOBES, 4, 2);
+    cr_expect_str_eq(compare_as_text(a, b, NULL, NULL, true, 1),
+                     compare_as_text(a, b, NULL, NULL, true, 3));
+    const char *table = compare_as_text(a, b, NULL, NULL, false, 1);
+    expect_contains(table, text("%.4f", number_in(floor_of(compare(a, b)), "ssim")));
+    expect_contains(table, "The difference is within the noise floor.");
+}
+
+Test(noise_floor, is_finite_for_pictures_of_any_small_size) {
+    for (int side = 1; side <= 9; side++) {
+        const char *size =
+            text(VARIANCE "film.width=%d; film.height=%d; ", side, side % 3 ? 1 + side / 2 : 1);
+        const cJSON *floor =
+            floor_of(compare(take("hair_chiang", size, side, 1), take("hair_chiang", size, 2, 2)));
+        cr_expect(number_in(floor, "rmse") >= 0 && number_in(floor, "flip") >= 0 &&
+                      number_in(floor, "ssim") <= 1.001,
+                  "%s", size);
+    }
+}
