@@ -140,7 +140,7 @@ kr_status kr_accel_build(const kr_world *world, int threads, bool parts_hair,
                         .radius = kr_box_radius(&world->bounds),
                         .focus_center = kr_box_center(&world->focus),
                         .focus_radius = kr_box_radius(&world->focus),
-                        .plane_error = kr_world_max_plane_error(world)};
+                        .surface_window = KR_SURFACE_TIE_ERRORS * kr_world_max_plane_error(world)};
     KR_TRY(KR_ALLOC(arena, accel->shared, world->shape_count, error));
 
     char settings[96]; /* the cache is for subdivision, and would reserve 128 MiB */

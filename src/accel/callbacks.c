@@ -2,12 +2,6 @@
  * single rays are traced, so its packet types have the layout of the plain ones. */
 #include "accel/embree.h"
 
-#include <float.h>
-
-/* A ray that grazes a triangle looks past it for coincident faces, but at most this many times as
- * far as one that meets it head-on. */
-#define MAX_TIE_SECANT 100.F
-
 static kr_line line_of(const struct RTCRay *ray) {
     return (kr_line){kr_vec(ray->org_x, ray->org_y, ray->org_z),
                      kr_vec(ray->dir_x, ray->dir_y, ray->dir_z)};
@@ -76,19 +70,11 @@ static inline void add_candidate(const kr_query *query, const kr_hit *hit, float
 
 static void filter_triangle_hit(const struct RTCFilterFunctionNArguments *call) {
     const kr_query *query = (const kr_query *)call->context;
-    struct RTCRay *ray = (struct RTCRay *)call->ray;
     kr_hit hit = hit_of(call);
-    if (!stops_ray(query, &hit)) {
+    if (!stops_ray(query, &hit))
         call->valid[0] = 0;
-    } else if (query->candidates) {
-        /* An upper bound, since neither vector has unit length, and square roots would be slower.
-         */
-        kr_vec3 direction = line_of(ray).direction;
-        float secant = 3 * kr_max3(kr_abs4(hit.normal)) * kr_max3(kr_abs4(direction)) /
-                       kr_max(fabsf(kr_dot(hit.normal, direction)), FLT_MIN);
-        secant = kr_min(secant, MAX_TIE_SECANT);
-        add_candidate(query, &hit, 2 * query->candidates->plane_error * secant, ray);
-    }
+    else if (query->candidates)
+        add_candidate(query, &hit, query->candidates->surface_window, (struct RTCRay *)call->ray);
 }
 
 static void filter_triangle_occlusion(const struct RTCFilterFunctionNArguments *call) {
@@ -178,7 +164,7 @@ static void intersect_quadric(const struct RTCIntersectFunctionNArguments *call)
                   .distance =
                       distance_to_quadric(call->geometryUserPtr, query, record->ray.tfar, false)};
     if (hit.distance < INFINITY)
-        add_candidate(query, &hit, query->candidates->plane_error, &record->ray);
+        add_candidate(query, &hit, query->candidates->surface_window, &record->ray);
 }
 
 static void occlude_by_quadric(const struct RTCOccludedFunctionNArguments *call) {

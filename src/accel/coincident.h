@@ -13,14 +13,19 @@
  * several times the error with which Embree finds a round segment's surface. */
 #define KR_COINCIDENT_RADII 0.02F
 
+/* How far past the hit on a face the hit on a coincident face may lie, in units of
+ * kr_world_max_plane_error. That bound is over ten times the usual error, so this also serves rays
+ * within a degree of grazing. */
+#define KR_SURFACE_TIE_ERRORS 8.F
+
 enum { KR_MAX_CANDIDATES = 8 };
 
 /* The hits that one ray has found so far, of which it will keep one. */
 typedef struct kr_candidates {
     float t_max;  /* no hit past this distance can tie with the nearest */
     size_t count; /* may pass KR_MAX_CANDIDATES; `hits` then lacks some, but never the nearest */
-    float plane_error; /* kr_world_max_plane_error */
-    bool is_settled;   /* `nearest` and `t_max` are final */
+    float surface_window; /* how far past a hit on a surface another may tie with it */
+    bool is_settled;      /* `nearest` and `t_max` are final */
     kr_hit nearest;
     kr_hit winner; /* of those compared with the final `nearest` */
     kr_hit hits[KR_MAX_CANDIDATES];

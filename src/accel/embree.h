@@ -59,8 +59,8 @@ struct kr_accel {
     RTCScene *shared; /* by shape, for those that are instanced */
     kr_dvec3 center, focus_center;
     double radius, focus_radius;
-    float plane_error; /* kr_world_max_plane_error */
-    size_t adopted;    /* shapes */
+    float surface_window; /* as in kr_candidates */
+    size_t adopted;       /* shapes */
 };
 
 /* Whether a placement belongs to a subset. */

@@ -2,28 +2,26 @@
 #include "accel/embree.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-static struct RTCRay embree_ray(const kr_ray *ray) {
-    kr_vec3 o = ray->line.origin, d = ray->line.direction;
-    return (struct RTCRay){.org_x = o[0],
-                           .org_y = o[1],
-                           .org_z = o[2],
-                           .dir_x = d[0],
-                           .dir_y = d[1],
-                           .dir_z = d[2],
-                           .tfar = ray->reach,
-                           .mask = UINT32_MAX};
+/* Embree loads the origin and the direction as vectors, and would stall if they had been stored a
+ * float at a time. Their fourth lanes are `tnear` and `time`. */
+static inline void set_ray(struct RTCRay *out, const kr_ray *ray, float t_max) {
+    const kr_int4 xyz = {-1, -1, -1, 0};
+    const kr_int4 vectors[] = {(kr_int4)ray->line.origin & xyz, (kr_int4)ray->line.direction & xyz};
+    _Static_assert(offsetof(struct RTCRay, tfar) == sizeof vectors, "the layout of RTCRay");
+    memcpy(out, vectors, sizeof vectors);
+    out->tfar = t_max;
+    out->mask = UINT32_MAX;
+    out->id = out->flags = 0;
 }
 
-/* Runs the query, whose callbacks see each hit. Returns Embree's own record of the last one that
- * they accepted. */
-static struct RTCRayHit traverse(RTCScene scene, kr_query *query, float t_max) {
-    struct RTCRayHit record = {
-        .ray = embree_ray(query->ray),
-        .hit = {.geomID = RTC_INVALID_GEOMETRY_ID, .instID = {RTC_INVALID_GEOMETRY_ID}}};
-    record.ray.tfar = t_max;
-    kr_embree_intersect(scene, query, &record);
-    return record;
+/* Runs the query, whose callbacks see each hit. `record` gets the last one that they accepted. */
+static inline void traverse(RTCScene scene, kr_query *query, float t_max,
+                            struct RTCRayHit *record) {
+    set_ray(&record->ray, query->ray, t_max);
+    record->hit.geomID = record->hit.instID[0] = RTC_INVALID_GEOMETRY_ID;
+    kr_embree_intersect(scene, query, record);
 }
 
 /* Finds the nearest hit, or of several that tie for it, the one that precedes the others. The ray
@@ -33,11 +31,12 @@ static bool intersect(const kr_accel *accel, kr_subset subset, const kr_ray *ray
     kr_candidates candidates; /* its hits are written before they are read */
     candidates.t_max = ray->reach;
     candidates.count = 0;
-    candidates.plane_error = accel->plane_error;
+    candidates.surface_window = accel->surface_window;
     candidates.is_settled = false;
     kr_query query = {
         .world = accel->world, .ray = ray, .candidates = &candidates, .ignored = ignored};
-    traverse(accel->scenes[subset], &query, ray->reach);
+    struct RTCRayHit record;
+    traverse(accel->scenes[subset], &query, ray->reach, &record);
     if (candidates.count == 0)
         return false;
     if (candidates.count == 1) {
@@ -46,7 +45,7 @@ static bool intersect(const kr_accel *accel, kr_subset subset, const kr_ray *ray
     }
     kr_candidates_settle(&candidates, accel->world, ray);
     if (candidates.count > KR_MAX_CANDIDATES)
-        traverse(accel->scenes[subset], &query, candidates.t_max);
+        traverse(accel->scenes[subset], &query, candidates.t_max, &record);
     *hit = candidates.winner;
     return true;
 }
@@ -72,7 +71,8 @@ static bool intersect_in_own_space(const kr_accel *accel, const kr_placement *pl
     kr_ray ray =
         kr_ray_from((kr_line){kr_narrow(line.origin), kr_narrow(line.direction)}, reach, 0);
     kr_query query = {.world = accel->world, .ray = &ray, .is_local = true};
-    struct RTCRayHit record = traverse(accel->shared[placement->shape->index], &query, reach);
+    struct RTCRayHit record;
+    traverse(accel->shared[placement->shape->index], &query, reach, &record);
     if (record.hit.geomID == RTC_INVALID_GEOMETRY_ID)
         return false;
     *hit = kr_embree_hit(&record.hit, record.ray.tfar);
@@ -96,7 +96,8 @@ static size_t gather(const kr_accel *accel, kr_subset subset, const kr_ray *ray,
                      size_t most) {
     kr_gathering gathering = {hits, 0, most};
     kr_query query = {.world = accel->world, .ray = ray, .gathering = &gathering};
-    traverse(accel->scenes[subset], &query, ray->reach);
+    struct RTCRayHit record;
+    traverse(accel->scenes[subset], &query, ray->reach, &record);
     return gathering.count;
 }
 
@@ -121,7 +122,8 @@ size_t kr_accel_gather_hidden_lights(const kr_accel *accel, const kr_ray *ray, k
 
 static kr_visibility look_along(const kr_accel *accel, const kr_ray *ray, kr_crossings *crossings) {
     kr_query query = {.world = accel->world, .ray = ray, .crossings = crossings};
-    struct RTCRay record = embree_ray(ray);
+    struct RTCRay record;
+    set_ray(&record, ray, ray->reach);
     kr_embree_occluded(accel->scenes[KR_SUBSET_ALL], &query, &record);
     if (record.tfar < 0)
         return KR_OCCLUDED;
@@ -140,7 +142,8 @@ bool kr_accel_cross_strands(const kr_accel *accel, const kr_ray *ray, kr_strand_
 
 /* How far the line can go and still be short of the sphere. */
 static double distance_before(kr_dline line, kr_dvec3 center, double radius) {
-    return fmax(kr_ddot(kr_dsub(center, line.origin), line.direction) - 2 * radius, 0);
+    double distance = kr_ddot(kr_dsub(center, line.origin), line.direction) - 2 * radius;
+    return distance > 0 ? distance : 0;
 }
 
 /* Skips the empty space before the scene, then restarts once more just before the hair. */
