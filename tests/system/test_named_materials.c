@@ -79,11 +79,12 @@ Test(named_materials, set_changes_the_scene_or_the_material) {
 }
 
 Test(named_materials, a_plot_takes_several_names_and_files) {
-    write_scene();
+    write_text("scene.json",
+               json("{'materials': {'a': {'type': 'karis'}, 'b': {'type': 'kajiya_kay'}}}"));
     write_text("k.json", json("{'type': 'karis'}"));
-    expect_run(0, KERATIN "bsdf plot shot/scene.json k.json --material dyed --material gold");
-    expect_contains(out, "scene.json: dyed");
-    expect_contains(out, "scene.json: gold");
+    expect_run(0, KERATIN "bsdf plot scene.json k.json --material a --material b");
+    expect_contains(out, "scene.json: a");
+    expect_contains(out, "scene.json: b");
     expect_contains(out, "k.json");
 }
 
