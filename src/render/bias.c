@@ -38,7 +38,8 @@ const char *kr_bias_list(const kr_stage *stage, kr_arena *arena) {
                   {"unnormalized_hair", world->traits & KR_IS_UNNORMALIZED},
                   {"lobe_weights", world->traits & KR_SCALES_LOBES},
                   {"no_energy_compensation", world->traits & KR_IS_UNCOMPENSATED},
-                  {"flattened_strands", any_strands(world, is_flattened)}};
+                  {"flattened_strands", any_strands(world, is_flattened)},
+                  {"single_strategy", render->strategy != KR_STRATEGY_MIS}};
     const char *list = "";
     for (size_t i = 0; i < KR_COUNT(biases) && list; i++)
         if (biases[i].applies)

@@ -46,3 +46,8 @@ Test(bias, round_strands_that_are_traced_flat_are_named) {
     expect_bias("'type': 'hair'", "objects.hair.width=1e-8", "flattened_strands");
     expect_bias("'type': 'hair'", "objects.hair.width=1e-8; objects.hair.shape=flat", "none");
 }
+
+Test(bias, a_single_sampling_strategy_is_named) {
+    expect_bias("'type': 'hair'", "render.strategy=light", "single_strategy");
+    expect_bias("'type': 'hair'", "render.strategy=bsdf", "single_strategy");
+}
