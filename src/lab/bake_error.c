@@ -8,7 +8,7 @@
 
 enum {
     DIRECTIONS = 1024, /* pairs of them */
-    OFFSETS = 256,     /* across the fibre, for each pair */
+    OFFSETS = 1024,    /* across the fibre, for each pair */
     /* A model that estimates its value takes this many estimates for each texel along u instead, so
      * that their noise stays below the table's own error. */
     ESTIMATES_PER_TEXEL = 32
@@ -17,6 +17,7 @@ enum {
 /* The weighted light of one pair of directions, and the tables' differences from it. */
 typedef struct difference {
     double whole, scattering, separable;
+    double albedo; /* from the pair's view, by sampling the model */
 } difference;
 
 /* The context of the job, whose items are the pairs of directions. */
@@ -65,6 +66,20 @@ static kr_rgb true_value(const measurement *m, size_t pair, float theta_i, float
     return sum / (float)count;
 }
 
+/* An estimate of the light that the fibre returns to one view, which finds even the narrowest lobe.
+ */
+static float sample_albedo(const measurement *m, size_t pair, float theta_o) {
+    kr_random random = kr_random_stream(2, pair);
+    kr_shape_point point = kr_probe_point(m->hair, 2 * kr_random_next(&random) - 1);
+    kr_hair_state state;
+    kr_bsdf_sample sample;
+    const kr_bsdf_model *model = m->hair->model;
+    model->setup_fiber(m->hair->data, &m->fiber, &point, kr_probe_direction(theta_o, 0), &state);
+    return model->sample(&state, kr_random_next4(&random), &random, &sample)
+               ? kr_mean3(sample.value.total) / sample.value.pdf
+               : 0;
+}
+
 static kr_rgb separable_value(const measurement *m, float theta_i, float theta_o, float phi) {
     kr_float4 along = kr_lut_sample(&m->m, (sinf(theta_i) + 1) / 2, (sinf(theta_o) + 1) / 2, 0);
     kr_rgb sum = {0};
@@ -83,13 +98,14 @@ static void measure_pair(void *context, size_t pair, const atomic_bool *stop) {
     float low = kr_scattering_table_u(theta_o - KR_PI / 2);
     float high = kr_scattering_table_u(theta_o + KR_PI / 2), u = kr_lerp(low, high, point[0]);
     float theta_i = kr_scattering_table_theta_sum(u) - theta_o;
-    double weight = (high - low) * fabsf(2 * u - 1) * kr_max(cosf(theta_i), 0);
+    double theta_range = (high - low) * 4 * KR_PI * fabsf(2 * u - 1);
+    double weight = 2 * KR_PI * theta_range * kr_max(cosf(theta_i), 0);
     kr_rgb value = true_value(m, pair, theta_i, theta_o, phi);
     kr_rgb scattering = kr_scattering_table_sample(&m->scattering, theta_i, theta_o, phi);
     kr_rgb separable = separable_value(m, theta_i, theta_o, phi);
-    m->differences[pair] =
-        (difference){weight * kr_mean3(value), weight * kr_mean3(kr_abs4(scattering - value)),
-                     weight * kr_mean3(kr_abs4(separable - value))};
+    m->differences[pair] = (difference){
+        weight * kr_mean3(value), weight * kr_mean3(kr_abs4(scattering - value)),
+        weight * kr_mean3(kr_abs4(separable - value)), sample_albedo(m, pair, theta_o)};
 }
 
 static kr_status measure(const kr_material *hair, const char *folder, kr_arena *arena,
@@ -108,6 +124,13 @@ static kr_status measure(const kr_material *hair, const char *folder, kr_arena *
         sum.whole += m.differences[pair].whole;
         sum.scattering += m.differences[pair].scattering;
         sum.separable += m.differences[pair].separable;
+        sum.albedo += m.differences[pair].albedo;
+    }
+    /* Lobes that are so narrow that the pairs miss most of their light are also lost to the tables.
+     */
+    if (sum.whole < sum.albedo / 2) {
+        double missed = sum.albedo - sum.whole;
+        sum = (difference){sum.albedo, sum.scattering + missed, sum.separable + missed, sum.albedo};
     }
     /* A fibre whose lobes all have a weight of 0 is black, and so are its tables. */
     *errors = sum.whole > 0

@@ -8,9 +8,9 @@
 enum {
     MAX_WIDTH = 512,
     MAX_HEIGHT = 128,
-    MAX_DEPTH = 32,
+    MAX_DEPTH = 64,
     ELLIPSE_TURNS = 8,     /* over half a circle, for a model that is evaluated */
-    SAMPLES_PER_TEXEL = 64 /* for a model that is sampled */
+    SAMPLES_PER_TEXEL = 48 /* for a model that is sampled */
 };
 
 /* The context of the job that fills a table, with one slice as an item. */

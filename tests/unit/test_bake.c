@@ -136,6 +136,14 @@ Test(bake, the_reported_error_is_that_of_the_files) {
     expect_near(other.scattering, 0.5, 0.04, "against one that is twice as bright");
 }
 
+Test(bake, a_lobe_too_narrow_for_the_tables_is_reported_as_lost) {
+    kr_material material =
+        bake("{'type': 'hair', 'roughness': 0, 'azimuthal_roughness': 0, 'ior': 1}", 8);
+    kr_bake_errors errors;
+    assert_ok(kr_bake_errors_measure(&material, "tables", &errors, &error));
+    cr_expect_gt(errors.scattering, 0.9);
+}
+
 Test(bake, a_material_without_tables_is_refused_with_the_cause) {
     const char *cases[][2] = {{"{'type': 'karis'}", "karis is a shader"},
                               {"{'type': 'dual_scattering'}", "tables of its \"hair\""}};
