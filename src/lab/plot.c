@@ -30,7 +30,7 @@ enum {
 static const int DECADES[KR_MARGINAL_AXES] = {5, 4};
 
 /* The top of a plot is the power of ten above its highest peak, within this range. */
-enum { MIN_TOP_DECADE = -3, MAX_TOP_DECADE = 3 };
+enum { MIN_TOP_DECADE = -3, MAX_TOP_DECADE = 2 };
 
 /* Stands for the sum of the lobes where a lobe's index is expected. */
 enum { TOTAL = -1 };
