@@ -9,7 +9,6 @@
 typedef struct kr_segments {
     size_t count, vertex_count, strand_count;
     size_t longest;      /* the most segments in a strand */
-    float max_radius;    /* of any vertex */
     kr_float4 *vertices; /* x, y, z and radius */
     kr_knot *knots;
     uint32_t *starts;      /* each segment joins this vertex to the next */
@@ -17,6 +16,7 @@ typedef struct kr_segments {
     kr_uv *root_uvs;       /* for each kept strand; NULL if unknown */
     uint16_t (*colors)[3]; /* for each vertex, times 65535; NULL if `color` is that of all */
     kr_rgb color;
+    float max_radius; /* of any vertex */
     bool is_flat;
     bool is_smooth; /* false for the linear basis, whose tangent is each segment's own */
     kr_box bounds;

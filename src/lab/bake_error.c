@@ -8,9 +8,10 @@
 
 enum {
     DIRECTIONS = 1024, /* pairs of them */
-    OFFSETS = 1024,    /* across the fibre, for each pair */
-    /* A model that estimates its value takes this many estimates for each texel along u instead, so
-     * that their noise stays below the table's own error. */
+    /* The model's values for each pair, for each texel of the 3D table along u, so that the error
+     * of their mean stays below the table's own. The second is for a model that estimates its
+     * value. */
+    VALUES_PER_TEXEL = 8,
     ESTIMATES_PER_TEXEL = 32
 };
 
@@ -43,13 +44,18 @@ static kr_status read_table(const char *folder, const char *name, kr_arena *aren
     return KR_OK;
 }
 
+/* A round far field is the same at every offset and turn, so one value is enough. */
+static uint32_t count_values(const kr_material *hair, uint32_t texels) {
+    if (hair->traits & KR_IS_ESTIMATED)
+        return ESTIMATES_PER_TEXEL * texels;
+    return hair->model->average || hair->traits & KR_IS_ELLIPTICAL ? VALUES_PER_TEXEL * texels : 1;
+}
+
 /* The model's mean over the fibre's width and over its turns about the axis. */
 static kr_rgb true_value(const measurement *m, size_t pair, float theta_i, float theta_o,
                          float phi) {
     const kr_material *hair = m->hair;
-    uint32_t count = hair->traits & KR_IS_ESTIMATED
-                         ? ESTIMATES_PER_TEXEL * (uint32_t)m->scattering.width
-                         : OFFSETS;
+    uint32_t count = count_values(hair, (uint32_t)m->scattering.width);
     kr_random random = kr_random_stream(1, pair);
     kr_rgb sum = {0};
     for (uint32_t i = 0; i < count; i++) {

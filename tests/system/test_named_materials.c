@@ -80,8 +80,8 @@ Test(named_materials, set_changes_the_scene_or_the_material) {
 
 Test(named_materials, a_plot_takes_several_names_and_files) {
     write_text("scene.json",
-               json("{'materials': {'a': {'type': 'karis'}, 'b': {'type': 'kajiya_kay'}}}"));
-    write_text("k.json", json("{'type': 'karis'}"));
+               json("{'materials': {'a': {'type': 'kajiya_kay'}, 'b': {'type': 'kajiya_kay'}}}"));
+    write_text("k.json", json("{'type': 'kajiya_kay'}"));
     expect_run(0, KERATIN "bsdf plot scene.json k.json --material a --material b");
     expect_contains(out, "scene.json: a");
     expect_contains(out, "scene.json: b");

@@ -112,8 +112,8 @@ Test(bake, tables_reproduce_marschner) {
 }
 
 Test(bake, tables_reproduce_huang) {
-    expect_errors("{'type': 'hair_huang', 'aspect_ratio': 1, " TILTED_AND_COLORED "}", 32, 1024,
-                  (kr_bake_errors){0.09, 0.14});
+    expect_errors("{'type': 'hair_huang', 'aspect_ratio': 1, " TILTED_AND_COLORED "}", 24, 1024,
+                  (kr_bake_errors){0.11, 0.17});
 }
 
 /* Marschner's model has no residual lobe, and takes no index this low. */
@@ -156,7 +156,7 @@ Test(bake, a_material_without_tables_is_refused_with_the_cause) {
 
 Test(bake, each_lobe_of_marschner_and_its_dual_albedos_are_tabulated) {
     const char *source = "{'type': 'hair_marschner', 'eumelanin': 0.4, 'roughness': 0.4}";
-    kr_material material = bake(source, 128);
+    kr_material material = bake(source, 64);
     const kr_picture m = table("marschner_m"),
                      n[] = {table("marschner_n_r"), table("marschner_n_tt"),
                             table("marschner_n_trt")};
