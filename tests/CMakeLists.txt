@@ -31,7 +31,7 @@ add_test(NAME tests COMMAND keratin_tests --color=never)
 set_tests_properties(tests PROPERTIES TIMEOUT 2400 ENVIRONMENT
                      "ASAN_OPTIONS=abort_on_error=1;UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1")
 
-add_test(NAME goldens COMMAND keratin_cli test ${CMAKE_CURRENT_SOURCE_DIR}/goldens
+add_test(NAME goldens COMMAND keratin_cli test ${CMAKE_CURRENT_SOURCE_DIR}/goldens --max-samples 256
          --plugin $<TARGET_FILE:example_shader> --report ${PROJECT_BINARY_DIR}/golden-failures)
 add_test(NAME layers COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh ${PROJECT_SOURCE_DIR}/src)
 if(NOT KERATIN_SANITIZE)

@@ -15,6 +15,10 @@ enum { SAMPLE_GROWTH = 4 };
  * the variance, so more would tell little. */
 enum { BUDGET_OVER_GOLDEN = 4 };
 
+/* From the golden's samples to that budget, the noise falls to this share. So a square that is
+ * past this share of its limit may yet fail. */
+#define NEAR_LIMIT 0.79
+
 /* A golden test in progress. */
 typedef struct golden_test {
     const kr_image *golden;
@@ -42,6 +46,7 @@ static void release(const golden_test *t) {
 static kr_criteria_keys keys_of(const kr_criteria *criteria) {
     kr_criteria_keys keys = criteria->keys;
     keys.same_crop = true;
+    keys.gate = keys.gate || !kr_json_get(criteria->document.root, "gate");
     if (!kr_is_set(keys.sensitivity))
         keys.sensitivity = DEFAULT_SENSITIVITY;
     return keys;
@@ -79,9 +84,19 @@ kr_status kr_golden_render(const kr_scene *scene, const kr_criteria *criteria,
                                        : status;
 }
 
-/* More samples are no help once a picture has failed. */
-static bool needs_more_samples(const kr_comparison *c) {
-    return c->failures.count == 0 && (c->is_inconclusive || c->gate.is_borderline);
+/* The samples for the next render, or 0 if the verdict stands. A faint doubt, or small squares that
+ * are too noisy for the sensitivity, get no more samples than the golden has. */
+static int64_t next_samples(const kr_comparison *c, int64_t samples, int64_t golden_samples,
+                            int64_t budget) {
+    const kr_gate *gate = &c->gate;
+    int64_t most = 0;
+    if (c->failures.count > 0 || !c->has_gate || gate->is_identical)
+        return 0;
+    if (c->is_inconclusive || gate->worst.sigmas > NEAR_LIMIT * gate->worst.limit)
+        most = budget;
+    else if (gate->is_borderline || gate->smallest_local_bias > c->sensitivity)
+        most = golden_samples < budget ? golden_samples : budget;
+    return samples >= most ? 0 : SAMPLE_GROWTH * samples < most ? SAMPLE_GROWTH * samples : most;
 }
 
 static int64_t samples_asked(const kr_image *image) {
@@ -92,11 +107,11 @@ static int64_t samples_asked(const kr_image *image) {
  * The earlier ones add a third to the time. */
 static kr_status render_and_compare(golden_test *t, kr_image **image, kr_comparison **comparison,
                                     kr_error *error) {
-    int64_t budget = t->keys.max_samples;
-    if (budget < 0)
-        budget = BUDGET_OVER_GOLDEN *
-                 (int64_t)fmax(kr_image_samples(t->golden),
-                               kr_attribute_number(&t->golden->picture, "keratin:samples_most"));
+    int64_t golden_samples = kr_attribute_number(&t->golden->picture, "keratin:samples_most");
+    if (golden_samples <= 0)
+        golden_samples = kr_image_samples(t->golden);
+    int64_t budget =
+        t->keys.max_samples > 0 ? t->keys.max_samples : BUDGET_OVER_GOLDEN * golden_samples;
     budget = budget < KR_MAX_SAMPLES ? budget : KR_MAX_SAMPLES;
     for (;;) {
         KR_TRY(kr_renderer_render(t->renderer, image, error));
@@ -104,15 +119,15 @@ static kr_status render_and_compare(golden_test *t, kr_image **image, kr_compari
                                   error));
         int64_t samples = samples_asked(*image);
         (*comparison)->max_samples = budget > samples ? budget : samples;
-        if (!needs_more_samples(*comparison) || samples >= budget)
+        samples = next_samples(*comparison, samples, golden_samples, budget);
+        if (samples == 0)
             return KR_OK;
         kr_comparison_free(*comparison);
         kr_image_free(*image);
         *comparison = NULL;
         *image = NULL;
         char text[32];
-        samples *= SAMPLE_GROWTH;
-        snprintf(text, sizeof text, "%" PRId64, samples < budget ? samples : budget);
+        snprintf(text, sizeof text, "%" PRId64, samples);
         KR_TRY(kr_scene_set(t->scene, "render.samples", text, error));
         KR_TRY(kr_renderer_set_scene(t->renderer, t->scene, error));
     }

@@ -121,7 +121,8 @@ static void print_inconclusive(const kr_comparison *c, FILE *stream) {
             100 * c->sensitivity);
     if (c->max_samples)
         fprintf(stream,
-                " within the budget of %" PRId64 " samples; update the golden with more samples",
+                " within the budget of %" PRId64
+                " samples; give the golden more samples, or the test a larger budget",
                 c->max_samples);
     fputc('\n', stream);
 }

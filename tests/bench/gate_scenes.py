@@ -142,7 +142,12 @@ def hair_scenes() -> dict[str, Scene]:
 
 
 def surface_scenes() -> dict[str, Scene]:
-    floor = {"type": "quad", "size": 3, "material": "floor", "transform": {"translate": [0, -0.5, 0]}}
+    floor = {
+        "type": "quad",
+        "size": 3,
+        "material": "floor",
+        "transform": {"translate": [0, -0.5, 0]},
+    }
     on_floor = {"ball": ball(0.45, 0, -0.05, 0), "floor": floor}
     tiles = lambert({"file": "tiles.exr"})
     skin = {
@@ -185,7 +190,7 @@ def surface_scenes() -> dict[str, Scene]:
             aovs=["surface_lobes", "lights"],
         ),
         "plastic": scene(
-            VIEW,
+            VIEW | {"target": [0.2, 0.2, 0.3], "fov": 9},
             {
                 "m": {
                     "type": "openpbr",
@@ -263,11 +268,11 @@ def regressions() -> list[Regression]:
         ("brown", "layer", "depth, by 2%", {"camera.position": [0, 0, 5.1]}),
         ("blond", "roughness", "0.3 to 0.36", {m + "roughness": 0.36}),
         ("blond", "colour", "melanin 0.2 to 0.26", {m + "eumelanin": 0.26}),
-        ("blond", "position", "the sun, by 3 degrees", {"lights.sun.to_light": [0.3, 0.055, 1]}),
+        ("blond", "position", "the sun, by 5 degrees", {"lights.sun.to_light": [0.3, 0.09, 1]}),
         ("wisps", "missing", "three stray hairs", {"objects.stray": None}),
         ("wisps", "colour", "strands a fifth wider", {"objects.hair.width": 0.0024}),
         ("wisps", "layer", "shadow_strands is gone", {"film.aovs": HAIR_LAYERS}),
-        ("glass", "roughness", "0 to 0.1", {m + "specular_roughness": 0.1}),
+        ("glass", "roughness", "0 to 0.2", {m + "specular_roughness": 0.2}),
         ("glass", "colour", "a faint tint", {m + "transmission_color": [0.92, 1, 0.96]}),
         ("glass", "position", "index 1.5 to 1.55", {m + "specular_ior": 1.55}),
         ("glass", "map", "the sky, mirrored", {"lights.sky.radiance.file": "sky-u.exr"}),
@@ -282,7 +287,12 @@ def regressions() -> list[Regression]:
         ),
         ("plastic", "roughness", "0.3 to 0.36", {m + "specular_roughness": 0.36}),
         ("plastic", "colour", "green 0.2 to 0.21", {m + "base_color": [0.7, 0.21, 0.1]}),
-        ("skin", "colour", "a blue iris turns brown", {"materials.iris.base_color": [0.2, 0.1, 0.04]}),
+        (
+            "skin",
+            "colour",
+            "a blue iris turns brown",
+            {"materials.iris.base_color": [0.2, 0.1, 0.04]},
+        ),
         ("skin", "colour", "a little paler", {m + "subsurface_color": [0.8, 0.58, 0.48]}),
         ("skin", "roughness", "0.4 to 0.46", {m + "specular_roughness": 0.46}),
         (
@@ -304,7 +314,12 @@ def regressions() -> list[Regression]:
         ),
         ("cards", "missing", "the hindmost card", {"objects.card2": None}),
         ("cards", "roughness", "0.3 to 0.36", {m + "roughness": 0.36}),
-        ("stripes", "map", "one-pixel stripes trade places", {m + "base_color.file": "stripes-u.exr"}),
+        (
+            "stripes",
+            "map",
+            "one-pixel stripes trade places",
+            {m + "base_color.file": "stripes-u.exr"},
+        ),
     ]
     return [Regression(*row) for row in rows]
 

@@ -62,7 +62,7 @@ def measure_regressions(originals: Path, folder: Path, seeds: int, golden_sample
         for index, row in enumerate(rows):
             shutil.copy(originals / f"golden/{row.scene}.exr", folder / f"golden/{index:02}.exr")
         runs.append(run_tests(folder, seed))
-    print("| Scene | Kind | Change | Passed | Inconclusive | Samples | Worst square over its limit |")
+    print("| Scene | Kind | Change | Passed | Inconclusive | Samples | Worst over its limit |")
     print("|---|---|---|---|---|---|---|")
     for row, results in zip(rows, zip(*runs, strict=True), strict=True):
         verdicts = [result["verdict"] for result in results]
@@ -72,7 +72,9 @@ def measure_regressions(originals: Path, folder: Path, seeds: int, golden_sample
             f"| {span([severity(r) for r in results], '.2f')} |"
         )
     passed = sum(result["verdict"] == "passed" for results in runs for result in results)
-    print(f"\n{passed} of {seeds * len(rows)} runs of {len(rows)} regressions passed.\n", flush=True)
+    print(
+        f"\n{passed} of {seeds * len(rows)} runs of {len(rows)} regressions passed.\n", flush=True
+    )
     return passed == 0
 
 

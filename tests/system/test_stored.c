@@ -30,4 +30,9 @@ Test(stored, parts_merge) {
 Test(stored, a_golden_passes) {
     expect_run(0, KERATIN "render " STORED "scene.json --seed 1 -o a.exr");
     expect_run(0, KERATIN "compare " STORED "whole.exr a.exr --gate noise");
+    expect_run(0, "mkdir golden && cp " STORED "whole.exr golden/scene.exr && cp " STORED
+                  "scene.json . && " KERATIN "test . --seed 1 --sensitivity 0.2");
+    expect_run(1, KERATIN "test . --set materials.fur.eumelanin=2");
+    expect_contains(out, "materials.fur.eumelanin was 0.5, and is 2");
+    cr_expect_null(strstr(out, "points"), "release 0.1.0 did not record them");
 }

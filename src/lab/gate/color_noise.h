@@ -12,11 +12,3 @@ void kr_color_differences(const kr_gate_pictures *p, int color, double *scratch,
  * most of a square's variance. `scratch` has room for one value a pixel. */
 void kr_drop_fireflies(const kr_gate_pictures *p, int color, double *scratch,
                        kr_difference *pixels);
-
-/* The variance that a square of chi-square terms is taken to have at least. It is that of 64
- * pixels, since a sum of fewer is far from normal. */
-#define KR_CHI_SQUARE_MIN_VARIANCE (64 * 3.0)
-
-/* Replaces each difference by its term in a chi-square test, whose sum is positive where pixels
- * differ by more than their noise, in whichever direction. */
-void kr_chi_square_terms(const kr_gate_pictures *p, kr_difference *pixels);

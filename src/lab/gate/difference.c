@@ -13,8 +13,26 @@
 /* Stands for a gap between a finite value and one that is not. Its square is finite. */
 #define ENDLESS_GAP 1e100
 
+/* A picture without noise counts as having this many times the samples of the other. */
+#define MAX_SAMPLE_RATIO 1000.0
+
 /* So many degrees of freedom that Student's distribution is the normal one. */
 #define MAX_FREEDOM 1e9
+
+bool kr_is_rounding(double reference, double test) {
+    double tolerance = RELATIVE_ROUNDING * fabs(reference) + ABSOLUTE_ROUNDING;
+    return reference == test || fmin(reference, test) == MAX_HALF ||
+           (isfinite(reference) && fabs(test - reference) <= KR_ROUNDING_TOLERANCES * tolerance);
+}
+
+/* However far apart two pixels are, one picture's n samples may be the most extreme of all N by
+ * chance: once in C(N, n) times. A squared normal deviate of n (1 + ln(N / n)) is about as rare as
+ * the square root of that, and one pixel is never taken to show more. */
+static double max_squared_deviate(const kr_gate_pictures *p, int x, int y) {
+    double a = kr_gate_samples(p, KR_REFERENCE, x, y), b = kr_gate_samples(p, KR_TEST, x, y);
+    double fewer = fmin(a, b);
+    return fewer * (1 + log(fmin((a + b) / fewer, MAX_SAMPLE_RATIO)));
+}
 
 kr_difference kr_difference_start(const kr_gate_pictures *p, kr_channel_pair channel, double scale,
                                   int x, int y) {
@@ -24,13 +42,12 @@ kr_difference kr_difference_start(const kr_gate_pictures *p, kr_channel_pair cha
         return (kr_difference){.weight = 1,
                                .gap = isfinite(reference) == isfinite(test) ? 0 : ENDLESS_GAP};
     double gap = fmin(reference, test) == MAX_HALF ? 0 : test - reference;
-    double samples = kr_gate_samples(p, KR_REFERENCE, x, y) + kr_gate_samples(p, KR_TEST, x, y);
     return (kr_difference){.weight = 1,
                            .reference = reference,
                            .gap = gap,
                            .tolerance =
                                RELATIVE_ROUNDING * fmax(fabs(reference), scale) + ABSOLUTE_ROUNDING,
-                           .added_variance = gap * gap / (samples - 1)};
+                           .added_variance = gap * gap / max_squared_deviate(p, x, y)};
 }
 
 double kr_sample_ratio(const kr_gate_pictures *p, int x, int y, int *more) {

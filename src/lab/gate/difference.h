@@ -24,8 +24,14 @@ typedef struct kr_difference {
     double variance_square;
 } kr_difference;
 
-/* Starts a pixel's difference from its two values, with the tolerance for rounding, and with the
- * part of the pooled variance that lies between the pictures. `scale` is the least magnitude that
+/* Rounding alone moves a value by no more than this many tolerances. */
+enum { KR_ROUNDING_TOLERANCES = 3 };
+
+/* Whether two values differ by no more than rounding does. */
+bool kr_is_rounding(double reference, double test);
+
+/* Starts a pixel's difference from its two values, with the tolerance for rounding, and with a
+ * variance that limits what a pixel of few samples can show. `scale` is the least magnitude that
  * rounding is relative to. The result still has to be weighted. */
 kr_difference kr_difference_start(const kr_gate_pictures *p, kr_channel_pair channel, double scale,
                                   int x, int y);

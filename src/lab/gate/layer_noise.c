@@ -160,7 +160,7 @@ void kr_layer_differences(const kr_gate_pictures *p, const kr_layer_channel *lay
             double ratio = kr_sample_ratio(p, x, y, &more);
             const double bounds[] = {variance_bound(p, layer, KR_REFERENCE, x, y),
                                      variance_bound(p, layer, KR_TEST, x, y)};
-            double bound = bounds[KR_REFERENCE] + bounds[KR_TEST];
+            double bound = bounds[more] + fmax(bounds[1 - more], ratio * bounds[more]);
             if (isinf(bound) && ratio > 0)
                 bound = 2 * (1 + ratio) * of_more[i] + rare_sample_bound(p, x, y, d->gap, extent);
             d->variance = fmin(of_gaps[i], bound);

@@ -12,8 +12,8 @@
 /* Red, green and blue have this share of the false alarms, and the other channels the rest. */
 #define COLOR_SHARE 0.75
 
-/* Each colour is tested as it is, without its fireflies, and by chi-square. */
-enum { TESTS_OF_A_COLOR = 3 };
+/* Each colour is tested as it is, and without its fireflies. */
+enum { TESTS_OF_A_COLOR = 2 };
 
 /* A layer's channel has at most two tests of its values and two of its hits. */
 enum { MAX_TESTS_OF_A_LAYER = 4 };
@@ -47,12 +47,11 @@ static double weight_at(const run *r, size_t pixel) {
     return mask->pixels ? mask->pixels[pixel][0] : 1;
 }
 
-/* A quantile of `values` over the pixels that have a brightness, which reorders them. It is 0 if
- * there are none, since any light at all would then be seen. */
-static double quantile_of_lit(const run *r, float *values, double share) {
+/* A quantile of the values that are not NaN, which it reorders. It is 0 if there are none. */
+static double quantile_of(float *values, size_t total, double share) {
     size_t count = 0;
-    for (size_t i = 0; i < r->area; i++)
-        if (r->pixels[i].brightness * weight_at(r, i) > 0)
+    for (size_t i = 0; i < total; i++)
+        if (!isnan(values[i]))
             values[count++] = values[i];
     qsort(values, count, sizeof *values, ascending);
     return count ? values[(size_t)(share * (double)(count - 1))] : 0;
@@ -90,26 +89,24 @@ static kr_status test_color(const run *r, int color, float *biases) {
                            .share = COLOR_SHARE / (3 * TESTS_OF_A_COLOR),
                            .smallest_bias = biases,
                            .smallest_local_bias = biases ? biases + r->area : NULL};
-    for (size_t i = 0; biases && i < 2 * r->area; i++)
-        biases[i] = INFINITY;
     kr_color_differences(p, color, r->scratch, r->pixels);
     count_all_if_noiseless(r);
 
+    for (size_t i = 0; biases && i < r->area; i++)
+        biases[i] = biases[r->area + i] =
+            r->pixels[i].brightness * weight_at(r, i) > 0 ? INFINITY : NAN;
     memcpy(r->copy, r->pixels, r->area * sizeof *r->copy);
     KR_TRY(test_squares(r, &test));
 
-    memcpy(r->copy, r->pixels, r->area * sizeof *r->copy);
-    kr_drop_fireflies(p, color, r->scratch, r->copy);
+    kr_drop_fireflies(p, color, r->scratch, r->pixels);
+    test.pixels = r->pixels;
+    test.chi_square_terms = r->copy;
     KR_TRY(test_squares(r, &test));
-
     if (biases) {
-        r->gate->smallest_bias = quantile_of_lit(r, test.smallest_bias, BIAS_QUANTILE);
-        r->gate->smallest_local_bias = quantile_of_lit(r, test.smallest_local_bias, 0.5);
+        r->gate->smallest_bias = quantile_of(test.smallest_bias, r->area, BIAS_QUANTILE);
+        r->gate->smallest_local_bias = quantile_of(test.smallest_local_bias, r->area, 0.5);
     }
-    kr_chi_square_terms(p, r->pixels);
-    return test_squares(r, &(kr_square_test){test.channel, KR_GATE_CHI_SQUARE, r->pixels,
-                                             test.share, KR_UPPER_TAIL,
-                                             .min_variance = KR_CHI_SQUARE_MIN_VARIANCE});
+    return KR_OK;
 }
 
 /* A count of zero looks like no hit. Over all pixels, the picture with fewer samples is then too
@@ -133,7 +130,8 @@ static kr_status test_layer(const run *r, const char *name, double share) {
     kr_square_test test = {.channel = name,
                            .pixels = r->pixels,
                            .share = has_hits ? share / MAX_TESTS_OF_A_LAYER : share,
-                           .min_freedom = KR_SPATIAL_FREEDOM};
+                           .min_freedom = KR_SPATIAL_FREEDOM,
+                           .chi_square_terms = has_hits ? NULL : r->copy};
     if (layer.kind == KR_SAMPLES_OF_COUNTS) {
         KR_TRY(test_counts(r, &layer, test));
     } else {
@@ -154,13 +152,13 @@ static bool is_tested(const char *channel) {
     return strncmp(channel, "variance.", 9) != 0 && strcmp(channel, "samples.Y") != 0;
 }
 
-/* Whether any pixel differs in this channel, which the gate then notes. */
+/* Whether any pixel differs in this channel by more than rounding, which the gate then notes. */
 static bool differs(const run *r, kr_channel_pair channel) {
     const kr_gate_pictures *p = &r->pictures;
     for (int y = 0; y < p->height; y++)
         for (int x = 0; x < p->width; x++)
-            if (kr_gate_value(p, channel, KR_REFERENCE, x, y) !=
-                kr_gate_value(p, channel, KR_TEST, x, y)) {
+            if (!kr_is_rounding(kr_gate_value(p, channel, KR_REFERENCE, x, y),
+                                kr_gate_value(p, channel, KR_TEST, x, y))) {
                 r->gate->is_identical = false;
                 return true;
             }
@@ -222,6 +220,8 @@ kr_status kr_noise_gate(const kr_alignment *input, kr_arena *arena, kr_gate *gat
     kr_status status = test_all(&r);
     kr_arena_free(&r.temporary);
     kr_prune_squares(gate);
+    if (gate->failed_squares.count)
+        gate->worst = gate->failed_squares.items[0];
     gate->passed = gate->failed_squares.count == 0 && gate->missing_channels.count == 0;
     gate->is_borderline &= gate->passed;
     return status;

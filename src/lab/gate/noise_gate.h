@@ -6,7 +6,7 @@
 /* What a square's test looks at. */
 typedef enum kr_gate_statistic {
     KR_GATE_SUM,        /* the sum of the pixels' values */
-    KR_GATE_CHI_SQUARE, /* the sum of the pixels' squared differences, each in standard errors */
+    KR_GATE_CHI_SQUARE, /* the sum of its cells' squared differences, each in standard errors */
     KR_GATE_HITS        /* the pixels where only one of the two pictures hit something */
 } kr_gate_statistic;
 
@@ -26,14 +26,14 @@ enum { KR_GATE_MAX_SQUARES = 256 };
 /* The gate's findings. */
 typedef struct kr_gate {
     bool passed;
-    bool is_identical; /* every channel that was tested has the same values in both pictures */
+    bool is_identical; /* every channel that was tested is the same in both, but for rounding */
     /* A square passed, but by less than most pairs of seeds do; more samples would settle it. */
     bool is_borderline;
     /* The relative change in the brightness of the noisy parts that fails 99 times in 100. */
     double smallest_bias;
     /* The same for a change that covers only a typical square of KR_GATE_LOCAL_SIDE pixels. */
     double smallest_local_bias;
-    kr_gate_square worst;                    /* it fails by most, or comes nearest to failing */
+    kr_gate_square worst;                    /* the first that failed, or the nearest to failing */
     KR_ARRAY(kr_gate_square) failed_squares; /* the worst first; none of one layer overlap */
     KR_ARRAY(const char *) missing_channels; /* the reference has them, and the test does not */
 } kr_gate;

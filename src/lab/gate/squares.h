@@ -17,10 +17,13 @@ typedef struct kr_square_test {
      * the sizes of square, and then among the squares of each size. */
     double share;
     kr_tails tails;
-    double min_freedom;  /* the degrees of freedom that any square has at least */
-    double min_variance; /* the variance that any square has at least */
+    double min_freedom; /* the degrees of freedom that any square has at least */
+    /* NULL, or room for a difference a pixel, to test by chi-square too. That finds a pattern of
+     * changes, each of which is too faint to fail alone. */
+    kr_difference *chi_square_terms;
     /* NULL, or for each pixel the smallest relative bias that a square around it would reveal,
-     * which the test lowers: among all squares, and among those up to KR_GATE_LOCAL_SIDE. */
+     * which the test lowers unless it is NaN: among all squares, and among those up to
+     * KR_GATE_LOCAL_SIDE. */
     float *smallest_bias, *smallest_local_bias;
 } kr_square_test;
 
