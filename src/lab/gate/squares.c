@@ -215,7 +215,7 @@ static int by_rank(const void *first, const void *second) {
         return rank_of(a) > rank_of(b) ? -1 : 1;
     if (a->y != b->y || a->x != b->x)
         return a->y != b->y ? a->y - b->y : a->x - b->x;
-    return strcmp(a->channel, b->channel);
+    return strcmp(b->channel, a->channel); /* R, G and then B */
 }
 
 static bool overlap(const kr_gate_square *a, const kr_gate_square *b) {
