@@ -2,6 +2,7 @@
 #include "image/color.h"
 #include "render/shot.h"
 #include "scene/material_change.h"
+#include "schema/packed.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -21,7 +22,7 @@ struct kr_renderer {
     kr_stage *stage;
     kr_options options;
     kr_record record;
-    kr_document scene;         /* as it was given */
+    kr_packed_document scene;  /* as it was given */
     replacement *replacements; /* each for a different name */
     kr_shot last;              /* only its results are still valid */
     double mean[4];
@@ -66,9 +67,9 @@ kr_status kr_renderer_set_scene(kr_renderer *renderer, const kr_scene *scene, kr
     KR_REQUIRE(renderer, scene);
     free_replacements(renderer->replacements);
     renderer->replacements = NULL;
-    kr_document_free(&renderer->scene);
+    kr_document_free(&renderer->scene.shell);
     KR_TRY(change_stage(renderer, &scene->document, error));
-    return kr_document_copy(&renderer->scene, &scene->document, error);
+    return kr_document_pack(&scene->document, &renderer->scene, error);
 }
 
 kr_status kr_renderer_create(const kr_scene *scene, const kr_options *options,
@@ -91,7 +92,7 @@ kr_status kr_renderer_create(const kr_scene *scene, const kr_options *options,
  * may be NULL. Free the document even after a failure. */
 static kr_status write_replacements(const kr_renderer *r, const char *skipped,
                                     kr_document *document, kr_error *error) {
-    KR_TRY(kr_document_copy(document, &r->scene, error));
+    KR_TRY(kr_document_unpack(&r->scene, document, error));
     for (const replacement *item = r->replacements; item; item = item->next)
         if (!skipped || strcmp(item->name, skipped) != 0)
             KR_TRY(kr_document_set_material(document, item->name, &item->material, error));
@@ -135,11 +136,11 @@ static kr_status restore_stage(kr_renderer *r, kr_error *error) {
 kr_status kr_renderer_set_material(kr_renderer *renderer, const char *name,
                                    const kr_scene *material, kr_error *error) {
     KR_REQUIRE(renderer, name);
-    KR_TRY(kr_document_require_material(&renderer->scene, name, error));
     kr_document document;
     kr_status status = write_replacements(renderer, name, &document, error);
-    if (status == KR_OK && material)
-        status = kr_document_set_material(&document, name, &material->document, error);
+    if (status == KR_OK)
+        status = material ? kr_document_set_material(&document, name, &material->document, error)
+                          : kr_document_require_material(&document, name, error);
     if (status == KR_OK)
         status = change_stage(renderer, &document, error);
     kr_document_free(&document);
@@ -288,6 +289,6 @@ void kr_renderer_free(kr_renderer *renderer) {
         return;
     free_stage(renderer->stage);
     free_replacements(renderer->replacements);
-    kr_document_free(&renderer->scene);
+    kr_document_free(&renderer->scene.shell);
     free(renderer);
 }

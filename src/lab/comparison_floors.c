@@ -75,6 +75,10 @@ static void find_floor(void *context, size_t index, const atomic_bool *stop) {
         relation_of(s->exhibits[0]->picture, s->exhibits[1]->picture),
         &s->comparison->viewing,
         (int)s->keys->block};
+    /* A lobe's noise changes too much with the material for one render to borrow the other's. */
+    for (int side = 0; side < 2 && (layer->pair.name || s->keys->layer); side++)
+        if (pair.sources[side].samples && !pair.sources[side].variances)
+            return;
     kr_error error;
     if (kr_noise_floor_find(&pair, &layer->measures, &layer->floor, &error) != KR_OK)
         s->failed = true;

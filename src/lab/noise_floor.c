@@ -18,8 +18,14 @@
  */
 enum { ENOUGH_PIXELS = 1 << 15, MAX_DRAWS = 4 };
 
-/* A measure is within its floor up to this factor, which covers the floor's own error. */
+/* A bound from one picture is itself noisy, and only its low values take effect. This raises it by
+ * what that loses on Gaussian noise. */
+#define OWN_BOUND_GAIN 1.2F
+
+/* A measure is within its floor up to these factors, which cover the floor's own error: with the
+ * difference of independent renders to go by, and without it. */
 #define FLOOR_MARGIN 1.2
+#define LOOSE_FLOOR_MARGIN 1.35
 
 /* Borrowed variances miss the borrower's own fireflies, so its noise may be this many times more.
  */
@@ -110,7 +116,8 @@ static kr_status bound_variances(simulation *s) {
         KR_TRY(kr_noise_bound(&s->sides[side], &s->arena, &own, s->error));
         for (size_t i = 0; i < kr_plane_area(&own); i++)
             s->sides[side].variances.pixels[i] *=
-                shared.pixels ? kr_min4(own.pixels[i], shared.pixels[i]) : own.pixels[i];
+                shared.pixels ? kr_min4(own.pixels[i], shared.pixels[i])
+                              : kr_min4(own.pixels[i] * OWN_BOUND_GAIN, kr_splat(1));
         kr_arena_release(&s->arena, own.pixels);
     }
     kr_arena_release(&s->arena, shared.pixels);
@@ -287,7 +294,8 @@ static bool is_within(const kr_noise_floor *f, const kr_measures *m, double marg
 
 static kr_noise_verdict judge(const simulation *s, const kr_noise_floor *f, const kr_measures *m,
                               double pixel_count) {
-    double margin = FLOOR_MARGIN + CHANCE_MARGIN / sqrt(pixel_count);
+    double margin =
+        (has_difference(s) ? FLOOR_MARGIN : LOOSE_FLOOR_MARGIN) + CHANCE_MARGIN / sqrt(pixel_count);
     if (is_within(f, m, margin))
         return s->pair->relation == KR_NOISE_SHARED && m->rmse > 0 ? KR_NOISE_UNDECIDED
                                                                    : KR_NOISE_WITHIN;
