@@ -34,8 +34,9 @@ enum { ENOUGH_PIXELS = 1 << 15, MAX_DRAWS = 4 };
 /* Chance moves a measure over n pixels by up to about this much over the root of n, as a share. */
 #define CHANCE_MARGIN 6
 
-/* A mean ratio is within its floor up to this many standard deviations. */
-#define MAX_MEAN_SIGMAS 4
+/* A mean ratio is within its floor up to this many standard deviations. It is so many because a
+ * render that missed its fireflies is both too dark and seemingly quiet. */
+#define MAX_MEAN_SIGMAS 5
 
 /* Differences below this share of a picture's mean are rounding in 32-bit floats. */
 #define ROUNDING 1e-6
@@ -101,7 +102,7 @@ static void subtract_sides(const simulation *s) {
 }
 
 static bool has_difference(const simulation *s) {
-    return s->difference.values.pixels;
+    return s->pair->relation == KR_NOISE_INDEPENDENT && is_noisy(s, 0) && is_noisy(s, 1);
 }
 
 static kr_status bound_variances(simulation *s) {
@@ -127,7 +128,7 @@ static kr_status bound_variances(simulation *s) {
 static kr_status make_models(simulation *s) {
     const kr_window *w = &s->pair->alignment->window;
     kr_noisy_plane *d = &s->difference;
-    if (s->pair->relation == KR_NOISE_INDEPENDENT && is_noisy(s, 0) && is_noisy(s, 1)) {
+    if (has_difference(s)) {
         KR_TRY(kr_plane_alloc(&d->values, w->width, w->height, &s->arena, s->error));
         KR_TRY(kr_plane_alloc(&d->variances, w->width, w->height, &s->arena, s->error));
     }

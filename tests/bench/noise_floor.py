@@ -12,14 +12,15 @@ import numpy as np
 from common import HERE, KERATIN
 
 GOLDENS = HERE.parent / "goldens"
+WIDE_VIEW = ["camera.fov=32", "film.half=false"]
 SCENES = {
     "Head of hair": (HERE.parents[1] / "scenes" / "demo.json", ["objects.hair.strands=15000"]),
-    "Lock of hair": (GOLDENS / "hair_chiang.json", []),
+    "Lock of hair": (GOLDENS / "hair_chiang.json", WIDE_VIEW),
     "Smooth ball": (
         GOLDENS / "openpbr_layers.json",
-        ["materials.m.coat_weight=0", "materials.m.specular_roughness=0.6"],
+        [*WIDE_VIEW, "materials.m.coat_weight=0", "materials.m.specular_roughness=0.6"],
     ),
-    "Glass, with fireflies": (GOLDENS / "openpbr_glass.json", []),
+    "Glass, with fireflies": (GOLDENS / "openpbr_glass.json", WIDE_VIEW),
 }
 PAIRS = 3
 CLEAN_SAMPLES = 512

@@ -14,8 +14,30 @@ static void free_images(void) {
 
 TestSuite(noise_floor, .init = enter_folder, .fini = free_images, .timeout = 600);
 
-/* Without a pilot, which would take longer than these renders. */
-#define SIZE "film.width=48; film.height=48; render.plain=true; "
+/* One object on a floor, with the material "m". It has no pilot, which would take longer than these
+ * renders. */
+#define STUDIO(material, object)                                                                   \
+    "{'camera': {'position': [0.8, 0.6, 3.5], 'target': [0, -0.1, 0], 'fov': 32}, "                \
+    "'film': {'width': 48, 'height': 48}, 'render': {'plain': true}, "                             \
+    "'materials': {'matte': {'type': 'openpbr', 'base_color': 0.3, 'specular_weight': 0}, "        \
+    "'m': " material "}, 'objects': {'subject': {" object                                          \
+    ", 'material': 'm'}, 'floor': {'type': 'quad', 'size': 4, 'material': 'matte', "               \
+    "'transform': [{'translate': [0, -0.85, 0]}]}}, 'lights': {"                                   \
+    "'key': {'type': 'disk', 'position': [2, 1.5, 3], 'radius': 0.8, 'radiance': 12}, "            \
+    "'rim': {'type': 'distant', 'to_light': [-0.4, 0.5, -1], 'irradiance': 1}, "                   \
+    "'sky': {'type': 'environment', 'radiance': 0.2}}}"
+#define BALL "'type': 'sphere', 'radius': 0.7"
+
+static const char HAIR[] =
+    STUDIO("{'type': 'hair_chiang', 'eumelanin': 0.5}",
+           "'type': 'strands', 'file': '" SOURCE_DIR
+           "/tests/goldens/lock.obj', 'basis': 'catmull_rom', 'width': [0.05, 0.02]");
+static const char MATTE[] = STUDIO(LAMBERT(0.8), BALL);
+static const char GLASS[] =
+    STUDIO("{'type': 'openpbr', 'transmission_weight': 1, 'transmission_color': [0.5, 0.8, 0.9], "
+           "'transmission_depth': 1}",
+           BALL);
+
 #define VARIANCE "film.aovs=variance; "
 #define LOBES "film.aovs=['variance', 'hair_lobes']; "
 
@@ -25,17 +47,13 @@ static kr_image *keep(kr_image *image) {
     return image;
 }
 
-/* One of the golden tests' scenes. `settings` is as for `render`. */
-static kr_image *take(const char *name, const char *settings, int samples, int seed) {
+/* `settings` is as for `render`, and ends in a semicolon unless it is empty. */
+static kr_image *take(const char *source, const char *settings, int samples, int seed) {
     kr_scene *scene = NULL;
     kr_renderer *renderer = NULL;
     kr_image *image = NULL;
-    assert_ok(kr_scene_load(text(SOURCE_DIR "/tests/goldens/%s.json", name), &scene, &error));
-    char *rest = json(SIZE "%srender.samples=%d; render.seed=%d", settings, samples, seed);
-    for (char *value; (value = strsep(&rest, ";"));) {
-        const char *path = strsep(&value, "=");
-        assert_ok(kr_scene_set(scene, path + strspn(path, " "), value, &error));
-    }
+    assert_ok(open_scene(
+        source, text("%srender.samples=%d; render.seed=%d", settings, samples, seed), &scene));
     assert_ok(kr_renderer_create(scene, NULL, &renderer, &error));
     assert_ok(kr_renderer_render(renderer, &image, &error));
     kr_renderer_free(renderer);
@@ -110,14 +128,14 @@ static void expect_floor(const cJSON *result, const cJSON *truth, double toleran
 /* The tolerance of a floor against another pair of renders, whose measures vary by chance too. */
 #define TOLERANCE 0.25
 
-static void expect_floor_of_other_seeds(const char *name, const char *settings, int samples,
+static void expect_floor_of_other_seeds(const char *source, const char *settings, int samples,
                                         int test_samples) {
     kr_image *renders[4];
     for (int i = 0; i < 4; i++)
-        renders[i] = take(name, settings, i % 2 ? test_samples : samples, i + 1);
+        renders[i] = take(source, settings, i % 2 ? test_samples : samples, i + 1);
     for (int block = 1; block <= 2; block++) {
         const cJSON *result = compare_with(renders[0], renders[1], "block", text("%d", block));
-        const char *what = text("%s at %d and %d, block %d", name, samples, test_samples, block);
+        const char *what = text("%d and %d samples, block %d", samples, test_samples, block);
         expect_floor(result, compare_with(renders[2], renders[3], "block", text("%d", block)),
                      TOLERANCE, what);
         cr_expect(cJSON_IsTrue(verdict_of(result)), "%s is not within noise", what);
@@ -125,32 +143,28 @@ static void expect_floor_of_other_seeds(const char *name, const char *settings, 
 }
 
 Test(noise_floor, of_hair_matches_renders_with_other_seeds) {
-    expect_floor_of_other_seeds("hair_chiang", VARIANCE, 4, 4);
-    expect_floor_of_other_seeds("hair_chiang", VARIANCE, 32, 4);
+    expect_floor_of_other_seeds(HAIR, VARIANCE, 4, 4);
+    expect_floor_of_other_seeds(HAIR, VARIANCE, 32, 4);
 }
 
 Test(noise_floor, of_a_smooth_surface_allows_for_stratified_samples) {
-    expect_floor_of_other_seeds("openpbr_layers",
-                                VARIANCE "materials.m={'type': 'openpbr', 'specular_weight': 0}; "
-                                         "render.integrator=direct; ",
-                                16, 16);
+    expect_floor_of_other_seeds(MATTE, VARIANCE "render.integrator=direct; ", 16, 16);
 }
 
 Test(noise_floor, holds_the_fireflies_of_this_very_pair) {
-    const cJSON *result =
-        compare(take("openpbr_glass", VARIANCE, 8, 1), take("openpbr_glass", VARIANCE, 8, 2));
+    const cJSON *result = compare(take(GLASS, VARIANCE, 8, 1), take(GLASS, VARIANCE, 8, 2));
     expect_floor(result, result, TOLERANCE, "glass");
     cr_expect(cJSON_IsTrue(verdict_of(result)));
 }
 
 Test(noise_floor, does_not_absorb_a_real_difference) {
-    const kr_image *reference = take("hair_chiang", VARIANCE, 16, 1);
-    const cJSON *noise = compare(reference, take("hair_chiang", VARIANCE, 16, 2));
-    const char *changes[] = {"objects.lock.transform=[{'translate': [0.05, 0, 0]}]",
+    const kr_image *reference = take(HAIR, VARIANCE, 16, 1);
+    const cJSON *noise = compare(reference, take(HAIR, VARIANCE, 16, 2));
+    const char *changes[] = {"objects.subject.transform=[{'translate': [0.05, 0, 0]}]",
                              "lights.sky.radiance=0.21"};
     for (size_t i = 0; i < KR_COUNT(changes); i++) {
         const cJSON *result =
-            compare(reference, take("hair_chiang", text(VARIANCE "%s; ", changes[i]), 16, 3));
+            compare(reference, take(HAIR, text(VARIANCE "%s; ", changes[i]), 16, 3));
         expect_floor(result, noise, 0.4, changes[i]); /* FLIP's takes in part of a fine shift */
         expect_near(number_in(floor_of(result), "rmse") / number_in(noise, "rmse"), 1, TOLERANCE,
                     "%s: RMSE", changes[i]);
@@ -160,25 +174,24 @@ Test(noise_floor, does_not_absorb_a_real_difference) {
 
 Test(noise_floor, against_a_screenshot_is_the_noise_of_the_render_as_displayed) {
     const char *display = "film.exposure=1; film.tone_map=filmic; ";
-    const kr_image *clean = saved_as(take("hair_chiang", display, 128, 0), "clean.png");
-    const kr_image *noisy = take("hair_chiang", text(VARIANCE "%s", display), 4, 1);
-    const kr_image *other = take("hair_chiang", display, 4, 2);
+    const kr_image *clean = saved_as(take(HAIR, display, 128, 0), "clean.png");
+    const kr_image *noisy = take(HAIR, text(VARIANCE "%s", display), 4, 1);
+    const kr_image *other = take(HAIR, display, 4, 2);
     expect_floor(compare(noisy, clean), compare(other, clean), TOLERANCE, "the test is a PNG");
     expect_floor(compare(clean, noisy), compare(clean, other), TOLERANCE, "the reference is a PNG");
 }
 
 Test(noise_floor, is_reduced_with_a_render_that_is_larger_than_the_screenshot) {
     const char *small = "film.width=24; film.height=24; film.filter=box; ";
-    const kr_image *clean = saved_as(take("hair_chiang", small, 256, 0), "clean.png");
-    const kr_image *noisy = take("hair_chiang", VARIANCE "film.filter=box; ", 4, 1);
-    expect_floor(compare(noisy, clean),
-                 compare(take("hair_chiang", "film.filter=box; ", 4, 2), clean), TOLERANCE,
-                 "reduced");
+    const kr_image *clean = saved_as(take(HAIR, small, 256, 0), "clean.png");
+    const kr_image *noisy = take(HAIR, VARIANCE "film.filter=box; ", 4, 1);
+    expect_floor(compare(noisy, clean), compare(take(HAIR, "film.filter=box; ", 4, 2), clean),
+                 TOLERANCE, "reduced");
 }
 
 /* A screenshot that was enlarged with a filter, which the comparison then gives the render too. */
 Test(noise_floor, is_smoothed_with_a_render_that_is_filtered_like_the_screenshot) {
-    const kr_image *render = take("hair_chiang", VARIANCE, 4, 1);
+    const kr_image *render = take(HAIR, VARIANCE, 4, 1);
     enum { SIDE = 48, LARGE = 2 * SIDE };
     static float enlarged[LARGE][LARGE][3];
     for (int i = 0; i < LARGE * LARGE * 4; i++) { /* bilinear: each pixel has four sources */
@@ -206,7 +219,7 @@ Test(noise_floor, follows_the_mask) {
     const char *layers = "film.aovs=['variance', 'hair_coverage']; ";
     kr_image *renders[4];
     for (int i = 0; i < 4; i++)
-        renders[i] = take("hair_chiang", layers, 8, i);
+        renders[i] = take(HAIR, layers, 8, i);
     const cJSON *truth = compare_with(renders[2], renders[3], "mask_layer", "hair_coverage");
     cr_assert_gt(number_in(truth, "rmse"),
                  1.25 * number_in(compare(renders[2], renders[3]), "rmse"));
@@ -220,7 +233,7 @@ Test(noise_floor, of_the_mean_ratio_is_its_standard_deviation) {
     const kr_image *renders[RENDERS];
     double sum = 0, squares = 0, floors = 0;
     for (int i = 0; i < RENDERS; i++) {
-        renders[i] = take("hair_chiang", small, 4, i);
+        renders[i] = take(HAIR, small, 4, i);
         double red = 0;
         for (ptrdiff_t k = 0; k < (ptrdiff_t)SIDE * SIDE; k++)
             red += kr_image_pixels(renders[i])[k * kr_image_channel_count(renders[i])];
@@ -236,35 +249,34 @@ Test(noise_floor, of_the_mean_ratio_is_its_standard_deviation) {
 }
 
 Test(noise_floor, is_null_without_variance_and_borrowed_by_a_render_that_lacks_it) {
-    const kr_image *plain[] = {take("hair_chiang", "", 16, 1), take("hair_chiang", "", 4, 2)};
+    const kr_image *plain[] = {take(HAIR, "", 16, 1), take(HAIR, "", 4, 2)};
     const cJSON *truth = compare(plain[0], plain[1]);
     cr_expect(cJSON_IsNull(floor_of(truth)) && cJSON_IsNull(verdict_of(truth)));
     cr_expect_null(strstr(compare_as_text(plain[0], plain[1], NULL, NULL, false, 1), "noise"));
-    const cJSON *result = compare(take("hair_chiang", VARIANCE, 16, 3), plain[1]);
+    const cJSON *result = compare(take(HAIR, VARIANCE, 16, 3), plain[1]);
     expect_floor(result, truth, 0.4, "borrowed"); /* it cannot know the borrower's fireflies */
     cr_expect_not(cJSON_IsFalse(verdict_of(result)));
 }
 
 Test(noise_floor, gives_no_verdict_on_renders_that_share_a_seed) {
-    const kr_image *reference = take("hair_chiang", VARIANCE, 8, 1);
-    const kr_image *changed = take("hair_chiang", VARIANCE "materials.m.eumelanin=0.502; ", 8, 1);
+    const kr_image *reference = take(HAIR, VARIANCE, 8, 1);
+    const kr_image *changed = take(HAIR, VARIANCE "materials.m.eumelanin=0.502; ", 8, 1);
     const cJSON *result = compare(reference, changed);
     cr_expect(cJSON_IsTrue(cJSON_GetObjectItem(result, "shared_seed")));
     cr_expect(cJSON_IsNull(verdict_of(result)));
     expect_contains(compare_as_text(reference, changed, NULL, NULL, false, 1), "one seed");
-    expect_floor(result, compare(reference, take("hair_chiang", VARIANCE, 8, 2)), TOLERANCE,
-                 "one seed");
+    expect_floor(result, compare(reference, take(HAIR, VARIANCE, 8, 2)), TOLERANCE, "one seed");
     cr_expect(cJSON_IsTrue(verdict_of(compare(reference, reference))));
 }
 
 Test(noise_floor, of_a_layer_needs_an_estimate_from_part_of_the_samples) {
     kr_image *renders[4];
     for (int i = 0; i < 4; i++)
-        renders[i] = take("hair_chiang", LOBES, 8, i);
+        renders[i] = take(HAIR, LOBES, 8, i);
     const cJSON *truth = compare(renders[2], renders[3]);
     cr_expect(cJSON_IsNull(floor_of(layer_of(truth, "hair_multiple"))));
     for (int i = 0; i < 2; i++)
-        assert_ok(kr_image_estimate_noise(renders[i], take("hair_chiang", LOBES, 4, i), &error));
+        assert_ok(kr_image_estimate_noise(renders[i], take(HAIR, LOBES, 4, i), &error));
     const cJSON *result = compare(renders[0], renders[1]);
     const char *lobes[] = {"hair_R", "hair_multiple", "surface"};
     for (size_t i = 0; i < KR_COUNT(lobes); i++)
@@ -274,7 +286,7 @@ Test(noise_floor, of_a_layer_needs_an_estimate_from_part_of_the_samples) {
 }
 
 Test(noise_floor, is_printed_and_is_the_same_on_any_number_of_threads) {
-    const kr_image *a = take("hair_chiang", LOBES, 4, 1), *b = take("hair_chiang", LOBES, 4, 2);
+    const kr_image *a = take(HAIR, LOBES, 4, 1), *b = take(HAIR, LOBES, 4, 2);
     cr_expect_str_eq(compare_as_text(a, b, NULL, NULL, true, 1),
                      compare_as_text(a, b, NULL, NULL, true, 3));
     const char *table = compare_as_text(a, b, NULL, NULL, false, 1);
@@ -286,8 +298,7 @@ Test(noise_floor, is_finite_for_pictures_of_any_small_size) {
     for (int side = 1; side <= 9; side++) {
         const char *size =
             text(VARIANCE "film.width=%d; film.height=%d; ", side, side % 3 ? 1 + side / 2 : 1);
-        const cJSON *floor =
-            floor_of(compare(take("hair_chiang", size, side, 1), take("hair_chiang", size, 2, 2)));
+        const cJSON *floor = floor_of(compare(take(HAIR, size, side, 1), take(HAIR, size, 2, 2)));
         cr_expect(number_in(floor, "rmse") >= 0 && number_in(floor, "flip") >= 0 &&
                       number_in(floor, "ssim") <= 1.001,
                   "%s", size);
