@@ -105,8 +105,9 @@ KR_API kr_status kr_comparison_text(const kr_comparison *comparison, bool as_jso
 
 KR_API void kr_comparison_free(kr_comparison *comparison);
 
-/* Renders a scene as a golden (docs/golden-tests.md): with its variance, and never denoised. Warns
- * if it is too noisy for tests by the `criteria`, unless those are NULL. */
+/* Renders a scene as a golden (docs/golden-tests.md): with its variance, and never denoised. If it
+ * is too noisy for tests by the `criteria`, it gets more samples, up to their "max_samples", and
+ * then a warning. With NULL, it has the scene's own samples. */
 KR_API kr_status kr_golden_render(const kr_scene *scene, const kr_criteria *criteria,
                                   const kr_options *options, kr_image **image, kr_error *error);
 

@@ -8,38 +8,33 @@
 /* The smallest bias that a test must be able to detect, unless its criteria give another. */
 #define DEFAULT_SENSITIVITY 0.05
 
-/* Each further render has this many times the samples of the one before. */
+/* Each further render of a test has at most this many times the samples of the one before. */
 enum { SAMPLE_GROWTH = 4 };
 
-/* The default budget is this many times the golden's samples. The golden then has four fifths of
- * the variance, so more would tell little. */
+/* A test's default budget is this many times the golden's samples. The golden then has four fifths
+ * of the variance, so more would tell little. */
 enum { BUDGET_OVER_GOLDEN = 4 };
 
 /* From the golden's samples to that budget, the noise falls to this share. So a square that is
  * past this share of its limit may yet fail. */
 #define NEAR_LIMIT 0.79
 
-/* A golden test in progress. */
-typedef struct golden_test {
-    const kr_image *golden;
-    const char *title;
+/* A new golden's default budget is this many times the samples that were asked for. */
+enum { BUDGET_OVER_ASKED = 16 };
+
+/* A scene being rendered with more and more samples. */
+typedef struct golden_run {
     kr_criteria_keys keys;
-    const kr_options *options;
+    kr_options options;
     kr_scene *scene; /* a copy, with the changes that the gate needs */
     kr_renderer *renderer;
-} golden_test;
+    kr_image *image;           /* the last render */
+    int64_t samples;           /* that it was asked for */
+    kr_comparison *comparison; /* of the last render */
+} golden_run;
 
-/* The gate needs the variance, and cannot judge a denoised picture. */
-static kr_status create_renderer(golden_test *t, const kr_scene *scene, kr_error *error) {
-    KR_TRY(kr_scene_copy(scene, &t->scene, error));
-    KR_TRY(kr_scene_add_aov(t->scene, "variance", error));
-    KR_TRY(kr_scene_set(t->scene, "render.denoise", "false", error));
-    return kr_renderer_create(t->scene, t->options, &t->renderer, error);
-}
-
-static void release(const golden_test *t) {
-    kr_renderer_free(t->renderer);
-    kr_scene_free(t->scene);
+static int64_t smaller(int64_t a, int64_t b) {
+    return a < b ? a : b;
 }
 
 /* The criteria, with the defaults of a golden test. */
@@ -52,97 +47,126 @@ static kr_criteria_keys keys_of(const kr_criteria *criteria) {
     return keys;
 }
 
-/* Holding a picture to itself tells what a test with as many samples would detect. */
-static kr_status warn_if_too_noisy(const kr_image *image, const kr_criteria *criteria,
-                                   const kr_options *options, kr_error *error) {
-    const kr_criteria_keys keys = keys_of(criteria);
-    kr_comparison *c = NULL;
-    KR_TRY(kr_compare_by_keys(image, image, "", &keys, options, &c, error));
-    double excess = c->gate.smallest_bias / keys.sensitivity;
-    if (excess > 1)
-        kr_warn(options,
-                "with %d samples, this golden is so noisy that a test with another seed or release "
-                "may be inconclusive; it "
-                "needs about %.0f",
-                kr_image_samples(image),
-                exp2(ceil(log2(fmin(kr_image_samples(image) * excess * excess, KR_MAX_SAMPLES)))));
-    kr_comparison_free(c);
+static int64_t budget_of(const golden_run *r, int64_t by_default) {
+    return r->keys.max_samples > 0 ? r->keys.max_samples : smaller(by_default, KR_MAX_SAMPLES);
+}
+
+static kr_status render(golden_run *r, kr_error *error) {
+    KR_TRY(kr_renderer_render(r->renderer, &r->image, error));
+    r->samples = strtoll(kr_attribute_text(&r->image->picture, "keratin:samples_asked"), NULL, 10);
     return KR_OK;
+}
+
+/* The gate needs the variance, and cannot judge a denoised picture. */
+static kr_status render_first(golden_run *r, const kr_scene *scene, const kr_options *options,
+                              kr_error *error) {
+    KR_TRY(kr_options_resolve(options, &r->options, error));
+    KR_TRY(kr_scene_copy(scene, &r->scene, error));
+    KR_TRY(kr_scene_add_aov(r->scene, "variance", error));
+    KR_TRY(kr_scene_set(r->scene, "render.denoise", "false", error));
+    KR_TRY(kr_renderer_create(r->scene, &r->options, &r->renderer, error));
+    return render(r, error);
+}
+
+/* It starts afresh, so that the picture is the one that its samples and seed always give. */
+static kr_status render_again(golden_run *r, int64_t samples, kr_error *error) {
+    char text[32];
+    snprintf(text, sizeof text, "%" PRId64, samples);
+    kr_comparison_free(r->comparison);
+    kr_image_free(r->image);
+    r->comparison = NULL;
+    r->image = NULL;
+    KR_TRY(kr_scene_set(r->scene, "render.samples", text, error));
+    KR_TRY(kr_renderer_set_scene(r->renderer, r->scene, error));
+    return render(r, error);
+}
+
+/* Comparing a picture with itself tells what a test with as many samples would detect. */
+static kr_status sharpen(golden_run *r, kr_error *error) {
+    const int64_t budget = budget_of(r, BUDGET_OVER_ASKED * r->samples);
+    for (;;) {
+        KR_TRY(kr_compare_by_keys(r->image, r->image, "", &r->keys, &r->options, &r->comparison,
+                                  error));
+        double excess = r->comparison->gate.smallest_bias / r->keys.sensitivity;
+        if (excess <= 1)
+            return KR_OK;
+        double needed =
+            exp2(ceil(log2(fmin((double)r->samples * excess * excess, KR_MAX_SAMPLES))));
+        if (r->samples >= smaller((int64_t)needed, budget)) {
+            kr_warn(&r->options,
+                    "the budget of %" PRId64 " samples leaves this golden so noisy that a test "
+                    "with another seed or release may be inconclusive; it needs about %.0f",
+                    r->samples, needed);
+            return KR_OK;
+        }
+        KR_TRY(render_again(r, smaller((int64_t)needed, budget), error));
+    }
 }
 
 kr_status kr_golden_render(const kr_scene *scene, const kr_criteria *criteria,
                            const kr_options *options, kr_image **image, kr_error *error) {
     KR_REQUIRE_RESULT(image, scene);
-    kr_options resolved;
-    KR_TRY(kr_options_resolve(options, &resolved, error));
-    golden_test t = {.options = &resolved};
-    kr_status status = create_renderer(&t, scene, error);
+    golden_run r = {0};
+    kr_status status = render_first(&r, scene, options, error);
+    if (status == KR_OK && criteria) {
+        r.keys = keys_of(criteria);
+        status = sharpen(&r, error);
+    }
     if (status == KR_OK)
-        status = kr_renderer_render(t.renderer, image, error);
-    release(&t);
-    return status == KR_OK && criteria ? warn_if_too_noisy(*image, criteria, &resolved, error)
-                                       : status;
+        *image = r.image;
+    else
+        kr_image_free(r.image);
+    kr_comparison_free(r.comparison);
+    kr_renderer_free(r.renderer);
+    kr_scene_free(r.scene);
+    return status;
 }
 
-/* The samples for the next render, or 0 if the verdict stands. A faint doubt, or small squares that
- * are too noisy for the sensitivity, get no more samples than the golden has. */
-static int64_t next_samples(const kr_comparison *c, int64_t samples, int64_t golden_samples,
-                            int64_t budget) {
+/* The most samples that the last comparison calls for. A faint doubt, or small squares that are too
+ * noisy for the sensitivity, get no more than the golden has. */
+static int64_t samples_wanted(const kr_comparison *c, int64_t golden_samples, int64_t budget) {
     const kr_gate *gate = &c->gate;
-    int64_t most = 0;
     if (c->failures.count > 0 || !c->has_gate || gate->is_identical)
         return 0;
     if (c->is_inconclusive || gate->worst.sigmas > NEAR_LIMIT * gate->worst.limit)
-        most = budget;
-    else if (gate->is_borderline || gate->smallest_local_bias > c->sensitivity)
-        most = golden_samples < budget ? golden_samples : budget;
-    return samples >= most ? 0 : SAMPLE_GROWTH * samples < most ? SAMPLE_GROWTH * samples : most;
+        return budget;
+    if (gate->is_borderline || gate->smallest_local_bias > c->sensitivity)
+        return smaller(golden_samples, budget);
+    return 0;
 }
 
-static int64_t samples_asked(const kr_image *image) {
-    return strtoll(kr_attribute_text(&image->picture, "keratin:samples_asked"), NULL, 10);
-}
-
-/* Each render starts afresh, so that the picture is the one that its samples and seed always give.
- * The earlier ones add a third to the time. */
-static kr_status render_and_compare(golden_test *t, kr_image **image, kr_comparison **comparison,
-                                    kr_error *error) {
-    int64_t golden_samples = kr_attribute_number(&t->golden->picture, "keratin:samples_most");
+/* No step passes over the golden's own samples, at which the pixels may be identical. */
+static kr_status test_until_sure(golden_run *r, const kr_image *golden, const char *title,
+                                 kr_error *error) {
+    int64_t golden_samples = kr_attribute_number(&golden->picture, "keratin:samples_most");
     if (golden_samples <= 0)
-        golden_samples = kr_image_samples(t->golden);
-    int64_t budget =
-        t->keys.max_samples > 0 ? t->keys.max_samples : BUDGET_OVER_GOLDEN * golden_samples;
-    budget = budget < KR_MAX_SAMPLES ? budget : KR_MAX_SAMPLES;
+        golden_samples = kr_image_samples(golden);
+    const int64_t budget = budget_of(r, BUDGET_OVER_GOLDEN * golden_samples);
     for (;;) {
-        KR_TRY(kr_renderer_render(t->renderer, image, error));
-        KR_TRY(kr_compare_by_keys(t->golden, *image, t->title, &t->keys, t->options, comparison,
+        KR_TRY(kr_compare_by_keys(golden, r->image, title, &r->keys, &r->options, &r->comparison,
                                   error));
-        int64_t samples = samples_asked(*image);
-        (*comparison)->max_samples = budget > samples ? budget : samples;
-        samples = next_samples(*comparison, samples, golden_samples, budget);
-        if (samples == 0)
+        r->comparison->max_samples = budget > r->samples ? budget : r->samples;
+        int64_t most = samples_wanted(r->comparison, golden_samples, budget);
+        if (r->samples >= most)
             return KR_OK;
-        kr_comparison_free(*comparison);
-        kr_image_free(*image);
-        *comparison = NULL;
-        *image = NULL;
-        char text[32];
-        snprintf(text, sizeof text, "%" PRId64, samples);
-        KR_TRY(kr_scene_set(t->scene, "render.samples", text, error));
-        KR_TRY(kr_renderer_set_scene(t->renderer, t->scene, error));
+        if (r->samples < golden_samples)
+            most = smaller(most, golden_samples);
+        KR_TRY(render_again(r, smaller(SAMPLE_GROWTH * r->samples, most), error));
     }
 }
 
 kr_status kr_golden_test(const kr_scene *scene, const kr_image *golden, const char *title,
                          const kr_criteria *criteria, const kr_options *options, kr_image **image,
                          kr_comparison **comparison, kr_error *error) {
-    if (image)
-        *image = NULL;
+    kr_arguments_clear((void *)image);
     KR_REQUIRE_RESULT(comparison, scene, golden, criteria, image);
-    golden_test t = {golden, title, keys_of(criteria), .options = options};
-    kr_status status = create_renderer(&t, scene, error);
+    golden_run r = {.keys = keys_of(criteria)};
+    kr_status status = render_first(&r, scene, options, error);
     if (status == KR_OK)
-        status = render_and_compare(&t, image, comparison, error);
-    release(&t);
+        status = test_until_sure(&r, golden, title, error);
+    *image = r.image;
+    *comparison = r.comparison;
+    kr_renderer_free(r.renderer);
+    kr_scene_free(r.scene);
     return status;
 }

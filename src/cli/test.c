@@ -126,9 +126,12 @@ static kr_status update_golden(suite *s, const kr_scene *scene, const char *path
     kr_status status = kr_golden_render(scene, s->judge.criteria, &s->judge.options, image, error);
     if (status == KR_OK)
         status = kr_image_write(*image, path, error);
-    if (status == KR_OK)
-        result->verdict = UPDATED;
-    return status;
+    if (status != KR_OK)
+        return status;
+    result->verdict = UPDATED;
+    if (asprintf(&result->summary, "%d samples", kr_image_samples(*image)) < 0)
+        result->summary = NULL;
+    return KR_OK;
 }
 
 static int exit_status_of(verdict which, kr_status status) {
@@ -258,7 +261,9 @@ int run_test(const command *self, int argc, const char **argv) {
     const struct poptOption options[] = {
         {"update", 0, POPT_ARG_NONE, &s.update, 0, "write the goldens instead of testing", NULL},
         {"max-samples", 0, POPT_ARG_STRING, NULL, OPTION_MAX_SAMPLES,
-         "the most samples that a test may render; by default four times its golden's", "N"},
+         ("the most samples to render; by default 4 times the golden's, or with --update 16 times "
+          "the scene's"),
+         "N"},
         {"json", 0, POPT_ARG_NONE, &s.as_json, 0, "print the results as JSON", NULL},
         {"junit", 0, POPT_ARG_STRING, NULL, OPTION_JUNIT, "write the results as JUnit XML", "FILE"},
         {"report", 0, POPT_ARG_STRING, NULL, OPTION_REPORT,

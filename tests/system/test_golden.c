@@ -90,7 +90,8 @@ Test(golden, a_failure_saves_its_render_and_names_what_changed) {
 Test(golden, noise_brings_more_samples_and_then_no_verdict) {
     mkdir("suite", 0777);
     write_text("suite/a.json", json("%s", fur_ball("'type': 'hair'", SUN("[0.3, 0.2, 1]"))));
-    expect_run(0, KERATIN "test suite --update --samples 16 --set film.half=true");
+    expect_run(0, KERATIN "test suite --update --samples 1 --set film.half=true");
+    expect_contains(out, "updated a.json: 16 samples");
     expect_contains(err, "may be inconclusive");
     expect_run(0, KERATIN "test suite --samples 16");
     expect_contains(out, "the pixels are identical");
@@ -101,6 +102,9 @@ Test(golden, noise_brings_more_samples_and_then_no_verdict) {
     cr_expect_str_eq(member(first_test(), "verdict")->valuestring, "inconclusive");
     cr_expect_eq(number_in(first_test(), "samples"), 9);
     expect_run(0, KERATIN "test suite --samples 4 --seed 1 --sensitivity 10");
+    expect_run(0, KERATIN "test suite --update --samples 16 --sensitivity 0.4 && " KERATIN
+                          "test suite --seed 1 --sensitivity 0.4");
+    cr_expect_gt(strtol(attribute("suite/golden/a.exr", "samples"), NULL, 10), 16);
 }
 
 Test(golden, alpha_is_tested_and_denoising_is_left_off) {
