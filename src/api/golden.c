@@ -57,14 +57,21 @@ static kr_status render(golden_run *r, kr_error *error) {
     return KR_OK;
 }
 
-/* The gate needs the variance, and cannot judge a denoised picture. */
-static kr_status render_first(golden_run *r, const kr_scene *scene, const kr_options *options,
-                              kr_error *error) {
+/* The gate needs the variance and the samples, and cannot judge a denoised picture. */
+static kr_status render_first(golden_run *r, const kr_scene *scene, const kr_criteria *criteria,
+                              const kr_options *options, kr_error *error) {
+    if (criteria)
+        r->keys = keys_of(criteria);
+    if (r->keys.gate && r->keys.layer)
+        return kr_fail(error, NULL, "a golden test checks every layer, so it takes no --layer");
     KR_TRY(kr_options_resolve(options, &r->options, error));
     KR_TRY(kr_scene_copy(scene, &r->scene, error));
     KR_TRY(kr_scene_add_aov(r->scene, "variance", error));
+    KR_TRY(kr_scene_add_aov(r->scene, "samples", error));
     KR_TRY(kr_scene_set(r->scene, "render.denoise", "false", error));
     KR_TRY(kr_renderer_create(r->scene, &r->options, &r->renderer, error));
+    if (criteria)
+        KR_TRY(kr_criteria_check(criteria, r->renderer, error));
     return render(r, error);
 }
 
@@ -107,11 +114,9 @@ kr_status kr_golden_render(const kr_scene *scene, const kr_criteria *criteria,
                            const kr_options *options, kr_image **image, kr_error *error) {
     KR_REQUIRE_RESULT(image, scene);
     golden_run r = {0};
-    kr_status status = render_first(&r, scene, options, error);
-    if (status == KR_OK && criteria) {
-        r.keys = keys_of(criteria);
+    kr_status status = render_first(&r, scene, criteria, options, error);
+    if (status == KR_OK && criteria)
         status = sharpen(&r, error);
-    }
     if (status == KR_OK)
         *image = r.image;
     else
@@ -160,8 +165,8 @@ kr_status kr_golden_test(const kr_scene *scene, const kr_image *golden, const ch
                          kr_comparison **comparison, kr_error *error) {
     kr_arguments_clear((void *)image);
     KR_REQUIRE_RESULT(comparison, scene, golden, criteria, image);
-    golden_run r = {.keys = keys_of(criteria)};
-    kr_status status = render_first(&r, scene, options, error);
+    golden_run r = {0};
+    kr_status status = render_first(&r, scene, criteria, options, error);
     if (status == KR_OK)
         status = test_until_sure(&r, golden, title, error);
     *image = r.image;

@@ -53,21 +53,37 @@ static kr_status guard_scene(const suite *s, const char *name, kr_error *error) 
     return status == KR_OK && has_golden ? add_picture(s, golden, error) : status;
 }
 
-/* Keeps a render that did not pass: beside the report, or else in the folder "failed". The verdict
- * stands even if it cannot be written. */
-static void save_picture(const suite *s, const kr_image *image, test_result *result) {
-    char picture[PATH_SIZE], failed[PATH_SIZE], message[sizeof(kr_error) + 64], *path = NULL;
+/* Where a render that did not pass is kept: in the folder "failed", beside the report or else
+ * beside the scenes. Free the result, which is NULL if memory runs out. */
+static char *failed_path(const suite *s, const char *name) {
+    char picture[PATH_SIZE], *path = NULL;
     const char *report = s->judge.report;
+    return asprintf(&path, "%s%sfailed/%s", report ? report : s->folder.prefix, report ? "/" : "",
+                    test_picture_name(name, picture)) < 0
+               ? NULL
+               : path;
+}
+
+/* The verdict stands even if the render cannot be written. */
+static void save_picture(const suite *s, const kr_image *image, test_result *result) {
+    char message[sizeof(kr_error) + 64], *path = failed_path(s, result->name);
     kr_error error;
-    if (asprintf(&path, "%s/%s", report ? report : test_file_path(&s->folder, "failed", failed),
-                 test_picture_name(result->name, picture)) < 0)
-        return;
-    if (add_picture(s, path, &error) == KR_OK && kr_image_write(image, path, &error) == KR_OK) {
+    kr_status status = path ? add_picture(s, path, &error) : memory_error(&error);
+    if (status == KR_OK && kr_image_write(image, path, &error) == KR_OK) {
         result->picture = path;
         return;
     }
     fprintf(stderr, "keratin: warning: the render is not saved: %s\n",
             kr_error_format(&error, message, sizeof message));
+    free(path);
+}
+
+/* The render of an earlier failure would now mislead. It stays if a scene reads it. */
+static void remove_picture(const suite *s, const test_result *result) {
+    char *path = failed_path(s, result->name);
+    kr_error ignored;
+    if (path && access(path, F_OK) == 0 && add_image_output(s->judge.args, path, &ignored) == KR_OK)
+        unlink(path);
     free(path);
 }
 
@@ -176,6 +192,8 @@ static kr_status test_scene(suite *s, const char *name, kr_error *error) {
     result.samples = kr_image_samples(image);
     if (result.verdict == FAILED || result.verdict == INCONCLUSIVE)
         save_picture(s, image, &result);
+    else if (result.verdict != BROKEN)
+        remove_picture(s, &result);
     kr_image_free(image);
     add_result(s, result, status);
     return KR_OK;

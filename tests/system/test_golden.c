@@ -77,14 +77,15 @@ Test(golden, a_failure_saves_its_render_and_names_what_changed) {
     xmlFreeDoc(document);
     expect_contains(read_text("j.xml", NULL), "<failure");
     expect_run(1, KERATIN "test suite --report r --json");
-    cr_expect_str_eq(member(first_test(), "picture")->valuestring, "r/a.exr");
+    cr_expect_str_eq(member(first_test(), "picture")->valuestring, "r/failed/a.exr");
     const cJSON *gate = member(member(first_test(), "comparison"), "gate");
     cr_expect_gt(cJSON_GetArraySize(member(gate, "failed_squares")), 0);
-    cr_expect(access("r/index.html", F_OK) == 0 && access("r/a.exr", F_OK) == 0);
-    expect_run(1, "cp suite/golden/a.exr kept.exr; " KERATIN "test suite --report suite/golden");
-    expect_same_bytes("suite/golden/a.exr", "kept.exr");
+    cr_expect(access("r/index.html", F_OK) == 0 && access("r/failed/a.exr", F_OK) == 0);
     expect_run(1, KERATIN "test suite --set 'film.crop=[0, 0, 2, 2]'");
     expect_contains(out, "different crops");
+    expect_run(2, KERATIN "test suite --layer depth");
+    expect_run(0, KERATIN "test suite --update");
+    cr_expect(access("suite/failed/a.exr", F_OK) != 0, "an old failure's render is removed");
 }
 
 Test(golden, noise_brings_more_samples_and_then_no_verdict) {

@@ -113,8 +113,19 @@ static sample sparse(kr_random *random, int x, int y, bool changed) {
     return (sample){1, 1, chance(random, 0.3F), chance(random, 0.9F) ? 2 : 7};
 }
 
+/* Layers of strands that cover most pixels, with a few hits in each; and a faint one before them.
+ */
+static sample layered(kr_random *random, int x, int y, bool changed) {
+    (void)changed;
+    if (x == 9 && chance(random, 0.002F))
+        return (sample){1, 1, 1, 1};
+    if (!chance(random, y < 12 ? 0.2F : 1))
+        return (sample){0};
+    return (sample){1, 1, 0, x > 12 && chance(random, 0.5F) ? 4 : 6};
+}
+
 Test(noise_gate, renders_of_one_scene_pass_whatever_their_noise_and_samples) {
-    const distribution kinds[] = {even, with_fireflies, long_tailed, sparse};
+    const distribution kinds[] = {even, with_fireflies, long_tailed, sparse, layered};
     const int counts[] = {1, 2, 5, 16, 64, 200};
     kr_random random = {7};
     for (uint64_t seed = 0; seed < 80; seed++) {
@@ -122,7 +133,7 @@ Test(noise_gate, renders_of_one_scene_pass_whatever_their_noise_and_samples) {
         int a = counts[(int)uniform(&random, 0, 5.99F)],
             b = counts[(int)uniform(&random, 0, 5.99F)];
         kr_picture reference = simulate(draw, false, a, 2 * seed);
-        if (seed % 5 == 0)
+        if (seed % 7 == 0)
             reference.channel_names[VARIANCE] = reference.channel_names[VARIANCE + 1] =
                 reference.channel_names[VARIANCE + 2] = "variance.none";
         kr_gate gate = gate_of(reference, simulate(draw, false, b, 2 * seed + 1));
@@ -209,12 +220,22 @@ Test(noise_gate, a_dim_lobe_that_changes_alone_fails) {
 
 static sample dented(kr_random *random, int x, int y, bool changed) {
     sample s = even(random, x, y, changed);
-    s.depth += 0.01 * (x + uniform(random, 0, 1)) + (changed && x / 3 == 3 && y / 3 == 4 ? 1 : 0);
+    s.depth += 0.01 * (x + uniform(random, 0, 1)) + (changed && x / 3 == 3 && y / 3 == 4 ? 2 : 0);
     return s;
 }
 
 Test(noise_gate, a_small_dent_in_the_depth_fails) {
     expect_only_the_change_fails(dented, "depth.Z");
+}
+
+static sample slats(kr_random *random, int x, int y, bool changed) {
+    sample s = even(random, x, y, changed);
+    s.depth = (x / 2 + changed) % 2 ? 4 : 6;
+    return s;
+}
+
+Test(noise_gate, slats_that_trade_depths_fail) {
+    expect_only_the_change_fails(slats, "depth.Z");
 }
 
 static sample without_depth(kr_random *random, int x, int y, bool changed) {

@@ -44,9 +44,11 @@ kr_gate_pictures kr_gate_pictures_of(const kr_alignment *input) {
                                        kr_gate_find_channel(input, "variance.G"),
                                        kr_gate_find_channel(input, "variance.B")},
                           .counts = kr_gate_find_channel(input, "samples.Y")};
-    int stated[2];
+    double stated[2];
     for (int side = 0; side < 2; side++)
-        stated[side] = kr_attribute_number(input->sides[side].picture, "keratin:samples");
+        stated[side] = p.counts.index[side] == KR_ABSENT
+                           ? kr_attribute_number(input->sides[side].picture, "keratin:samples")
+                           : kr_gate_samples(&p, side, 0, 0);
     for (int side = 0; side < 2; side++) {
         if (stated[side] > 0)
             p.samples[side] = stated[side];

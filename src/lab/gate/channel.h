@@ -20,7 +20,8 @@ typedef struct kr_gate_pictures {
     int width, height;           /* of the shared window */
     kr_channel_pair variance[3]; /* of red, green and blue */
     kr_channel_pair counts;      /* the layer "samples" */
-    double samples[2]; /* in each pixel if there is no such layer; INFINITY if it has no noise */
+    double samples[2]; /* in the first pixel, and in all if there is no such layer; INFINITY if it
+                          has no noise */
 } kr_gate_pictures;
 
 /* Whether a channel is the picture's red, green or blue. */

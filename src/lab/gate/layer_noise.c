@@ -2,17 +2,9 @@
 
 #include "film/layers.h"
 #include "lab/gate/spatial_noise.h"
+#include "lab/gate/variance_bounds.h"
 
 #include <string.h>
-
-/* An albedo's sample is taken to be at most this times white, or times the albedo nearby. */
-#define MAX_ALBEDO_WEIGHT 4
-
-/* A lobe's variance is at most twice the picture's plus twice that of its share of the picture. */
-#define LIGHT_MARGIN 2
-
-/* A pixel's hits are not counted. With no more than these assumed, one stray pixel never fails. */
-enum { MAX_ASSUMED_HITS = 24 };
 
 /* Describes a channel of keratin's own layers of unit vectors. */
 static void find_axes(const kr_gate_pictures *p, const char *layer, kr_layer_channel *found) {
@@ -27,7 +19,7 @@ static void find_axes(const kr_gate_pictures *p, const char *layer, kr_layer_cha
 }
 
 kr_layer_channel kr_layer_channel_of(const kr_gate_pictures *p, const char *name) {
-    kr_layer_channel found = {.channel = kr_gate_find_channel(p->input, name)};
+    kr_layer_channel found = {.channel = kr_gate_find_channel(p->input, name), .no_hit = NAN};
     const kr_layer layer = kr_layer_of_channel(name);
     const char *dot = strrchr(name, '.');
     const char *color = dot && dot[1] && !dot[2] ? strchr("RGB", dot[1]) : NULL;
@@ -36,7 +28,8 @@ kr_layer_channel kr_layer_channel_of(const kr_gate_pictures *p, const char *name
     } else if (layer.rule == KR_LAYER_MEAN_OF_HITS || layer.rule == KR_LAYER_FIRST_HIT) {
         bool is_count = strcmp(layer.name, "shadow_strands") == 0;
         found.kind = is_count ? KR_SAMPLES_OF_COUNTS : KR_SAMPLES_OF_HITS;
-        found.no_hit = layer.rule == KR_LAYER_FIRST_HIT ? -1 : 0;
+        found.is_one_sample = layer.rule == KR_LAYER_FIRST_HIT;
+        found.no_hit = found.is_one_sample ? -1 : 0;
     } else if (strcmp(layer.channels, "XYZ") == 0) {
         find_axes(p, layer.name, &found);
     } else if (layer.name && strcmp(layer.name, "albedo") == 0) {
@@ -49,68 +42,15 @@ kr_layer_channel kr_layer_channel_of(const kr_gate_pictures *p, const char *name
     return found;
 }
 
-/* The most variance that a sample from 0 to `most` can have, given its mean (Bhatia and Davis
- * 2000). */
-static double bhatia_davis(double mean, double most) {
-    return fmax(mean * (most - mean), 0);
-}
-
-/* A unit vector's components have 1 less its mean's squared length as their total variance. */
-static double vector_variance(const kr_gate_pictures *p, const kr_layer_channel *layer, int side,
-                              int x, int y) {
-    double square = 0;
-    for (int axis = 0; axis < 3; axis++)
-        square += pow(kr_gate_value(p, layer->axes[axis], side, x, y), 2);
-    return square > 0 ? fmax(1 - square, 0) : 0;
-}
-
-/* Light is never negative, so its standard error is also no more than its value. */
-static double light_bound(const kr_gate_pictures *p, const kr_layer_channel *layer, int side, int x,
-                          int y) {
-    double mean = kr_gate_value(p, layer->channel, side, x, y);
-    if (p->variance[layer->color].index[side] == KR_ABSENT)
-        return mean * mean;
-    const kr_channel_pair picture = {{layer->color, layer->color}};
-    double most = kr_gate_local_range(p, picture, side, x, y).greatest;
-    double of_share = bhatia_davis(mean, most) / kr_gate_samples(p, side, x, y);
-    double of_picture = kr_gate_local_range(p, p->variance[layer->color], side, x, y).greatest;
-    return fmin(LIGHT_MARGIN * (fmax(of_picture, 0) + of_share), mean * mean);
-}
-
-/* The most variance that a pixel of one picture can have, or INFINITY if that is not known. */
-static double variance_bound(const kr_gate_pictures *p, const kr_layer_channel *layer, int side,
-                             int x, int y) {
-    double samples = kr_gate_samples(p, side, x, y);
-    double mean = kr_gate_value(p, layer->channel, side, x, y);
-    if (isinf(samples))
-        return 0;
-    if (samples < 2)
-        return INFINITY;
-    switch (layer->kind) {
-    case KR_SAMPLES_OF_LIGHT:
-        return light_bound(p, layer, side, x, y);
-    case KR_SAMPLES_OF_COVERAGE:
-        return bhatia_davis(mean, 1) / (samples - 1);
-    case KR_SAMPLES_OF_ALBEDO: {
-        double nearby = kr_gate_local_range(p, layer->channel, side, x, y).greatest;
-        return bhatia_davis(mean, MAX_ALBEDO_WEIGHT * fmax(nearby, 1)) / (samples - 1);
-    }
-    case KR_SAMPLES_OF_VECTORS:
-        return vector_variance(p, layer, side, x, y) / (samples - 1);
-    default:
-        return INFINITY;
-    }
-}
-
 static bool has_hit(const kr_gate_pictures *p, const kr_layer_channel *layer, int side, int x,
                     int y) {
     return kr_gate_value(p, layer->channel, side, x, y) != layer->no_hit;
 }
 
-/* The greatest value of a channel in either picture, less the least, among the pixels that count.
+/* How far apart two samples may be: the range of the values that count in either picture, with 0.
  */
 static double extent_of(const double *gaps, const double *values, int more, size_t area) {
-    double least = INFINITY, greatest = -INFINITY;
+    double least = 0, greatest = 0;
     for (size_t i = 0; i < area; i++) {
         if (!isfinite(gaps[i]))
             continue;
@@ -118,15 +58,42 @@ static double extent_of(const double *gaps, const double *values, int more, size
         least = fmin(least, fmin(values[i], other));
         greatest = fmax(greatest, fmax(values[i], other));
     }
-    return fmax(greatest - least, 0);
+    return greatest - least;
 }
 
-/* Where the picture with more samples is smooth, a gap can come only from rare samples. Each moves
- * a pixel by no more than the channel's `extent` over the hits, and their number is Poisson's. */
-static double rare_sample_bound(const kr_gate_pictures *p, int x, int y, double gap,
-                                double extent) {
-    double hits = fmin(kr_gate_samples(p, KR_REFERENCE, x, y), kr_gate_samples(p, KR_TEST, x, y));
-    return fabs(gap) * extent / fmin(hits, MAX_ASSUMED_HITS);
+/* What the neighbours show of a pixel's variance. */
+typedef struct spatial_variances {
+    double of_gap;
+    double of_more; /* in the picture with more samples */
+    double extent;  /* of the whole channel */
+} spatial_variances;
+
+/* For a channel whose samples have a known range. A bound that does not come from the variance
+ * layer is no estimate, and so has no degrees of freedom. */
+static void bound_variance(const kr_layer_channel *layer, spatial_variances spatial, double of_more,
+                           double of_fewer, double ratio, kr_difference *d) {
+    double bound = of_more + fmax(of_fewer, ratio * of_more);
+    d->variance = fmin(spatial.of_gap, bound);
+    if (ratio > 1)
+        d->borrowed_variance = (1 + ratio) * fmin(fmin(spatial.of_gap, spatial.of_more), of_more);
+    if (spatial.of_gap < bound || layer->kind == KR_SAMPLES_OF_LIGHT)
+        d->variance_square = pow(fmax(d->variance, d->borrowed_variance), 2);
+}
+
+/* For any other channel. Where the picture with more samples is smooth, a gap can come only from
+ * rare samples. Each moves the pixel by at most the extent over the hits, and their number is
+ * Poisson's. */
+static void estimate_variance(const kr_surroundings *around, spatial_variances spatial,
+                              double ratio, kr_difference *d) {
+    double of_smooth = 2 * (1 + ratio) * spatial.of_more;
+    double of_rare = fabs(d->gap) * spatial.extent / around->hits;
+    double of_pattern = kr_pattern_bound(around, d);
+    d->variance = fmin(fmin(spatial.of_gap, of_smooth + of_rare), of_pattern);
+    if (ratio > 1)
+        d->borrowed_variance =
+            fmin((1 + ratio) * fmin(spatial.of_gap, spatial.of_more), of_pattern);
+    double estimate = d->variance < spatial.of_gap ? fmin(of_smooth, d->variance) : d->variance;
+    d->variance_square = pow(fmax(estimate, d->borrowed_variance), 2);
 }
 
 /* Detail cancels in the gaps, which so give the noise of both pictures. That of the picture with
@@ -156,18 +123,16 @@ void kr_layer_differences(const kr_gate_pictures *p, const kr_layer_channel *lay
     i = 0;
     for (int y = 0; y < p->height; y++)
         for (int x = 0; x < p->width; x++, i++) {
-            kr_difference *d = &pixels[i];
+            const spatial_variances spatial = {of_gaps[i], of_more[i], extent};
             double ratio = kr_sample_ratio(p, x, y, &more);
-            const double bounds[] = {variance_bound(p, layer, KR_REFERENCE, x, y),
-                                     variance_bound(p, layer, KR_TEST, x, y)};
-            double bound = bounds[more] + fmax(bounds[1 - more], ratio * bounds[more]);
-            if (isinf(bound) && ratio > 0)
-                bound = 2 * (1 + ratio) * of_more[i] + rare_sample_bound(p, x, y, d->gap, extent);
-            d->variance = fmin(of_gaps[i], bound);
-            if (ratio > 1)
-                d->borrowed_variance =
-                    (1 + ratio) * fmin(fmin(of_gaps[i], of_more[i]), bounds[more]);
-            d->variance_square = pow(fmax(d->variance, d->borrowed_variance), 2);
+            double bound = kr_variance_bound(p, layer, more, x, y);
+            double other_bound = kr_variance_bound(p, layer, 1 - more, x, y);
+            if (isfinite(other_bound)) {
+                bound_variance(layer, spatial, bound, other_bound, ratio, &pixels[i]);
+            } else if (spatial.of_gap > 0) {
+                const kr_surroundings around = kr_surroundings_of(p, layer, x, y);
+                estimate_variance(&around, spatial, ratio, &pixels[i]);
+            }
         }
 }
 

@@ -21,7 +21,8 @@ typedef struct kr_layer_channel {
     kr_sample_kind kind;
     int color;               /* of light: 0, 1 or 2 */
     kr_channel_pair axes[3]; /* of a vector: all of its components */
-    double no_hit;           /* the value of a pixel where no sample hit anything */
+    double no_hit;           /* the value of a pixel where no sample hit anything, or NaN */
+    bool is_one_sample;      /* a pixel has its first hit's value, and not a mean */
 } kr_layer_channel;
 
 /* Describes a channel by its name, which both pictures must have. */

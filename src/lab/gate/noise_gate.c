@@ -131,7 +131,7 @@ static kr_status test_layer(const run *r, const char *name, double share) {
                            .pixels = r->pixels,
                            .share = has_hits ? share / MAX_TESTS_OF_A_LAYER : share,
                            .min_freedom = KR_SPATIAL_FREEDOM,
-                           .chi_square_terms = has_hits ? NULL : r->copy};
+                           .chi_square_terms = layer.kind == KR_SAMPLES_OF_COUNTS ? NULL : r->copy};
     if (layer.kind == KR_SAMPLES_OF_COUNTS) {
         KR_TRY(test_counts(r, &layer, test));
     } else {
@@ -139,6 +139,7 @@ static kr_status test_layer(const run *r, const char *name, double share) {
         KR_TRY(test_squares(r, &test));
     }
     test.statistic = KR_GATE_HITS;
+    test.chi_square_terms = NULL;
     test.tails = KR_UPPER_TAIL;
     for (int side = 0; has_hits && side < 2; side++) {
         kr_lone_hit_terms(p, &layer, side, r->pixels);
