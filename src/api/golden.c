@@ -22,6 +22,16 @@ enum { BUDGET_OVER_GOLDEN = 4 };
 /* A new golden's default budget is this many times the samples that were asked for. */
 enum { BUDGET_OVER_ASKED = 16 };
 
+/* A new golden aims for this share of the sensitivity, since the figure varies with the seed. */
+#define GOLDEN_MARGIN 0.8
+
+/* Small squares of hair would take thousands of samples to reach the sensitivity. With these, they
+ * show a plain change, such as an iris's colour. */
+enum { MAX_SAMPLES_FOR_LOCAL_BIAS = 256 };
+
+/* A square that ends past this share of its limit is more likely a change than noise. */
+#define DOUBTFUL_SHARE 0.92
+
 /* A scene being rendered with more and more samples. */
 typedef struct golden_run {
     kr_criteria_keys keys;
@@ -88,25 +98,34 @@ static kr_status render_again(golden_run *r, int64_t samples, kr_error *error) {
     return render(r, error);
 }
 
+/* The samples, as a power of two, that would bring a figure down to `target`. */
+static int64_t samples_to_reach(int64_t samples, double figure, double target) {
+    double needed = (double)samples * (figure / target) * (figure / target);
+    return figure <= target ? samples : (int64_t)exp2(ceil(log2(fmin(needed, KR_MAX_SAMPLES))));
+}
+
 /* Comparing a picture with itself tells what a test with as many samples would detect. */
 static kr_status sharpen(golden_run *r, kr_error *error) {
     const int64_t budget = budget_of(r, BUDGET_OVER_ASKED * r->samples);
+    const double target = r->keys.sensitivity;
     for (;;) {
         KR_TRY(kr_compare_by_keys(r->image, r->image, "", &r->keys, &r->options, &r->comparison,
                                   error));
-        double excess = r->comparison->gate.smallest_bias / r->keys.sensitivity;
-        if (excess <= 1)
-            return KR_OK;
-        double needed =
-            exp2(ceil(log2(fmin((double)r->samples * excess * excess, KR_MAX_SAMPLES))));
-        if (r->samples >= smaller((int64_t)needed, budget)) {
+        const kr_gate *gate = &r->comparison->gate;
+        int64_t overall = samples_to_reach(r->samples, gate->smallest_bias, GOLDEN_MARGIN * target);
+        int64_t local = smaller(samples_to_reach(r->samples, gate->smallest_local_bias, target),
+                                MAX_SAMPLES_FOR_LOCAL_BIAS);
+        int64_t samples = smaller(overall > local ? overall : local, budget);
+        if (samples > r->samples) {
+            KR_TRY(render_again(r, samples, error));
+            continue;
+        }
+        if (overall > r->samples)
             kr_warn(&r->options,
                     "the budget of %" PRId64 " samples leaves this golden so noisy that a test "
-                    "with another seed or release may be inconclusive; it needs about %.0f",
-                    r->samples, needed);
-            return KR_OK;
-        }
-        KR_TRY(render_again(r, smaller((int64_t)needed, budget), error));
+                    "with another seed or release may be inconclusive; it needs about %" PRId64,
+                    r->samples, overall);
+        return KR_OK;
     }
 }
 
@@ -140,6 +159,13 @@ static int64_t samples_wanted(const kr_comparison *c, int64_t golden_samples, in
     return 0;
 }
 
+/* For a comparison that gets no more samples. */
+static void note_doubt(kr_comparison *c) {
+    c->is_near_limit = c->has_gate && c->failures.count == 0 &&
+                       c->gate.worst.sigmas > DOUBTFUL_SHARE * c->gate.worst.limit;
+    c->is_inconclusive |= c->is_near_limit;
+}
+
 /* No step passes over the golden's own samples, at which the pixels may be identical. */
 static kr_status test_until_sure(golden_run *r, const kr_image *golden, const char *title,
                                  kr_error *error) {
@@ -152,8 +178,10 @@ static kr_status test_until_sure(golden_run *r, const kr_image *golden, const ch
                                   error));
         r->comparison->max_samples = budget > r->samples ? budget : r->samples;
         int64_t most = samples_wanted(r->comparison, golden_samples, budget);
-        if (r->samples >= most)
+        if (r->samples >= most) {
+            note_doubt(r->comparison);
             return KR_OK;
+        }
         if (r->samples < golden_samples)
             most = smaller(most, golden_samples);
         KR_TRY(render_again(r, smaller(SAMPLE_GROWTH * r->samples, most), error));

@@ -3,6 +3,7 @@
 #include <cJSON.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { JSON_FORMAT_VERSION = 1 };
 
@@ -45,10 +46,16 @@ void print_test_totals(const test_result *results, int count, bool is_update) {
     putchar('\n');
 }
 
-/* Text of any bytes as a JSON string, or null for NULL. */
+/* Text of any bytes as a JSON string without a final line break, or null for NULL. */
 static cJSON *create_text(const char *text) {
     char utf8[KR_UTF8_GROWTH * PATH_SIZE];
-    return text ? cJSON_CreateString(kr_text_to_utf8(text, utf8, sizeof utf8)) : cJSON_CreateNull();
+    if (!text)
+        return cJSON_CreateNull();
+    kr_text_to_utf8(text, utf8, sizeof utf8);
+    size_t length = strlen(utf8);
+    if (length > 0 && utf8[length - 1] == '\n')
+        utf8[length - 1] = '\0';
+    return cJSON_CreateString(utf8);
 }
 
 /* Adds `item` under `key`, or to a list if `key` is NULL. It is freed if that fails. */

@@ -50,6 +50,8 @@ struct kr_comparison {
     kr_changes changes;
     /* Nothing failed, but the gate could not have detected a bias as small as `sensitivity`. */
     bool is_inconclusive;
+    bool
+        is_near_limit; /* it is inconclusive too if a golden test ends with a square near failing */
     double sensitivity;
     int test_samples;    /* in the test's pixels, at least; 0 if it is not a render */
     int64_t max_samples; /* the budget of a golden test; otherwise 0 */

@@ -117,8 +117,13 @@ static void print_row(FILE *stream, const kr_compared_layer *layer) {
 }
 
 static void print_inconclusive(const kr_comparison *c, FILE *stream) {
-    fprintf(stream, "INCONCLUSIVE: there is too much noise to detect a change of %g%%",
-            100 * c->sensitivity);
+    fputs("INCONCLUSIVE: ", stream);
+    if (c->is_near_limit) {
+        kr_gate_print_worst(&c->gate, stream);
+        fputs(". That is too near the limit to tell", stream);
+    } else {
+        fprintf(stream, "there is too much noise to detect a change of %g%%", 100 * c->sensitivity);
+    }
     if (c->max_samples)
         fprintf(stream,
                 " within the budget of %" PRId64
@@ -170,6 +175,6 @@ void kr_comparison_print(const kr_comparison *c, FILE *stream) {
         fprintf(stream, "FAILED: %s\n", c->failures.items[i]);
     if (c->is_inconclusive)
         print_inconclusive(c, stream);
-    if (c->failures.count)
+    if (c->failures.count || c->is_near_limit)
         print_changes(&c->changes, stream);
 }

@@ -108,6 +108,19 @@ Test(golden, noise_brings_more_samples_and_then_no_verdict) {
     cr_expect_gt(strtol(attribute("suite/golden/a.exr", "samples"), NULL, 10), 16);
 }
 
+Test(golden, a_square_near_its_limit_is_inconclusive) {
+    mkdir("suite", 0777);
+    write_text("suite/a.json", json("{'film': {'width': 4, 'height': 4}, 'render': {'samples': 8}, "
+                                    "'lights': {'sky': {'type': 'environment'}}}"));
+    expect_run(0, KERATIN "test suite --update");
+    expect_run(1, KERATIN "test suite --set lights.sky.radiance=1.01 --json");
+    const cJSON *worst = member(member(member(first_test(), "comparison"), "gate"), "worst");
+    /* Without noise, the deviation is the tolerance for rounding, 0.02%. */
+    double limit = number_in(worst, "limit") * 2e-4;
+    expect_run(1, text(KERATIN "test suite --set lights.sky.radiance=%.9g", 1 + 0.96 * limit));
+    expect_contains(out, "too near the limit to tell");
+}
+
 Test(golden, alpha_is_tested_and_denoising_is_left_off) {
     mkdir("suite", 0777);
     write_text("suite/a.json",

@@ -287,6 +287,21 @@ Test(noise_gate, a_layer_that_is_not_a_number_fails) {
     cr_expect_not(gate_of(simulate(even, false, 64, 1), test).passed);
 }
 
+/* Another tool has stored the variances as half floats, in which those of dim pixels are 0. */
+Test(noise_gate, variances_that_underflowed_pass) {
+    kr_picture pictures[] = {simulate(even, false, 64, 1), simulate(even, false, 64, 2)};
+    for (size_t i = 0; i < 2 * (size_t)SIDE * SIDE; i++) {
+        float *pixel = pictures[i % 2].pixels + i / 2 * CHANNELS;
+        float scale = i / 2 % SIDE < SIDE / 2 ? 1e-3F : 0.1F;
+        pixel[LOBE] *= scale;
+        for (int c = 0; c < 3; c++) {
+            pixel[c] *= scale;
+            pixel[VARIANCE + c] = roundf(pixel[VARIANCE + c] * scale * scale * 0x1p24F) * 0x1p-24F;
+        }
+    }
+    cr_expect(gate_of(pictures[0], pictures[1]).passed);
+}
+
 /* As a half float holds it: rounded down by almost half a step, or clipped. */
 static sample rounded(kr_random *random, int x, int y, bool changed) {
     (void)random, (void)y;

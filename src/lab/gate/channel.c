@@ -8,6 +8,11 @@
 /* The samples assumed for a picture that has a variance layer but has lost its metadata. */
 enum { ASSUMED_SAMPLES = 16 };
 
+/* The binary digits of a half float, and the largest value that it rounds to 0. Other tools store
+ * the variance layer so. */
+enum { HALF_DIGITS = 11 };
+#define HALF_UNDERFLOW 0x1p-25
+
 bool kr_gate_is_color(const char *channel) {
     return channel[0] && !channel[1] && strchr("RGB", channel[0]);
 }
@@ -36,6 +41,22 @@ kr_channel_pair kr_gate_find_channel(const kr_alignment *input, const char *name
     return found;
 }
 
+/* Whether a picture's variances are not all 0, and none has more digits than a half float. */
+static bool has_half_variances(const kr_gate_pictures *p, int side) {
+    bool is_any = false;
+    for (int color = 0; color < 3 && p->variance[color].index[side] != KR_ABSENT; color++)
+        for (int y = 0; y < p->height; y++)
+            for (int x = 0; x < p->width; x++) {
+                int exponent = 0;
+                double variance = kr_gate_variance(p, color, side, x, y);
+                double digits = ldexp(frexp(variance, &exponent), HALF_DIGITS);
+                if (digits != floor(digits))
+                    return false;
+                is_any |= variance > 0;
+            }
+    return is_any;
+}
+
 kr_gate_pictures kr_gate_pictures_of(const kr_alignment *input) {
     kr_gate_pictures p = {.input = input,
                           .width = input->window.width,
@@ -50,6 +71,7 @@ kr_gate_pictures kr_gate_pictures_of(const kr_alignment *input) {
                            ? kr_attribute_number(input->sides[side].picture, "keratin:samples")
                            : kr_gate_samples(&p, side, 0, 0);
     for (int side = 0; side < 2; side++) {
+        p.lost_variance[side] = has_half_variances(&p, side) ? HALF_UNDERFLOW : 0;
         if (stated[side] > 0)
             p.samples[side] = stated[side];
         else if (p.variance[0].index[side] == KR_ABSENT)

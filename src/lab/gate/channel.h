@@ -22,6 +22,8 @@ typedef struct kr_gate_pictures {
     kr_channel_pair counts;      /* the layer "samples" */
     double samples[2]; /* in the first pixel, and in all if there is no such layer; INFINITY if it
                           has no noise */
+    /* What a variance may have lost in being stored: nothing, unless it was as a half float. */
+    double lost_variance[2];
 } kr_gate_pictures;
 
 /* Whether a channel is the picture's red, green or blue. */
@@ -64,7 +66,7 @@ static inline double kr_gate_variance(const kr_gate_pictures *p, int color, int 
     if (p->variance[color].index[side] == KR_ABSENT)
         return 0;
     double variance = kr_gate_value(p, p->variance[color], side, x, y);
-    return isfinite(variance) && variance > 0 ? variance : 0;
+    return (isfinite(variance) && variance > 0 ? variance : 0) + p->lost_variance[side];
 }
 
 /* The pixels within `radius` of one, cut to the shared window. The ends are exclusive. */

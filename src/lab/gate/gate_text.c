@@ -6,8 +6,8 @@
 #include <float.h>
 #include <string.h>
 
-/* Room for a clause about a square. */
-enum { CLAUSE_SIZE = 2 * KR_LAYER_NAME_SIZE };
+/* Room for a clause about a square, and for the whole sentence. */
+enum { CLAUSE_SIZE = 2 * KR_LAYER_NAME_SIZE, SENTENCE_SIZE = 2 * CLAUSE_SIZE };
 
 /* The change relative to the reference; it is not finite if there is none to speak of. */
 static double bias_of(const kr_gate_square *square) {
@@ -83,13 +83,20 @@ static void describe_change(const kr_gate_square *square, char clause[CLAUSE_SIZ
                          square->reference);
 }
 
-static const char *describe_square(const kr_gate_square *square, kr_arena *arena) {
+static const char *describe_square(const kr_gate_square *square, char sentence[SENTENCE_SIZE]) {
     char change[CLAUSE_SIZE], place[32] = "the pixel";
     describe_change(square, change);
     if (square->side > 1)
         snprintf(place, sizeof place, "the %d-pixel square", square->side);
-    return kr_arena_format(arena, "%s in %s at %d, %d: %.1f sigma, where noise explains %.1f",
-                           change, place, square->x, square->y, square->sigmas, square->limit);
+    kr_decimal_print(sentence, SENTENCE_SIZE,
+                     "%s in %s at %d, %d: %.1f sigma, where noise explains %.1f", change, place,
+                     square->x, square->y, square->sigmas, square->limit);
+    return sentence;
+}
+
+void kr_gate_print_worst(const kr_gate *gate, FILE *stream) {
+    char sentence[SENTENCE_SIZE];
+    fputs(describe_square(&gate->worst, sentence), stream);
 }
 
 size_t kr_gate_finding_count(const kr_gate *gate) {
@@ -110,10 +117,12 @@ bool kr_gate_is_first_of_layer(const kr_gate *gate, size_t finding) {
 }
 
 const char *kr_gate_describe_finding(const kr_gate *gate, size_t finding, kr_arena *arena) {
-    char name[KR_LAYER_NAME_SIZE];
+    char name[KR_LAYER_NAME_SIZE], sentence[SENTENCE_SIZE];
     size_t missing = gate->missing_channels.count;
     return finding < missing
                ? kr_arena_format(arena, "the layer %s is missing",
                                  kr_gate_layer_name(channel_of(gate, finding), name))
-               : describe_square(&gate->failed_squares.items[finding - missing], arena);
+               : kr_arena_format(
+                     arena, "%s",
+                     describe_square(&gate->failed_squares.items[finding - missing], sentence));
 }

@@ -10,6 +10,9 @@ void kr_gate_to_json(const kr_gate *gate, kr_builder *builder, cJSON *object);
 /* Prints the sentence that says what the gate could have detected, without a full stop. */
 void kr_gate_print_sensitivity(const kr_gate *gate, FILE *stream);
 
+/* Prints the sentence on the gate's worst square, without a full stop. */
+void kr_gate_print_worst(const kr_gate *gate, FILE *stream);
+
 /* The number of the gate's findings: its missing channels, and then its failed squares. */
 size_t kr_gate_finding_count(const kr_gate *gate);
 

@@ -42,7 +42,8 @@ static double light_bound(const kr_gate_pictures *p, const kr_layer_channel *lay
     double most = kr_gate_local_range(p, picture, side, x, y).greatest;
     double of_share = bhatia_davis(mean, most) / kr_gate_samples(p, side, x, y);
     double of_picture = kr_gate_local_range(p, p->variance[layer->color], side, x, y).greatest;
-    return fmin(LIGHT_MARGIN * (fmax(of_picture, 0) + of_share), mean * mean);
+    return fmin(LIGHT_MARGIN * (fmax(of_picture, 0) + p->lost_variance[side] + of_share),
+                mean * mean);
 }
 
 double kr_variance_bound(const kr_gate_pictures *p, const kr_layer_channel *layer, int side, int x,
