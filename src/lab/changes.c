@@ -45,6 +45,8 @@ static const char *quote(search *s, const cJSON *value) {
 }
 
 static kr_status add_key(search *s, const char *path, const cJSON *before, const cJSON *after) {
+    const char *kept = kr_arena_format(s->arena, "%s", path);
+    KR_TRY(kept ? KR_PUSH(s->arena, s->changes->keys, kept, s->error) : kr_fail_memory(s->error));
     if (s->count++ >= MAX_SENTENCES)
         return KR_OK;
     const char *was = quote(s, before), *is = quote(s, after);
@@ -54,10 +56,20 @@ static kr_status add_key(search *s, const char *path, const cJSON *before, const
     return add_sentence(s, kr_arena_format(s->arena, "%s %s", path, change));
 }
 
-/* The keys that change only the noise, or that a golden test sets. Layers are tested by name. */
+/* The keys that change only the noise or the storage, and their animation tracks. A golden test
+ * and an assessment set these themselves. Layers are tested by name. */
 static bool is_left_out(const char *path) {
-    static const char *const paths[] = {"render.samples", "render.seed", "render.denoise",
+    static const char *const paths[] = {"$schema",
+                                        "version",
+                                        "render.samples",
+                                        "render.seed",
+                                        "render.denoise",
+                                        "render.noise_target",
+                                        "render.min_samples",
+                                        "film.half",
                                         "film.aovs"};
+    if (strncmp(path, "animation.", strlen("animation.")) == 0)
+        path += strlen("animation.");
     for (size_t i = 0; i < KR_COUNT(paths); i++)
         if (strcmp(path, paths[i]) == 0)
             return true;
@@ -66,7 +78,8 @@ static bool is_left_out(const char *path) {
 
 /* Whether two values, of which one may be absent, are to be compared key by key. */
 static bool are_sections(const char *path, const cJSON *before, const cJSON *after) {
-    bool has_defaults = strcmp(path, "render") == 0 || strcmp(path, "film") == 0;
+    bool has_defaults =
+        strcmp(path, "render") == 0 || strcmp(path, "film") == 0 || strcmp(path, "animation") == 0;
     return (cJSON_IsObject(before) || (!before && has_defaults)) &&
            (cJSON_IsObject(after) || (!after && has_defaults));
 }
@@ -86,10 +99,10 @@ static kr_status compare_members(search *s, const char *above, const cJSON *befo
                 kr_arena_format(&s->scratch, "%s%s%s", above, *above ? "." : "", key->string);
             if (!path)
                 return kr_fail_memory(s->error);
-            if (are_sections(path, was, is))
-                KR_TRY(compare_members(s, path, was, is));
-            else if (!is_left_out(path) && !cJSON_Compare(was, is, true))
-                KR_TRY(add_key(s, path, was, is));
+            if (!is_left_out(path))
+                KR_TRY(are_sections(path, was, is)    ? compare_members(s, path, was, is)
+                       : cJSON_Compare(was, is, true) ? KR_OK
+                                                      : add_key(s, path, was, is));
             kr_arena_release(&s->scratch, path);
         }
     return KR_OK;

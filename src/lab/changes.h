@@ -8,8 +8,9 @@
 typedef struct kr_changes {
     bool are_known; /* both pictures record their scenes */
     KR_ARRAY(const char *) sentences;
+    KR_ARRAY(const char *) keys; /* the dotted path of every key that differs, however many */
 } kr_changes;
 
-/* Leaves out the samples and the seed, which change only the noise. `arena` owns the result. */
+/* Leaves out the keys that change only the noise or the storage. `arena` owns the result. */
 kr_status kr_changes_find(const kr_picture *reference, const kr_picture *test, kr_arena *arena,
                           kr_changes *changes, kr_error *error);

@@ -87,7 +87,7 @@ function showComparison(index) {
   addVerdict(byId("title"), comparison);
   byId("outline-switch").hidden = !squares.length;
   showConditions(comparison);
-  showSources(snapshot.sides);
+  showSources(snapshot.sides, new Set(snapshot.changed_keys));
   showNotes(comparison);
   showLayers(comparison, layers, choose);
   choose(Math.max(layers.findIndex(layer => layer.name === wanted), 0));

@@ -106,6 +106,9 @@ static kr_status put_snapshot(page *p, cJSON *object, const kr_comparison *c) {
     cJSON *sides = kr_put(b, object, "sides", cJSON_CreateArray());
     for (int i = 0; i < 2; i++)
         put_source(p, put_object(p, sides, NULL), &s->sources[i]);
+    cJSON *keys = kr_put(b, object, "changed_keys", cJSON_CreateArray());
+    for (size_t i = 0; i < c->changes.keys.count; i++)
+        kr_put_string(b, keys, NULL, c->changes.keys.items[i]);
     cJSON *layers = kr_put(b, object, "layers", cJSON_CreateArray());
     for (size_t i = 0; i < s->layers.count; i++)
         KR_TRY(put_layer(p, put_object(p, layers, NULL), &s->layers.items[i]));

@@ -1,8 +1,5 @@
 // The cards that say how each picture was made, from the attributes that a render records.
 
-// Keys that the cards' first lines show already, or that only say how the picture is stored.
-const UNLISTED_KEYS = /^(version|render\.(samples|seed|threads|denoise)|film\.(aovs|half))$/;
-
 // A card lists at most this many keys, and this many characters of a value.
 const MAX_KEYS = 40, MAX_VALUE_LENGTH = 80;
 
@@ -28,7 +25,7 @@ function describeValue(value) {
 function flatten(node, path = [], values = new Map()) {
   if (node && typeof node === "object" && !Array.isArray(node))
     for (const [key, child] of Object.entries(node)) flatten(child, [...path, key], values);
-  else if (path.length && !UNLISTED_KEYS.test(path.join(".")))
+  else if (path.length)
     values.set(JSON.stringify(path), node);
   return values;
 }
@@ -38,12 +35,13 @@ const groupOf = path => path.slice(0, /^(materials|objects|lights)$/.test(path[0
 
 // The keys of `own` to show beside `other`: those that differ, and all of a material in which any
 // does. If there is no other scene, the materials. Materials come first, in a list of {group, key, text, differs}.
-function listKeys(own, other) {
-  const differs = key => other !== null && JSON.stringify(own.get(key)) !== JSON.stringify(other.get(key));
+// `changedKeys` is the Set of dotted paths in which the comparison found the scenes to differ.
+function listKeys(own, other, changedKeys) {
+  const differs = path => path.some((_, i) => changedKeys.has(path.slice(0, i + 1).join(".")));
   const keys = [...new Set([...own.keys(), ...other?.keys() ?? []])].map(key => {
     const path = JSON.parse(key), group = groupOf(path);
     return {group: group.join("."), key: path.slice(group.length).join("."), isMaterial: path[0] === "materials",
-            isSet: own.has(key), text: own.has(key) ? describeValue(own.get(key)) : "not set", differs: differs(key)};
+            isSet: own.has(key), text: own.has(key) ? describeValue(own.get(key)) : "not set", differs: differs(path)};
   });
   const changed = new Set(keys.filter(key => key.differs).map(key => key.group));
   const retyped = new Set(keys.filter(key => key.differs && key.key === "type").map(key => key.group));
@@ -84,11 +82,12 @@ function showSource(card, name, source, keys) {
   if (keys.length > MAX_KEYS) add(card, "p", `and ${countOf(keys.length - MAX_KEYS, "more key")}`, "small");
 }
 
-// `sources` are the reference's and the test's.
-function showSources(sources) {
+// `sources` are the reference's and the test's, and `changedKeys` is as for listKeys.
+function showSources(sources, changedKeys) {
   const scenes = sources.map(sceneOf), values = scenes.map(scene => scene && flatten(scene));
   ["Reference", "Test"].forEach((name, i) =>
-    showSource(byId(name.toLowerCase() + "-source"), name, sources[i], values[i] ? listKeys(values[i], values[1 - i]) : []));
+    showSource(byId(name.toLowerCase() + "-source"), name, sources[i],
+               values[i] ? listKeys(values[i], values[1 - i], changedKeys) : []));
   const details = byId("scene"), shown = scenes[1] ? 1 : 0;
   details.hidden = !scenes[shown];
   details.querySelector("summary").textContent = `The ${shown ? "test" : "reference"}'s whole scene`;
