@@ -54,6 +54,10 @@ KR_API kr_status kr_scene_set_material(kr_scene *scene, const char *name, const 
 KR_API kr_status kr_renderer_set_material(kr_renderer *renderer, const char *name,
                                           const kr_scene *material, kr_error *error);
 
+/* Gives a render the exposure and the tone map of `scene`, and records that as its scene. The two
+ * must differ in nothing else that changes the converged picture. */
+KR_API kr_status kr_image_display_as(kr_image *image, const kr_scene *scene, kr_error *error);
+
 /* How to compare. Keys are the options of `keratin compare`, with "_" for "-", such as "max_flip".
  */
 KR_API kr_status kr_criteria_create(kr_criteria **criteria, kr_error *error);

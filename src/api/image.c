@@ -1,9 +1,11 @@
 #include "api/handles.h"
+#include "base/utf8.h"
 #include "film/layers.h"
 #include "image/attributes.h"
 #include "render/denoise.h"
 #include "render/merge.h"
 #include "render/scene_text.h"
+#include "scene/animation.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -125,13 +127,54 @@ static kr_status update_record(kr_image *image, const char *name, const char *te
     return kr_attribute_set(&image->picture, (kr_attribute){name, text, 0}, &image->arena, error);
 }
 
+/* The same for a display setting that is recorded only if its text is not empty. */
+static kr_status record_if_any(kr_image *image, const char *name, const char *text,
+                               kr_error *error) {
+    if (!text)
+        return kr_fail_memory(error);
+    kr_attribute_remove(&image->picture, name);
+    if (!text[0] || !kr_picture_attribute(&image->picture, "keratin:tone_map"))
+        return KR_OK;
+    return kr_attribute_set(&image->picture, (kr_attribute){name, text, 0}, &image->arena, error);
+}
+
 static kr_status record_tone_map(kr_image *image, kr_error *error) {
     const kr_tone_map *map = image->encoding.tone_map;
-    const kr_attribute digest = {"keratin:tone_map_digest", kr_tone_map_digest(map), 0};
-    kr_attribute_remove(&image->picture, digest.name);
-    if (digest.text[0] && kr_picture_attribute(&image->picture, "keratin:tone_map"))
-        KR_TRY(kr_attribute_set(&image->picture, digest, &image->arena, error));
+    KR_TRY(record_if_any(image, "keratin:tone_map_digest", kr_tone_map_digest(map), error));
+    KR_TRY(record_if_any(image, "keratin:tone_map_path", kr_tone_map_relative_path(map), error));
     return update_record(image, "keratin:tone_map", kr_tone_map_name(map), error);
+}
+
+/* Reads the film's keys as they are at the scene's frame. */
+static kr_status display_as_posed(kr_image *image, const kr_document *posed, kr_arena *scratch,
+                                  kr_error *error) {
+    kr_description description;
+    KR_TRY(kr_description_read(&(kr_reader){posed, scratch, error, NULL}, &description));
+    const kr_film_keys *film = &description.film;
+    kr_arena *arena = &image->arena;
+    KR_TRY(kr_tone_map_share(film->tone_map, arena, error));
+    image->encoding = (kr_encoding){film->exposure, film->tone_map, image->encoding.half,
+                                    .ev100_stops = kr_stops_of_ev100(film->ev100)};
+    KR_TRY(update_record(image, "keratin:exposure", kr_arena_format(arena, "%.17g", film->exposure),
+                         error));
+    KR_TRY(record_if_any(image, "keratin:ev100",
+                         kr_is_set(film->ev100) ? kr_arena_format(arena, "%.17g", film->ev100) : "",
+                         error));
+    return record_tone_map(image, error);
+}
+
+kr_status kr_image_display_as(kr_image *image, const kr_scene *scene, kr_error *error) {
+    KR_REQUIRE(image, scene);
+    const kr_document *document = &scene->document;
+    kr_document posed;
+    kr_status status = kr_animation_pose(document, &posed, error);
+    if (status == KR_OK)
+        status = display_as_posed(image, &posed, &posed.arena, error);
+    kr_animation_release(document, &posed);
+    KR_TRY(status);
+    const char *text = NULL;
+    KR_TRY(kr_scene_text_print(document->root, document->path, &image->arena, &text, error));
+    return update_record(image, "keratin:scene", kr_utf8_copy(&image->arena, text), error);
 }
 
 kr_status kr_image_set(kr_image *image, const char *key, const char *value, kr_error *error) {

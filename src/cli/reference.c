@@ -11,15 +11,31 @@ enum { SEED_BLOCK = 1000 };
 /* Room for a folder, and a file's name in it. */
 enum { RENDER_PATH_SIZE = PATH_SIZE + NAME_SIZE };
 
+/* A key's path, and its new value. */
+typedef const char *const scene_change[2];
+
 /* A reference is the plain mean of its samples, at full precision. A key is set before it is
  * removed, since removing one that is absent gives a warning. */
-static kr_status make_unbiased(kr_scene *scene, kr_error *error) {
-    static const char *const changes[][2] = {
-        {"render.denoise", "false"},   {"film.half", "false"},          {"render.seed", "0"},
-        {"render.noise_target", "1"},  {"render.noise_target", "null"}, {"render.min_samples", "1"},
-        {"render.min_samples", "null"}};
+static const scene_change UNBIASED[] = {{"render.denoise", "false"},
+                                        {"film.half", "false"},
+                                        {"render.seed", "0"},
+                                        {"render.noise_target", "1"},
+                                        {"render.noise_target", "null"},
+                                        {"render.min_samples", "1"},
+                                        {"render.min_samples", "null"},
+                                        {NULL}};
+
+/* The kept files record no display settings, so that they serve for any. */
+static const scene_change UNDISPLAYED[] = {{"film.exposure", "0"},
+                                           {"film.tone_map", "none"},
+                                           {"film.ev100", "0"},
+                                           {"film.ev100", "null"},
+                                           {NULL}};
+
+/* The list ends with a NULL path. */
+static kr_status change_scene(kr_scene *scene, const scene_change *changes, kr_error *error) {
     kr_status status = KR_OK;
-    for (size_t i = 0; i < sizeof changes / sizeof *changes && status == KR_OK; i++)
+    for (size_t i = 0; changes[i][0] && status == KR_OK; i++)
         status = kr_scene_set(scene, changes[i][0], changes[i][1], error);
     return status;
 }
@@ -34,6 +50,8 @@ static kr_status find_fingerprint(const reference *r, unsigned long long *finger
     if (status != KR_ERROR_INPUT || !option_value(args, OPTION_PLUGIN))
         return status;
     status = add_plugins(args, r->scene, error);
+    if (status == KR_OK)
+        status = add_plugins(args, r->shown, error);
     return status == KR_OK ? kr_scene_fingerprint(r->scene, &silent, fingerprint, error) : status;
 }
 
@@ -69,7 +87,11 @@ kr_status reference_open(reference *r, judge *j, kr_scene *scene, const char *ca
                          kr_error *error) {
     *r = (reference){.judge = j, .scene = scene};
     unsigned long long fingerprint = 0;
-    kr_status status = make_unbiased(scene, error);
+    kr_status status = change_scene(scene, UNBIASED, error);
+    if (status == KR_OK)
+        status = kr_scene_copy(scene, &r->shown, error);
+    if (status == KR_OK)
+        status = change_scene(scene, UNDISPLAYED, error);
     if (status == KR_OK)
         status = find_fingerprint(r, &fingerprint, error);
     if (status != KR_OK)
@@ -155,7 +177,11 @@ kr_status reference_extend(reference *r, kr_renderer *renderer, int samples, lon
     if (status == KR_OK)
         status = kr_image_estimate_noise(r->image, half, error);
     kr_image_free(half);
-    return status;
+    if (status == KR_OK)
+        status = set_scene_number(r->shown, "render.samples", r->samples, error);
+    if (status == KR_OK)
+        status = set_scene_number(r->shown, "render.seed", r->first_seed, error);
+    return status == KR_OK ? kr_image_display_as(r->image, r->shown, error) : status;
 }
 
 void reference_release(reference *r) {
@@ -166,4 +192,5 @@ void reference_release(reference *r) {
         rmdir(r->folder);
     kr_image_free(r->image);
     kr_scene_free(r->scene);
+    kr_scene_free(r->shown);
 }

@@ -11,7 +11,8 @@ enum { FIRST_RENDER_SAMPLES = 4, MAX_REFERENCE_RENDERS = 29 };
 
 typedef struct reference {
     judge *judge;
-    kr_scene *scene;
+    kr_scene *scene;        /* that is rendered, which has no exposure or tone map */
+    kr_scene *shown;        /* the same with those, which `image` is given */
     char folder[PATH_SIZE]; /* of the renders */
     bool is_temporary;      /* the folder is removed at the end */
     long long first_seed;   /* each later render has the next */

@@ -5,6 +5,8 @@
 #include "image/attributes.h"
 #include "image/color.h"
 
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Recorded exposures are limited to this many stops either way. */
@@ -51,25 +53,46 @@ static double recorded_stops(const kr_picture *picture, const char *name, double
                : otherwise;
 }
 
-/* A .cube file's recorded name is relative to a scene, whose place is not known. It is looked for
- * beside the picture and in the working folder, and must be the file that was used. */
-static kr_status find_cube(const char *name, const char *digest, const char *path, kr_arena *arena,
-                           const kr_tone_map **map, kr_error *error) {
-    const char *const referrers[] = {path, ""};
-    for (size_t i = 0; i < KR_COUNT(referrers); i++) {
-        const char *file = kr_path_find(arena, referrers[i], name);
+/* Looks for the picture's .cube file from the file `referrer`, by its path from where the picture
+ * was rendered and by its name in the scene. Leaves `*map` alone unless it has the same contents.
+ */
+static kr_status try_cube(const kr_picture *picture, const char *referrer, kr_arena *arena,
+                          const kr_tone_map **map, kr_error *error) {
+    const char *digest = kr_attribute_text(picture, "keratin:tone_map_digest");
+    const char *const names[] = {kr_attribute_text(picture, "keratin:tone_map_path"),
+                                 kr_attribute_text(picture, "keratin:tone_map")};
+    for (size_t i = 0; i < KR_COUNT(names) && !*map; i++) {
+        if (!kr_tone_map_names_file(names[i]))
+            continue;
+        const char *file = kr_path_find(arena, referrer, names[i]);
         const kr_tone_map *found = NULL;
         kr_status status =
             file ? kr_tone_map_open(file, "", arena, &found, error) : kr_fail_memory(error);
         if (status == KR_ERROR_RUNTIME)
             return status;
-        if (found && strcmp(kr_tone_map_digest(found), digest) == 0) {
+        if (found && strcmp(kr_tone_map_digest(found), digest) == 0)
             *map = found;
-            return KR_OK;
-        }
     }
-    return kr_fail(error, NULL,
-                   "no such file with the same contents is beside it or in the working folder");
+    return KR_OK;
+}
+
+/* The folder in which the picture was rendered is not known. It is most likely the picture's own,
+ * the working folder, or one above the picture. */
+static kr_status find_cube(const kr_picture *picture, const char *path, kr_arena *arena,
+                           const kr_tone_map **map, kr_error *error) {
+    KR_TRY(try_cube(picture, path, arena, map, error));
+    KR_TRY(try_cube(picture, "", arena, map, error));
+    char above[PATH_MAX];
+    if (!realpath(path, above))
+        above[0] = '\0';
+    for (char *slash = strrchr(above, '/'); slash && !*map; slash = strrchr(above, '/')) {
+        *slash = '\0';
+        KR_TRY(try_cube(picture, above, arena, map, error));
+    }
+    return *map ? KR_OK
+                : kr_fail(
+                      error, NULL,
+                      "no such file with the same contents is beside it or in the working folder");
 }
 
 kr_status kr_picture_encoding(const kr_picture *picture, const char *path, kr_arena *arena,
@@ -78,12 +101,11 @@ kr_status kr_picture_encoding(const kr_picture *picture, const char *path, kr_ar
                               .ev100_stops =
                                   kr_stops_of_ev100(recorded_stops(picture, "keratin:ev100", NAN))};
     const char *name = kr_attribute_text(picture, "keratin:tone_map");
-    const char *digest = kr_attribute_text(picture, "keratin:tone_map_digest");
     if (!name[0])
         return KR_OK;
     kr_error why;
     bool is_file = kr_tone_map_names_file(name);
-    kr_status status = is_file ? find_cube(name, digest, path, arena, &encoding->tone_map, &why)
+    kr_status status = is_file ? find_cube(picture, path, arena, &encoding->tone_map, &why)
                                : kr_tone_map_open(name, "", arena, &encoding->tone_map, &why);
     if (status == KR_ERROR_INPUT)
         encoding->missing = kr_arena_format(

@@ -11,18 +11,20 @@
 #include "schema/digest.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Brighter values are clipped first, so that no tone map's squares and products overflow. */
-#define MAX_INPUT 1e12F
+#define MAX_LIGHT 1e12F
 
 /* It has an equation or a processor, or neither if it only clips. */
 struct kr_tone_map {
     atomic_int owners; /* the number of arenas that keep it */
     kr_arena arena;
     const char *name, *file, *digest;
+    const char *relative_path;        /* of a .cube file, from the working folder; or NULL */
     kr_rgb (*equation)(kr_rgb color); /* gives linear light */
     kr_ocio_processor *processor;     /* gives sRGB codes */
 };
@@ -81,6 +83,23 @@ static kr_status open_built_in(kr_tone_map *map, size_t index, kr_error *error) 
     return BUILT_IN[index].create ? BUILT_IN[index].create(&map->processor, error) : KR_OK;
 }
 
+/* What follows the absolute `folder` in `path`, or NULL if the path does not start with it. */
+static const char *skip_folder(const char *folder, const char *path) {
+    size_t length = strlen(folder);
+    return strncmp(path, folder, length) == 0 && path[length] == '/' ? path + length + 1 : NULL;
+}
+
+/* An absolute path may lead into the working folder as it is written, or through a link. */
+static kr_status find_relative_path(kr_tone_map *map, kr_error *error) {
+    char folder[PATH_MAX], real[PATH_MAX];
+    const char *path = kr_path_is_absolute(map->file) ? NULL : map->file;
+    if (!path && realpath(".", folder) && !(path = skip_folder(folder, map->file)) &&
+        realpath(map->file, real))
+        path = skip_folder(folder, real);
+    map->relative_path = kr_arena_format(&map->arena, "%s", path ? path + strspn(path, "/") : "");
+    return map->relative_path ? KR_OK : kr_fail_memory(error);
+}
+
 static kr_status open_cube(kr_tone_map *map, const char *name, const char *referrer,
                            kr_error *error) {
     map->file = kr_path_resolve(&map->arena, referrer, name);
@@ -95,6 +114,7 @@ static kr_status open_cube(kr_tone_map *map, const char *name, const char *refer
     kr_arena_free(&scratch);
     KR_TRY(status);
     KR_TRY(kr_file_checksum(map->file, &sum, error));
+    KR_TRY(find_relative_path(map, error));
     map->name =
         kr_arena_format(&map->arena, "%s", kr_path_is_absolute(name) ? basename(map->file) : name);
     map->digest = kr_arena_format(&map->arena, "%016" PRIx64, sum.size << 32 | sum.crc);
@@ -167,6 +187,10 @@ const char *kr_tone_map_file(const kr_tone_map *map) {
     return map ? map->file : NULL;
 }
 
+const char *kr_tone_map_relative_path(const kr_tone_map *map) {
+    return map && map->relative_path ? map->relative_path : "";
+}
+
 const char *kr_tone_map_digest(const kr_tone_map *map) {
     return map ? map->digest : "";
 }
@@ -174,7 +198,7 @@ const char *kr_tone_map_digest(const kr_tone_map *map) {
 kr_float4 kr_tone_map_apply(const kr_tone_map *map, kr_float4 color) {
     kr_rgb shown = {0};
     for (int c = 0; c < 3; c++)
-        shown[c] = isnan(color[c]) ? 0 : kr_clamp(color[c], -MAX_INPUT, MAX_INPUT);
+        shown[c] = isnan(color[c]) ? 0 : kr_clamp(color[c], -MAX_LIGHT, MAX_LIGHT);
     if (map && map->equation)
         shown = map->equation(shown);
     if (map && map->processor) {

@@ -30,6 +30,10 @@ const char *kr_tone_map_name(const kr_tone_map *map);
 /* The .cube file or the config that the tone map was read from, or NULL if it is built in. */
 const char *kr_tone_map_file(const kr_tone_map *map);
 
+/* The way to a .cube file from the working folder. It is "" for any other tone map, and for a file
+ * elsewhere that was named by an absolute path. */
+const char *kr_tone_map_relative_path(const kr_tone_map *map);
+
 /* Text that changes when the contents of that file or view do. It is "" for a built-in tone map. */
 const char *kr_tone_map_digest(const kr_tone_map *map);
 

@@ -70,6 +70,7 @@ kr_status kr_metadata_attach(const kr_stage *stage, const kr_record *record, kr_
         {"keratin:max_bounces", NULL, (int)render->max_bounces},
         {"keratin:filter", kr_choice_name(&kr_film_table, "filter", stage->description.film.filter),
          0},
+        {"keratin:tone_map_path", kr_tone_map_relative_path(stage->description.film.tone_map), 0},
         {"keratin:bias", bias, 0},
         {"keratin:approximation", strcmp(bias, "none") == 0 ? "no" : "yes", 0},
         {"keratin:scene", scene, 0},

@@ -1,4 +1,6 @@
 /* keratin assess: its kept reference, its budget, and candidates as scenes. */
+#include "image/attributes.h"
+#include "support/images.h"
 #include "support/program.h"
 #include "support/rendering.h"
 
@@ -50,6 +52,43 @@ Test(assess, reuses_its_reference_only_while_that_is_whole_and_current) {
     expect_contains(err, "8 of its 16 samples were there");
     expect_run(0, "echo '# changed' >> card.obj && " ASSESS);
     expect_contains(err, "0 of its 8 samples were there");
+}
+
+Test(assess, keeps_its_reference_when_only_the_display_changes) {
+    write_card(LAMBERT(0.5), LAMBERT(0.1));
+    write_text("a.cube", "LUT_1D_SIZE 2\n0 0 0\n0.5 0.5 0.5\n");
+    const char *display = "--set film.exposure=2 --set film.ev100=1 --set film.tone_map=a.cube ";
+    expect_run(0, text(ASSESS "%s --cache other", display));
+    const char *afresh = out;
+    expect_run(0, ASSESS "--set film.tone_map=filmic");
+    cr_expect_str_neq(out, afresh, "the display does not reach the measures");
+    expect_run(0, text(ASSESS "%s --report r", display));
+    cr_expect_null(strstr(err, "Rendering reference"), "%s", err);
+    cr_expect_str_eq(out, afresh);
+    expect_run(0, KERATIN "convert r/reference.exr own.png && " KERATIN
+                          "convert r/reference.exr given.png --exposure 2 --tone-map a.cube && "
+                          "cmp own.png given.png");
+    const kr_picture kept = load_picture("r/reference.exr"), tried = load_picture("r/1-k.exr");
+    cr_expect_str_eq(kr_attribute_text(&kept, "keratin:exposure"),
+                     kr_attribute_text(&tried, "keratin:exposure"));
+}
+
+Test(assess, runs_at_once_in_one_cache_give_the_results_of_a_run_alone) {
+    write_card(LAMBERT(0.5), LAMBERT(0.45));
+    expect_run(0, ASSESS "--cache alone > alone.json");
+    expect_run(0, ASSESS "--set film.exposure=3 > other.json & " ASSESS
+                         "> own.json && wait $! && cmp own.json alone.json");
+}
+
+Test(assess, names_no_change_that_it_made_itself) {
+    write_card(LAMBERT(0.5), LAMBERT(0.1));
+    expect_run(0, ASSESS "--set film.half=true --set render.noise_target=0.1 --set "
+                         "render.min_samples=4 --set film.ev100=1 --set film.tone_map=filmic --set "
+                         "'animation={\"film.exposure\": {\"keys\": [[0, 1], [9, 2]]}, "
+                         "\"render.seed\": {\"keys\": [[0, 1]]}}' --max-samples 1");
+    const cJSON *changes = cJSON_GetObjectItem(first_result(), "changes");
+    cr_assert_eq(cJSON_GetArraySize(changes), 1, "%s", out);
+    cr_expect_str_eq(changes->child->valuestring, "materials.m.base_color was 0.5, and is 0.1");
 }
 
 Test(assess, works_without_a_cache_folder_but_refuses_a_bad_one_that_is_named) {

@@ -128,6 +128,7 @@ static void check_comparisons(void) {
         3, kr_report_write_with_heading(ARG(1, (const kr_comparison *[]){ARG(2, comparison)}), 1,
                                         NULL, ARG(3, "a"), ERR));
     EXPECT_STATUS(2, kr_comparison_add_note(ARG(1, comparison), ARG(2, "a"), ERR));
+    EXPECT_STATUS(2, kr_image_display_as(ARG(1, image), ARG(2, scene), ERR));
     EXPECT_STATUS(2, kr_image_estimate_noise(ARG(1, image), ARG(2, image), ERR));
     cr_expect_eq(kr_comparison_noise(NULL).of_rmse, 0);
     cr_expect_not(kr_comparison_passed(NULL));
