@@ -77,12 +77,16 @@ static double frame_height_of(const kr_side *side) {
     return round(side->unscaled->window.height / side->region.height);
 }
 
+double kr_alignment_ratio(const kr_alignment *a) {
+    return frame_width_of(&a->sides[a->larger]) / frame_width_of(&a->sides[!a->larger]);
+}
+
 kr_sparse_pixels kr_sparse_pixels_start(const kr_alignment *a, int count) {
     size_t visible = 0;
     for (int y = 0; y < a->window.height; y++)
         for (int x = 0; x < a->window.width; x++)
             visible += weight_at(a, x, y) > 0;
-    double scale = frame_width_of(&a->sides[a->larger]) / frame_width_of(&a->sides[!a->larger]);
+    double scale = kr_alignment_ratio(a);
     double thinning = fmin(fmax(scale * scale / MAX_CHEAP_AREA, 1), MAX_THINNING);
     return (kr_sparse_pixels){a, .share = count / thinning / (double)visible, .x = -1};
 }

@@ -37,15 +37,17 @@ typedef enum kr_resize_stage {
 } kr_resize_stage;
 
 typedef struct kr_alignment {
-    kr_side sides[2];        /* the reference, and the test */
-    kr_window window;        /* that they share */
-    kr_plane mask;           /* weights in its first lane; it has no pixels if there is no mask */
-    kr_frame_region region;  /* of the frame, that the shared window covers */
-    bool is_resampled;       /* whether the pictures' pixels differ in size */
-    int larger;              /* if so, the index of the side that has more of them */
-    const char *filter_name; /* that a screenshot was found to be resized with, or NULL */
-    kr_resize_filter filter; /* of that name */
-    kr_resize_stage stage;   /* at which it was used */
+    kr_side sides[2];       /* the reference, and the test */
+    kr_window window;       /* that they share */
+    kr_plane mask;          /* weights in its first lane; it has no pixels if there is no mask */
+    kr_frame_region region; /* of the frame, that the shared window covers */
+    bool is_resampled;      /* whether the pictures' pixels differ in size */
+    int larger;             /* if so, the index of the side that has more of them */
+    kr_resize_kernel reduction; /* that takes that side to the shared window */
+    double pixels_pooled;       /* by that: it divides the variance of independent pixels by this */
+    const char *filter_name;    /* that a screenshot was found to be resized with, or NULL */
+    kr_resize_filter filter;    /* of that name */
+    kr_resize_stage stage;      /* at which it was used */
 } kr_alignment;
 
 /* One pixel of the shared window, with the mask's weight in its last lane. It is black if that
@@ -57,6 +59,9 @@ kr_float4 kr_alignment_pixel(const kr_alignment *alignment, const kr_side *side,
  * difference. */
 kr_status kr_alignment_read(const kr_alignment *alignment, const kr_side *side, kr_channels from,
                             kr_arena *arena, kr_plane *plane, kr_error *error);
+
+/* How many of the larger picture's pixels lie across one of the smaller's. */
+double kr_alignment_ratio(const kr_alignment *alignment);
 
 /* A walk over some of the pixels that the mask lets through, spread evenly. */
 typedef struct kr_sparse_pixels {

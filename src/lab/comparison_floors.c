@@ -40,7 +40,8 @@ static kr_noise_relation relation_of(const kr_picture *a, const kr_picture *b) {
     double least = fmin(samples_of(a), samples_of(b)), most = fmax(samples_of(a), samples_of(b));
     if (least == 0 || !seeds[0][0] || !seeds[1][0])
         return KR_NOISE_UNKNOWN;
-    return share_a_seed(seeds[0], seeds[1]) && most < UNSHARED_SAMPLE_RATIO * least
+    bool is_one_size = a->window.frame_width == b->window.frame_width;
+    return is_one_size && share_a_seed(seeds[0], seeds[1]) && most < UNSHARED_SAMPLE_RATIO * least
                ? KR_NOISE_SHARED
                : KR_NOISE_INDEPENDENT;
 }
@@ -55,6 +56,8 @@ static kr_noise_source find_source(const search *s, int side, const char *name) 
     if (own->is_display || (!name && kr_find_layer(exhibit->picture, "raw").count))
         return source;
     source.samples = samples_of(exhibit->picture);
+    if (own != s->alignment->sides[side].unscaled)
+        source.samples *= s->alignment->pixels_pooled;
     const kr_picture *variances = name ? exhibit->variances : own;
     if (!variances || memcmp(&variances->window, &own->window, sizeof own->window) != 0)
         return source;
@@ -77,7 +80,7 @@ static void find_floor(void *context, size_t index, const atomic_bool *stop) {
         (int)s->keys->block};
     /* A lobe's noise changes too much with the material for one render to borrow the other's. */
     for (int side = 0; side < 2 && (layer->pair.name || s->keys->layer); side++)
-        if (pair.sources[side].samples && !pair.sources[side].variances)
+        if (pair.sources[side].samples > 0 && !pair.sources[side].variances)
             return;
     kr_error error;
     if (kr_noise_floor_find(&pair, &layer->measures, &layer->floor, &error) != KR_OK)

@@ -2,9 +2,12 @@
 #include "image/tone_map_key.h"
 #include "lab/comparison.h"
 #include "lab/flip.h"
+#include "lab/gate/channel.h"
 #include "lab/gate/gate_text.h"
 #include "scene/description.h"
 #include "schema/types.h"
+
+#include <string.h>
 
 #define KEY(...) KR_KEY(kr_criteria_keys, __VA_ARGS__)
 
@@ -53,7 +56,30 @@ static kr_status add_failure(kr_comparison *c, const char *text, kr_error *error
     return text ? KR_PUSH(&c->arena, c->failures, text, error) : kr_fail_memory(error);
 }
 
+/* Whether the gate found a difference in the layer of this name. */
+static bool has_failed_square(const kr_gate *gate, const char *layer) {
+    char name[KR_LAYER_NAME_SIZE];
+    for (size_t i = 0; i < gate->failed_squares.count; i++)
+        if (strcmp(kr_gate_layer_name(gate->failed_squares.items[i].channel, name), layer) == 0)
+            return true;
+    return false;
+}
+
+/* A floor is an estimate, and is of means over the whole picture, so it yields to the gate. The
+ * picture's own verdict is read as that of the whole comparison, and so yields to any failure. */
+static void overrule_floors(const kr_comparison *c) {
+    for (size_t i = 0; i < c->layers.count; i++) {
+        kr_compared_layer *layer = &c->layers.items[i];
+        if (layer->floor.is_known && !c->gate.passed &&
+            (i == 0 || has_failed_square(&c->gate, layer->pair.name)))
+            layer->floor.verdict = KR_NOISE_BEYOND;
+        else if (c->gate.passed && layer->floor.verdict == KR_NOISE_BEYOND)
+            layer->floor.verdict = KR_NOISE_DISPUTED;
+    }
+}
+
 static kr_status judge_gate(kr_comparison *c, const kr_criteria_keys *keys, kr_error *error) {
+    overrule_floors(c);
     for (size_t i = 0; i < kr_gate_finding_count(&c->gate); i++)
         if (kr_gate_is_first_of_layer(&c->gate, i))
             KR_TRY(add_failure(c, kr_gate_describe_finding(&c->gate, i, &c->arena), error));
@@ -92,6 +118,9 @@ static kr_status apply_limits(kr_comparison *c, const kr_measures *m, const char
 }
 
 kr_status kr_comparison_judge(kr_comparison *c, const kr_criteria_keys *keys, kr_error *error) {
+    kr_noise_floor *floor = &c->layers.items[0].floor;
+    if (c->failures.count > 0 && floor->is_known) /* some pixels are not finite */
+        floor->verdict = KR_NOISE_BEYOND;
     KR_TRY(apply_limits(c, &c->layers.items[0].measures, "", keys, error));
     if (c->has_alpha)
         KR_TRY(apply_limits(c, &c->layers.items[1].measures, "in alpha, ", keys, error));

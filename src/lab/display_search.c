@@ -69,7 +69,7 @@ static kr_status reduce_targets(const kr_alignment *a, const kr_tone_map *map, c
     if (!a->is_resampled || !a->sides[a->larger].unscaled->is_display)
         return KR_OK;
     kr_reduced_screenshot screenshot;
-    KR_TRY(kr_reduced_screenshot_start(a, map, arena, &screenshot, error));
+    KR_TRY(kr_reduced_screenshot_start(a, map, a->reduction, arena, &screenshot, error));
     for (size_t i = 0; i < list->count; i++) {
         sample *s = &list->items[i];
         s->target = kr_srgb_encode3(kr_reduced_screenshot_pixel(&screenshot, s->x, s->y));
@@ -159,10 +159,11 @@ static kr_status try_all(const kr_alignment *a, const kr_encoding *given, const 
 }
 
 /* A screenshot that was resized before its tone map has its glints spread, and so looks brighter.
- * A soft filter and a sharp one stand for all those that may have done it. */
+ * The box, a soft filter and a sharp one stand for all those that may have done it. */
 kr_status kr_search_display(const kr_alignment *a, kr_arena *arena, kr_encoding *found,
                             double *share_left, kr_error *error) {
-    static const kr_resize_filter filters[] = {KR_RESIZE_TRIANGLE, KR_RESIZE_LANCZOS3};
+    static const kr_resize_filter filters[] = {KR_RESIZE_BOX, KR_RESIZE_TRIANGLE,
+                                               KR_RESIZE_LANCZOS3};
     int scene_index = a->sides[0].display ? 0 : 1;
     const kr_encoding *given = a->sides[scene_index].display;
     samples list = {0};
@@ -171,11 +172,13 @@ kr_status kr_search_display(const kr_alignment *a, kr_arena *arena, kr_encoding 
     const trial as_given = try_encoding(&list, *given);
     leaders best = {as_given, as_given};
     KR_TRY(try_all(a, given, &list, arena, &best, error));
+    kr_alignment boxed = *a;
+    boxed.reduction = KR_BOX_KERNEL;
     for (size_t i = 0; i < KR_COUNT(filters) && a->is_resampled; i++) {
         list.count = 0;
         KR_TRY(gather_filtered(a, scene_index, filters[i], arena, &list, error));
         encode_targets(&list);
-        KR_TRY(try_all(a, given, &list, arena, &best, error));
+        KR_TRY(try_all(&boxed, given, &list, arena, &best, error));
     }
     const trial *winner =
         best.both.error + ROUNDING < MAX_SHARE_FOR_BOTH * best.one.error ? &best.both : &best.one;

@@ -10,9 +10,9 @@ enum { FORMAT_VERSION = 1 };
 static void put_floor(kr_builder *b, cJSON *object, const kr_noise_floor *f) {
     cJSON *floor =
         kr_put(b, object, "noise_floor", f->is_known ? cJSON_CreateObject() : cJSON_CreateNull());
+    bool is_decided = f->verdict == KR_NOISE_WITHIN || f->verdict == KR_NOISE_BEYOND;
     kr_put(b, object, "within_noise",
-           f->verdict == KR_NOISE_UNDECIDED ? cJSON_CreateNull()
-                                            : cJSON_CreateBool(f->verdict == KR_NOISE_WITHIN));
+           is_decided ? cJSON_CreateBool(f->verdict == KR_NOISE_WITHIN) : cJSON_CreateNull());
     if (!f->is_known)
         return;
     kr_put_number(b, floor, "flip", f->flip);
@@ -89,10 +89,21 @@ static void print_floor(FILE *stream, const kr_noise_floor *f) {
 }
 
 static const char *describe_verdict(const kr_comparison *c) {
-    kr_noise_verdict verdict = c->layers.items[0].floor.verdict;
-    if (verdict != KR_NOISE_UNDECIDED)
-        return verdict == KR_NOISE_WITHIN ? "The difference is within the noise floor."
-                                          : "The difference is more than noise explains.";
+    switch (c->layers.items[0].floor.verdict) {
+    case KR_NOISE_WITHIN: /* alpha has no floor */
+        return c->has_alpha && c->layers.items[1].measures.rmse > 0
+                   ? "In colour, the difference is within the noise floor."
+                   : "The difference is within the noise floor.";
+    case KR_NOISE_BEYOND:
+        return "The difference is more than noise explains.";
+    case KR_NOISE_OR_RESAMPLING:
+        return "A measure is past its noise floor, but resampling adds an error that the floor "
+               "leaves out. To tell, give the pictures one size.";
+    case KR_NOISE_DISPUTED:
+        return "A measure is past its noise floor, but a floor is only an estimate.";
+    case KR_NOISE_UNDECIDED:
+        break;
+    }
     return c->shares_seed ? "The two renders have one seed, so they share noise, and a difference "
                             "under the floor may be real. Render one with another --seed."
                           : "The difference may be noise. To tell, give both renders a variance "

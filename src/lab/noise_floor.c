@@ -81,12 +81,12 @@ static kr_status read_side(simulation *s, int side) {
         return KR_OK;
     KR_TRY(read_linear(s, side, picture, sources[side].channels, &s->sides[side].values));
     int from = sources[side].variances ? side : 1 - side;
-    if (from != side && !(sources[0].samples && sources[1].samples))
+    if (from != side && !(sources[0].samples > 0 && sources[1].samples > 0))
         return KR_OK;
     s->is_borrowed |= from != side;
     kr_plane *plane = &s->sides[side].variances;
     KR_TRY(read_linear(s, from, sources[from].variances, sources[from].variance_channels, plane));
-    float scale = from == side ? 1 : (float)sources[from].samples / (float)sources[side].samples;
+    float scale = from == side ? 1 : (float)(sources[from].samples / sources[side].samples);
     for (size_t i = 0; i < kr_plane_area(plane); i++)
         plane->pixels[i] = kr_max4(plane->pixels[i], kr_splat(0)) * scale;
     return KR_OK;
@@ -300,6 +300,8 @@ static kr_noise_verdict judge(const simulation *s, const kr_noise_floor *f, cons
     if (is_within(f, m, margin))
         return s->pair->relation == KR_NOISE_SHARED && m->rmse > 0 ? KR_NOISE_UNDECIDED
                                                                    : KR_NOISE_WITHIN;
+    if (s->pair->alignment->is_resampled)
+        return KR_NOISE_OR_RESAMPLING;
     return s->is_borrowed && is_within(f, m, margin * BORROWED_MARGIN) ? KR_NOISE_UNDECIDED
                                                                        : KR_NOISE_BEYOND;
 }

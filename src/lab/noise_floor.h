@@ -8,7 +8,9 @@
 typedef enum kr_noise_verdict {
     KR_NOISE_UNDECIDED, /* there is no floor, the noise is shared, or one variance is a guess */
     KR_NOISE_WITHIN,
-    KR_NOISE_BEYOND
+    KR_NOISE_BEYOND,
+    KR_NOISE_OR_RESAMPLING, /* a measure is past its floor, but the pictures differ in size */
+    KR_NOISE_DISPUTED /* a measure is past its floor, but the noise gate found no difference */
 } kr_noise_verdict;
 
 /* Zero is no floor. A measure that does not apply is NaN. */
@@ -30,7 +32,7 @@ typedef struct kr_noise_source {
     kr_channels channels;        /* of the layer, in the side's kr_noisy_picture */
     const kr_picture *variances; /* with that picture's window; NULL if they are not known */
     kr_channels variance_channels;
-    int samples; /* in each pixel; 0 unless it is a plain render, so that it has noise */
+    double samples; /* in each pixel; 0 unless it is a plain render, so that it has noise */
 } kr_noise_source;
 
 /* How the noise in one picture is related to that in the other. */

@@ -68,9 +68,10 @@ typedef struct axis {
     double start, length;
 } axis;
 
-static kr_status make_taps(kr_resize_filter filter, axis from, axis to, kr_arena *arena,
+static kr_status make_taps(kr_resize_kernel kernel, axis from, axis to, kr_arena *arena,
                            const kr_taps **result, kr_error *error) {
-    double width = to.length / to.count * from.count / from.length;
+    const kr_resize_filter filter = kernel.filter;
+    double step = to.length / to.count * from.count / from.length, width = step * kernel.scale;
     double reach = FILTERS[filter].radius * fmax(width, 1);
     size_t room = (size_t)fmin(2 * reach + 2, from.count);
     kr_taps *taps = NULL;
@@ -78,7 +79,7 @@ static kr_status make_taps(kr_resize_filter filter, axis from, axis to, kr_arena
     KR_TRY(KR_ALLOC(arena, taps, (size_t)to.count, error));
     KR_TRY(KR_ALLOC(arena, weights, (size_t)to.count * room, error));
     for (int i = 0; i < to.count; i++, weights += room) {
-        double centre = (to.start - from.start) / from.length * from.count + (i + 0.5) * width;
+        double centre = (to.start - from.start) / from.length * from.count + (i + 0.5) * step;
         centre = fmin(fmax(centre, 0), from.count - 2 * MIN_WEIGHT);
         int first = (int)fmax(centre - reach, 0), last = (int)fmin(centre + reach, from.count - 1);
         while (first < last && fabs(weight_of(filter, first, centre, width)) < MIN_WEIGHT)
@@ -98,10 +99,16 @@ static kr_status make_taps(kr_resize_filter filter, axis from, axis to, kr_arena
 
 kr_status kr_resampler_make(kr_resize_filter filter, kr_pixel_grid from, kr_pixel_grid to,
                             kr_arena *arena, kr_resampler *resampler, kr_error *error) {
-    KR_TRY(make_taps(filter, (axis){from.width, from.region.x, from.region.width},
+    return kr_resampler_make_scaled((kr_resize_kernel){filter, 1}, from, to, arena, resampler,
+                                    error);
+}
+
+kr_status kr_resampler_make_scaled(kr_resize_kernel kernel, kr_pixel_grid from, kr_pixel_grid to,
+                                   kr_arena *arena, kr_resampler *resampler, kr_error *error) {
+    KR_TRY(make_taps(kernel, (axis){from.width, from.region.x, from.region.width},
                      (axis){to.width, to.region.x, to.region.width}, arena, &resampler->columns,
                      error));
-    return make_taps(filter, (axis){from.height, from.region.y, from.region.height},
+    return make_taps(kernel, (axis){from.height, from.region.y, from.region.height},
                      (axis){to.height, to.region.y, to.region.height}, arena, &resampler->rows,
                      error);
 }

@@ -30,6 +30,15 @@ typedef enum kr_resize_filter {
 /* The filter's name, for people. */
 const char *kr_resize_filter_name(kr_resize_filter filter);
 
+/* A filter, and its width as a multiple of its usual one. */
+typedef struct kr_resize_kernel {
+    kr_resize_filter filter;
+    double scale;
+} kr_resize_kernel;
+
+/* The plain mean over each new pixel's area. */
+#define KR_BOX_KERNEL ((kr_resize_kernel){KR_RESIZE_BOX, 1})
+
 /* The old rows or columns that make one new one. Their weights sum to 1. */
 typedef struct kr_taps {
     int first, count;
@@ -44,6 +53,10 @@ typedef struct kr_resampler {
 /* Prepares to take pixels from one grid to another. Nothing outside `from` is counted. */
 kr_status kr_resampler_make(kr_resize_filter filter, kr_pixel_grid from, kr_pixel_grid to,
                             kr_arena *arena, kr_resampler *resampler, kr_error *error);
+
+/* The same with a filter of any width. */
+kr_status kr_resampler_make_scaled(kr_resize_kernel kernel, kr_pixel_grid from, kr_pixel_grid to,
+                                   kr_arena *arena, kr_resampler *resampler, kr_error *error);
 
 /* Gives a pixel of the old grid. */
 typedef kr_float4 (*kr_pixel_source)(const void *context, int x, int y);

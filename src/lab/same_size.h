@@ -8,12 +8,6 @@
  * differ in size, after masking and before reading any pixel. */
 kr_status kr_alignment_match_sizes(kr_alignment *alignment, kr_arena *arena, kr_error *error);
 
-/* Reduces a picture of floats, which has the window of the larger side's `unscaled`, as that side's
- * own is reduced. */
-kr_status kr_alignment_reduce(const kr_alignment *alignment, const kr_side *side,
-                              const kr_picture *picture, kr_arena *arena, kr_picture *reduced,
-                              kr_error *error);
-
 /* Gives what `resized` would be for the side numbered `index`, which is not the screenshot, if its
  * `unscaled` were `picture`. The two have one size. */
 kr_status kr_alignment_resize(const kr_alignment *alignment, int index, const kr_picture *picture,
@@ -23,13 +17,13 @@ kr_status kr_alignment_resize(const kr_alignment *alignment, int index, const kr
 typedef struct kr_reduced_screenshot {
     const kr_side *side;
     kr_grey_curve curve;
-    kr_resampler box;
+    kr_resampler resampler;
 } kr_reduced_screenshot;
 
 /* Prepares to reduce the larger side through the inverse of `map`, which may be NULL. */
 kr_status kr_reduced_screenshot_start(const kr_alignment *alignment, const kr_tone_map *map,
-                                      kr_arena *arena, kr_reduced_screenshot *screenshot,
-                                      kr_error *error);
+                                      kr_resize_kernel kernel, kr_arena *arena,
+                                      kr_reduced_screenshot *screenshot, kr_error *error);
 
 /* Its colour and alpha in one pixel of the shared window. This is a kr_pixel_source. */
 kr_float4 kr_reduced_screenshot_pixel(const void *screenshot, int x, int y);

@@ -304,3 +304,23 @@ Test(noise_floor, is_finite_for_pictures_of_any_small_size) {
                   "%s", size);
     }
 }
+
+Test(noise_floor, never_contradicts_the_noise_gate) {
+    const char *layers = "film.aovs=['variance', 'depth']; ";
+    const kr_image *reference = take(MATTE, layers, 16, 1), *test = take(MATTE, VARIANCE, 16, 2);
+    cr_assert(cJSON_IsTrue(verdict_of(compare(reference, test))), "the colours agree");
+    cr_expect(cJSON_IsFalse(verdict_of(compare_with(reference, test, "gate", "noise"))));
+    const char *printed = compare_as_text(reference, test, "gate", "noise", false, 1);
+    expect_contains(printed, "The noise gate failed");
+    cr_expect_null(strstr(printed, "within"), "%s", printed);
+}
+
+Test(noise_floor, does_not_blame_a_render_at_another_size_for_its_resampling) {
+    const kr_image *small = take(HAIR, VARIANCE "film.width=16; film.height=16; ", 256, 1);
+    for (int side = 17; side <= 32; side += 15) {
+        const char *size = text(VARIANCE "film.width=%d; film.height=%d; ", side, side);
+        const cJSON *result = compare(small, take(HAIR, size, 64, 1));
+        cr_expect_not(cJSON_IsFalse(verdict_of(result)), "at %d pixels", side);
+        cr_expect(cJSON_IsFalse(cJSON_GetObjectItem(result, "shared_seed")));
+    }
+}

@@ -317,3 +317,52 @@ Test(screenshots, a_cube_file_is_an_asset_of_its_scene) {
     write_text("out/look.cube", HALVING_CUBE);
     cr_expect_lt(rmse("out/a.exr", "a.png", ""), 0.002);
 }
+
+Test(screenshots, a_cube_file_in_a_folder_is_found_again_without_an_absolute_path) {
+    cr_assert(mkdir("shot", 0777) == 0 && mkdir("luts", 0777) == 0 && mkdir("out", 0777) == 0);
+    write_text("shot/sky.json", json("{'film': {'width': 2, 'height': 2, 'tone_map': 'own.cube'}, "
+                                     "'render': {'samples': 1}, " FURNACE "}"));
+    write_text("shot/own.cube", HALVING_CUBE);
+    write_text("luts/a.cube", QUARTERING_CUBE);
+    static const char *const ways[][2] = {
+        {"shot/sky.json", "shot/own.cube"},
+        {"shot/sky.json --tone-map luts/a.cube", "luts/a.cube"},
+        {"\"$PWD/shot/sky.json\" --tone-map \"$PWD/luts/a.cube\"", "luts/a.cube"}};
+    for (size_t i = 0; i < KR_COUNT(ways); i++) {
+        expect_run(0, text(KERATIN "render %s -o out/a.exr -o a.png", ways[i][0]));
+        const kr_picture render = load_picture("out/a.exr");
+        cr_expect_str_eq(kr_attribute_text(&render, "keratin:tone_map_path"), ways[i][1]);
+        cr_expect_lt(rmse("out/a.exr", "a.png", ""), 0.002, "%s", ways[i][0]);
+    }
+    expect_run(0, "cd shot && " KERATIN "convert ../out/a.exr ../b.png && cmp ../a.png ../b.png");
+}
+
+/* Black strands, a third of a pixel wide, before a sky: only their edges are noisy. */
+static void render_lashes(const char *path, int side, const char *filter) {
+    save_render(
+        path,
+        json(
+            "{%s, 'materials': {'m': " LAMBERT(
+                0) "}, 'objects': {'lashes': {'type': "
+                   "'strands', 'material': 'm', 'width': 0.06, 'points': [[[-0.7, -0.8, 0], [-0.2, "
+                   "0.8, 0]], [[0.1, -0.8, 0], [0.15, 0.8, 0]], [[-0.8, 0.3, 0], [0.8, -0.1, "
+                   "0]]]}}, " FURNACE "}",
+            front_view(2, side, 512)),
+        text("film.tone_map=agx; %s", filter));
+}
+
+Test(screenshots, a_render_at_twice_the_size_matches_whatever_the_pixel_filters) {
+    static const char *const filters[][2] = {
+        {"film.filter=blackman_harris", "film.filter=blackman_harris"},
+        {"film.filter=blackman_harris", "film.filter=box"},
+        {"film.filter=gaussian; film.filter_radius=2", "film.filter=gaussian"},
+        {"film.filter=box", "film.filter=box"}};
+    for (size_t i = 0; i < KR_COUNT(filters); i++) {
+        render_lashes("small.exr", 12, filters[i][0]);
+        render_lashes("large.exr", 24, filters[i][1]);
+        save("large.png", load_picture("large.exr"), "agx", 0);
+        double light = rmse("small.exr", "large.exr", "");
+        double flip = number_in(compare_files("small.exr", "large.png", ""), "flip");
+        cr_expect(light < 0.012 && flip < 0.02, "pair %zu: RMSE %g, FLIP %g", i, light, flip);
+    }
+}

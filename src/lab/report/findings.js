@@ -11,9 +11,8 @@ const SHARED_SEED_NOTE =
 const failedSquares = ({gate, snapshot}) => (gate?.failed_squares ?? []).map(square =>
   snapshot.layers.some(layer => layer.name === square.layer) ? square : {...square, layer: null});
 
-// The measures are means, so the gate may have found a small difference that they do not show.
-function addNoiseMark(parent, measures, hasFailedGate) {
-  if (measures.within_noise && !hasFailedGate) add(parent, "span", "within noise", "badge noise");
+function addNoiseMark(parent, measures) {
+  if (measures.within_noise) add(parent, "span", "within noise", "badge noise");
 }
 
 // A comparison with no limits and no gate passes trivially, so that is not worth a badge.
@@ -61,7 +60,7 @@ function showSummary(comparisons, choose) {
     name: comparison.title, measures: comparison, choose: () => choose(i),
     addBadges(cell) {
       addVerdict(cell, comparison);
-      addNoiseMark(cell, comparison, comparison.gate?.passed === false);
+      addNoiseMark(cell, comparison);
     }})));
   byId("floor-note").hidden = !comparisons.some(comparison => comparison.noise_floor);
 }
@@ -81,7 +80,7 @@ function showLayers(comparison, layers, choose) {
     return {name: name ?? "picture", measures, choose: () => choose(i),
             addBadges(cell) {
               if (hasFailed) add(cell, "span", "failed", "badge failed");
-              addNoiseMark(cell, measures, hasFailed);
+              addNoiseMark(cell, measures);
             },
             cells: [share(measures.reference_mean), share(measures.test_mean)]};
   }));
