@@ -54,6 +54,10 @@ KR_API kr_status kr_scene_set_material(kr_scene *scene, const char *name, const 
 KR_API kr_status kr_renderer_set_material(kr_renderer *renderer, const char *name,
                                           const kr_scene *material, kr_error *error);
 
+/* Whether the material has a texture, or varies along or among strands. It is studied at one point:
+ * the middle of its textures, or a strand's root without variation. */
+KR_API bool kr_bsdf_varies(const kr_bsdf *bsdf);
+
 /* Gives a render the exposure and the tone map of `scene`, and records that as its scene. The two
  * must differ in nothing else that changes the converged picture. */
 KR_API kr_status kr_image_display_as(kr_image *image, const kr_scene *scene, kr_error *error);

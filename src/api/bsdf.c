@@ -13,6 +13,7 @@ _Static_assert(KR_BSDF_MAX_LOBES >= KR_MAX_LOBES, "callers size their arrays by 
 struct kr_bsdf {
     kr_arena arena;
     kr_material material;
+    bool varies;      /* from place to place */
     kr_inputs inputs; /* the files that it was made from, which a bake must not replace */
 };
 
@@ -20,7 +21,7 @@ static kr_status load(const kr_document *document, kr_bsdf *bsdf, kr_error *erro
     bsdf->inputs = kr_inputs_start(&bsdf->arena);
     KR_TRY(kr_file_list_add(&bsdf->inputs.files, document->path, error));
     KR_TRY(kr_inputs_add(&bsdf->inputs, document, error));
-    return kr_probe_load(document, &bsdf->arena, &bsdf->material, error);
+    return kr_probe_load(document, &bsdf->arena, &bsdf->material, &bsdf->varies, error);
 }
 
 kr_status kr_bsdf_create(const kr_scene *material, kr_bsdf **bsdf, kr_error *error) {
@@ -34,6 +35,10 @@ kr_status kr_bsdf_create(const kr_scene *material, kr_bsdf **bsdf, kr_error *err
         *bsdf = NULL;
     }
     return status;
+}
+
+bool kr_bsdf_varies(const kr_bsdf *bsdf) {
+    return bsdf && bsdf->varies;
 }
 
 const char *kr_bsdf_lobe_name(const kr_bsdf *bsdf, int lobe) {

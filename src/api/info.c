@@ -186,7 +186,7 @@ static void put_stage(inquiry *q, const kr_stage *stage) {
 
 static kr_status describe_material(inquiry *q, const kr_document *document) {
     kr_material material;
-    KR_TRY(kr_probe_load(document, &q->arena, &material, q->error));
+    KR_TRY(kr_probe_load(document, &q->arena, &material, NULL, q->error));
     put(q, "kind", cJSON_CreateString("material"));
     put(q, "type", cJSON_CreateString(material.model->table.name));
     put_resolved(q, q->json.root, "resolved", &material);

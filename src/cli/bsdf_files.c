@@ -92,7 +92,8 @@ static kr_status report_fit(const arguments *args, bool as_json, const char *mat
 }
 
 static int fit(const arguments *args, void *as_json) {
-    kr_bsdf *reference = NULL;
+    labeled_bsdf reference = {0};
+    size_t loaded = 0;
     kr_scene *start = NULL;
     char *material = NULL;
     double errors[2] = {0};
@@ -101,21 +102,25 @@ static int fit(const arguments *args, void *as_json) {
     for (int i = 0, count = 0; fixed && i < args->option_count; i++)
         if (args->options[i].id == OPTION_FIX)
             fixed[count++] = args->options[i].value;
-    kr_status status =
-        fixed ? load_bsdf(args, KR_MATERIAL_FIBER, &reference, &error) : memory_error(&error);
+    kr_status status = fixed ? load_bsdfs(args, KR_MATERIAL_FIBER, &reference, 1, &loaded, &error)
+                             : memory_error(&error);
     if (status == KR_OK)
         status = load_start(args, &start, &error);
     if (status == KR_OK)
         status = check_output(args, ".json", &error);
-    if (status == KR_OK)
-        status = kr_bsdf_fit(reference, start, fixed, errors, &material, &error);
+    if (status == KR_OK) {
+        status = kr_bsdf_fit(reference.bsdf, start, fixed, errors, &material, &error);
+        if (status == KR_ERROR_INPUT && !error.file[0])
+            snprintf(error.file, sizeof error.file, "%.*s", (int)sizeof error.file - 1,
+                     reference.label);
+    }
     if (status == KR_OK)
         status = rewrite_for_output(args, start, &material, &error);
     if (status == KR_OK)
         status = report_fit(args, *(int *)as_json, material, errors, &error);
     kr_text_free(material);
     kr_scene_free(start);
-    kr_bsdf_free(reference);
+    kr_bsdf_free(reference.bsdf);
     free((void *)fixed);
     return finish(status, &error);
 }

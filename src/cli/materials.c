@@ -33,6 +33,17 @@ static kr_status apply_sets(const arguments *args, bool is_scene, kr_scene *targ
     return status;
 }
 
+static void warn_if_varied(const labeled_bsdf *material) {
+    if (!kr_bsdf_varies(material->bsdf))
+        return;
+    char message[PATH_SIZE + 160];
+    snprintf(message, sizeof message,
+             "%s varies from place to place, but is taken at one point: the middle of its "
+             "textures, or a strand's root without variation",
+             material->label);
+    printing_options().warning(NULL, message);
+}
+
 /* `name` is NULL unless the material was asked for by name. */
 static kr_status add_material(loading *l, kr_scene *material, const char *path, const char *name,
                               kr_error *error) {
@@ -47,7 +58,11 @@ static kr_status add_material(loading *l, kr_scene *material, const char *path, 
     kr_status status = apply_sets(l->args, false, material, error);
     if (status == KR_OK)
         status = kr_file_guard_add_scene(l->args->guard, material, error);
-    return status == KR_OK ? kr_bsdf_create(material, &next->bsdf, error) : status;
+    if (status == KR_OK)
+        status = kr_bsdf_create(material, &next->bsdf, error);
+    if (status == KR_OK && l->use != KR_MATERIAL_BAKEABLE) /* a bake's summary says it */
+        warn_if_varied(next);
+    return status;
 }
 
 static kr_status add_named(loading *l, const kr_scene *scene, const char *path, const char *name,

@@ -175,7 +175,7 @@ static kr_status choose_knobs(fitter *f, const char *const *fixed) {
         for (; i < f->knob_count && strcmp(f->knobs[i].name, *fixed) != 0; i++)
             kr_suggestion_offer(&suggestion, f->knobs[i].name);
         if (i == f->knob_count)
-            return kr_fail(f->error, NULL, "the fit does not turn \"%s\"%s", *fixed,
+            return kr_fail(f->error, f->document->path, "the fit does not turn \"%s\"%s", *fixed,
                            kr_suggestion_advice(&suggestion));
         memmove(&f->knobs[i], &f->knobs[i + 1], (size_t)(--f->knob_count - i) * sizeof *f->knobs);
     }

@@ -1,5 +1,6 @@
 #include "lab/probe.h"
 
+#include "bsdf/hair/hair.h"
 #include "image/input.h"
 #include "math/sobol.h"
 #include "math/warp.h"
@@ -7,12 +8,17 @@
 enum { ESTIMATES = 1 << 14, ALBEDO_SAMPLES = 1 << 18 };
 
 kr_status kr_probe_load(const kr_document *document, kr_arena *arena, kr_material *material,
-                        kr_error *error) {
+                        bool *varies, kr_error *error) {
     kr_entry entry;
     kr_texture_cache textures = {.arena = arena};
     KR_TRY(kr_entry_read(&(kr_reader){document, arena, error, NULL}, &kr_material_family,
                          document->root, &entry));
-    return kr_material_create(&entry, &textures, material, error);
+    KR_TRY(kr_material_create(&entry, &textures, material, error));
+    const kr_hair *hair = material->model->setup_fiber ? material->data : NULL;
+    if (varies)
+        *varies =
+            textures.textures.count > 0 || (hair && (hair->color_varies || hair->shape_varies));
+    return KR_OK;
 }
 
 kr_shape_point kr_probe_point(const kr_material *material, float h) {

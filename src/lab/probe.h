@@ -3,9 +3,10 @@
 
 #include "bsdf/bsdf.h"
 
-/* From a document that holds one entry of `materials`. The arena owns the result. */
+/* From a document that holds one entry of `materials`. The arena owns the result. Unless `varies`
+ * is NULL, it is set to whether the material differs from place to place. */
 kr_status kr_probe_load(const kr_document *document, kr_arena *arena, kr_material *material,
-                        kr_error *error);
+                        bool *varies, kr_error *error);
 
 /* Textures are read at their middle, and a strand's colour at its root. */
 kr_shape_point kr_probe_point(const kr_material *material, float h);

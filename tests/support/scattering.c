@@ -10,7 +10,7 @@ kr_material make_material(const char *source) {
     assert_ok(kr_document_parse(&document, "material.json", json("%s", source), &error));
     assert_ok(KR_PUSH(&document.arena, document.shaders, &keratin_shader, &error));
     kr_material material;
-    assert_ok(kr_probe_load(&document, &arena, &material, &error));
+    assert_ok(kr_probe_load(&document, &arena, &material, NULL, &error));
     kr_document_free(&document);
     return material;
 }

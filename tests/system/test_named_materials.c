@@ -108,3 +108,12 @@ Test(named_materials, a_printed_fit_names_its_textures_from_the_current_folder) 
     expect_run(0, KERATIN "bsdf fit shot/scene.json --model shot/start.json --fix exponent");
     expect_contains(out, "\"shot/dye.exr\"");
 }
+
+Test(named_materials, a_textured_material_gets_a_warning_and_an_unfit_one_is_named) {
+    write_scene();
+    expect_run(0, KERATIN "bsdf albedo shot/scene.json --material dyed --cos 1");
+    expect_contains(err, "scene.json: dyed varies from place to place");
+    expect_run(2, KERATIN "bsdf fit shot/scene.json --material gold");
+    expect_contains(err, "scene.json: gold: the reference must be a hair material");
+    cr_expect_null(strstr(err, "varies"));
+}
