@@ -39,6 +39,11 @@ kr_status kr_ocio_log_lut_create(const kr_log_lut *lut, kr_ocio_processor **proc
 kr_status kr_ocio_view_create(const char *path, const char *name, kr_ocio_processor **processor,
                               kr_error *error);
 
+/* Lists the views of the default display of the config in the file `path`, as "DISPLAY/VIEW". The
+ * list ends with NULL, and belongs to `arena`. */
+kr_status kr_ocio_list_views(const char *path, kr_arena *arena, const char *const **views,
+                             kr_error *error);
+
 /* Transforms a colour in place. */
 void kr_ocio_apply(const kr_ocio_processor *processor, float rgb[3]);
 

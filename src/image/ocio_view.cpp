@@ -182,7 +182,37 @@ kr_status open_config(const char *path, const char *name, kr_arena *scratch,
     }
 }
 
+kr_status list_views(const char *path, const char *text, kr_arena *arena, const char *const **views,
+                     kr_error *error) {
+    quiet_session session;
+    auto config = load(path, text);
+    const char *display = config->getDefaultDisplay();
+    const auto count = static_cast<size_t>(config->getNumViews(display));
+    auto *names = static_cast<const char **>(kr_arena_alloc(arena, count + 1, sizeof(char *)));
+    for (size_t i = 0; names && i < count; i++) {
+        names[i] =
+            kr_arena_format(arena, "%s/%s", display, config->getView(display, static_cast<int>(i)));
+        if (!names[i])
+            return kr_fail_memory(error);
+    }
+    *views = names;
+    return names ? KR_OK : kr_fail_memory(error);
+}
+
 } // namespace
+
+kr_status kr_ocio_list_views(const char *path, kr_arena *arena, const char *const **views,
+                             kr_error *error) {
+    kr_bytes text;
+    KR_TRY(kr_file_read_text(path, MAX_CONFIG_BYTES, arena, &text, error));
+    try {
+        return list_views(path, text.data, arena, views, error);
+    } catch (const OCIO::Exception &failure) {
+        return kr_fail(error, path, "%s", failure.what());
+    } catch (...) {
+        return kr_fail_memory(error);
+    }
+}
 
 kr_status kr_ocio_view_create(const char *path, const char *name, kr_ocio_processor **processor,
                               kr_error *error) {

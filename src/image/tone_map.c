@@ -72,6 +72,15 @@ const char *kr_tone_map_built_in(size_t index) {
     return index < KR_COUNT(BUILT_IN) ? BUILT_IN[index].name : NULL;
 }
 
+kr_status kr_tone_map_list_views(kr_arena *arena, const char *const **views, kr_error *error) {
+    static const char *const none[] = {NULL};
+    const char *config = getenv("OCIO");
+    *views = none;
+    kr_status status =
+        config && config[0] ? kr_ocio_list_views(config, arena, views, error) : KR_OK;
+    return status == KR_ERROR_INPUT ? KR_OK : status;
+}
+
 bool kr_tone_map_names_file(const char *name) {
     return kr_path_has_extension(name, ".cube");
 }

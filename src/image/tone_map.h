@@ -12,6 +12,10 @@ typedef struct kr_tone_map kr_tone_map;
 /* The name of a built-in tone map, or NULL past the last. The first is "none". */
 const char *kr_tone_map_built_in(size_t index);
 
+/* Lists the views of the default display of the config that $OCIO names, as "DISPLAY/VIEW". The
+ * list ends with NULL, and is empty if there is no config that can be read. */
+kr_status kr_tone_map_list_views(kr_arena *arena, const char *const **views, kr_error *error);
+
 /* Whether a tone map's name is that of a file. */
 bool kr_tone_map_names_file(const char *name);
 

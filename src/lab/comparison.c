@@ -200,6 +200,22 @@ static kr_status choose_layer(maker *m, kr_exhibit exhibits[2]) {
                            is_in_test ? "the same layer of the test" : "the test's colour"));
 }
 
+/* A built-in name wins over a view's, which the user may have meant. */
+static kr_status note_hidden_view(maker *m) {
+    const kr_tone_map *map = m->out->viewing.encoding.tone_map;
+    const char *name = kr_tone_map_name(map), *const *views = NULL;
+    if (m->out->viewing.is_hdr || kr_tone_map_file(map) || strcmp(name, "none") == 0)
+        return KR_OK;
+    KR_TRY(kr_tone_map_list_views(&m->scratch, &views, m->error));
+    while (*views && strcasecmp(basename(*views), name) != 0)
+        views++;
+    return *views ? add_note(m, kr_arena_format(&m->out->arena,
+                                                "keratin's own tone map %s was used. For the view "
+                                                "in your OpenColorIO config, name it as %s.",
+                                                name, *views))
+                  : KR_OK;
+}
+
 static kr_status run_gate(const maker *m) {
     kr_comparison *c = m->out;
     c->has_gate = true;
@@ -220,6 +236,7 @@ static kr_status compare(maker *m, const kr_exhibit *reference, const kr_exhibit
     if (encoding->missing)
         KR_TRY(add_note(
             m, kr_arena_format(&c->arena, "No tone map was used: %s.", encoding->missing)));
+    KR_TRY(note_hidden_view(m));
     set_sides(m, (const kr_picture *[]){exhibits[0].picture, exhibits[1].picture});
     KR_TRY(line_up(m));
     KR_TRY(read_mask(m, reference->picture));

@@ -92,7 +92,7 @@ static kr_status judge_gate(kr_comparison *c, const kr_criteria_keys *keys, kr_e
 /* `subject` starts each failure's text. */
 static kr_status apply_limits(kr_comparison *c, const kr_measures *m, const char *subject,
                               const kr_criteria_keys *keys, kr_error *error) {
-    double mean_error = 0;
+    double mean_error = m->is_signed ? NAN : 0;
     for (int channel = 0; channel < 3; channel++)
         mean_error = fmax(mean_error, fabs(kr_mean_ratio(m, channel) - 1));
     const struct {
@@ -105,7 +105,7 @@ static kr_status apply_limits(kr_comparison *c, const kr_measures *m, const char
                  {"the mean's error", mean_error, keys->max_mean_error, 1}};
     for (size_t i = 0; i < KR_COUNT(rules); i++) {
         if (kr_is_set(rules[i].limit) && c->layers.items[0].pair.is_data && isnan(rules[i].value))
-            return kr_fail(error, NULL, "%s cannot be limited, since a layer of data has none",
+            return kr_fail(error, NULL, "%s cannot be limited, since this layer of data has none",
                            rules[i].name);
         if ((rules[i].value - rules[i].limit) * rules[i].sense > 0)
             KR_TRY(

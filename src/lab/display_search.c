@@ -8,6 +8,9 @@
  * sees past noise and thin strands. */
 enum { TRIAL_PIXELS = 8192, CELLS_A_SIDE = 12 };
 
+/* At most this many views of a config are tried. */
+enum { MAX_VIEWS = 16 };
+
 /* An exposure is found by halving a range of stops, on every few of those pixels. */
 enum { MAX_STOPS = 32, HALVINGS = 14, EXPOSURE_STRIDE = 5 };
 
@@ -18,6 +21,10 @@ enum { MAX_STOPS = 32, HALVINGS = 14, EXPOSURE_STRIDE = 5 };
 
 /* Errors in sRGB codes that differ by less than this are equal: rounding to bytes explains that. */
 #define ROUNDING (0.25 / 255)
+
+/* An encoding whose error is over this share of the screenshot's mean code is only near the right
+ * one. Resampling may double that error. */
+#define MAX_SHARE_IF_RIGHT 0.012
 
 /* A test of floats has been through a tone map if that leaves a mean error in sRGB codes under the
  * first, and under that share of the error without it. */
@@ -115,6 +122,15 @@ static trial try_encoding(const samples *list, kr_encoding encoding) {
     return (trial){encoding, sum / weights};
 }
 
+static double mean_target(const samples *list) {
+    double weights = 0, sum = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        sum += kr_mean3(list->items[i].target) * list->items[i].weight;
+        weights += list->items[i].weight;
+    }
+    return sum / weights;
+}
+
 /* With the exposure at which the two have the same mean code. */
 static kr_encoding match_exposure(const samples *list, kr_encoding encoding) {
     double step = MAX_STOPS;
@@ -133,8 +149,40 @@ static void keep_better(trial *best, trial other) {
         *best = other;
 }
 
+/* The tone maps to try. */
+typedef KR_ARRAY(const kr_tone_map *) tone_maps;
+
+/* The built-in ones, and the user's views. A view that cannot be used is passed over. */
+static kr_status open_tone_maps(kr_arena *arena, tone_maps *maps, kr_error *error) {
+    const kr_tone_map *map = NULL;
+    for (size_t i = 0; kr_tone_map_built_in(i); i++) {
+        KR_TRY(kr_tone_map_open(kr_tone_map_built_in(i), "", arena, &map, error));
+        KR_TRY(KR_PUSH(arena, *maps, map, error));
+    }
+    const char *const *views = NULL;
+    KR_TRY(kr_tone_map_list_views(arena, &views, error));
+    for (size_t i = 0; i < MAX_VIEWS && views[i]; i++) {
+        kr_status status = kr_tone_map_open(views[i], "", arena, &map, error);
+        if (status != KR_ERROR_INPUT)
+            KR_TRY(status == KR_OK ? KR_PUSH(arena, *maps, map, error) : status);
+    }
+    return KR_OK;
+}
+
+/* A built-in tone map wins a tie with a view, since it needs no config. */
+static double handicap_of(const kr_tone_map *map) {
+    return kr_tone_map_file(map) ? ROUNDING : 0;
+}
+
+static trial try_tone_map(const samples *list, kr_encoding encoding) {
+    trial tried = try_encoding(list, encoding);
+    tried.error += handicap_of(encoding.tone_map);
+    return tried;
+}
+
 /* The best encodings so far that change the tone map or the exposure, and that change both. */
 typedef struct leaders {
+    tone_maps maps; /* among which they are sought */
     trial one, both;
 } leaders;
 
@@ -144,16 +192,16 @@ static kr_status try_all(const kr_alignment *a, const kr_encoding *given, const 
     trial exposed = try_encoding(list, match_exposure(list, *given));
     exposed.error += ROUNDING; /* any exposure fits a flat picture, so a tone map wins a tie */
     keep_better(&best->one, exposed);
-    for (size_t i = 0; kr_tone_map_built_in(i) && given->black == given->white; i++) {
-        if (strcmp(kr_tone_map_built_in(i), kr_tone_map_name(given->tone_map)) == 0)
-            continue;
+    for (size_t i = 0; i < best->maps.count && given->black == given->white; i++) {
         kr_encoding other = *given;
-        KR_TRY(kr_tone_map_open(kr_tone_map_built_in(i), "", arena, &other.tone_map, error));
+        other.tone_map = best->maps.items[i];
+        if (strcmp(kr_tone_map_name(other.tone_map), kr_tone_map_name(given->tone_map)) == 0)
+            continue;
         KR_TRY(reduce_targets(a, other.tone_map, list, arena, error));
-        keep_better(&best->one, try_encoding(list, other));
+        keep_better(&best->one, try_tone_map(list, other));
         other = match_exposure(list, other);
         if (fabs(other.exposure - given->exposure) >= MIN_STOPS_FOR_BOTH)
-            keep_better(&best->both, try_encoding(list, other));
+            keep_better(&best->both, try_tone_map(list, other));
     }
     return KR_OK;
 }
@@ -161,7 +209,7 @@ static kr_status try_all(const kr_alignment *a, const kr_encoding *given, const 
 /* A screenshot that was resized before its tone map has its glints spread, and so looks brighter.
  * The box, a soft filter and a sharp one stand for all those that may have done it. */
 kr_status kr_search_display(const kr_alignment *a, kr_arena *arena, kr_encoding *found,
-                            double *share_left, kr_error *error) {
+                            double *share_left, bool *is_close, kr_error *error) {
     static const kr_resize_filter filters[] = {KR_RESIZE_BOX, KR_RESIZE_TRIANGLE,
                                                KR_RESIZE_LANCZOS3};
     int scene_index = a->sides[0].display ? 0 : 1;
@@ -170,7 +218,8 @@ kr_status kr_search_display(const kr_alignment *a, kr_arena *arena, kr_encoding 
     KR_TRY(gather(a, scene_index, arena, &list, error));
     encode_targets(&list);
     const trial as_given = try_encoding(&list, *given);
-    leaders best = {as_given, as_given};
+    leaders best = {.one = as_given, .both = as_given};
+    KR_TRY(open_tone_maps(arena, &best.maps, error));
     KR_TRY(try_all(a, given, &list, arena, &best, error));
     kr_alignment boxed = *a;
     boxed.reduction = KR_BOX_KERNEL;
@@ -183,6 +232,8 @@ kr_status kr_search_display(const kr_alignment *a, kr_arena *arena, kr_encoding 
     const trial *winner =
         best.both.error + ROUNDING < MAX_SHARE_FOR_BOTH * best.one.error ? &best.both : &best.one;
     *found = winner->encoding;
+    double most = MAX_SHARE_IF_RIGHT * (a->is_resampled ? 2 : 1) * mean_target(&list);
+    *is_close = winner->error - handicap_of(found->tone_map) <= fmax(most, ROUNDING);
     *share_left = winner->error / as_given.error;
     return KR_OK;
 }

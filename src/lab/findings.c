@@ -1,4 +1,5 @@
 /* A comparison as JSON (docs/validation.md), and as a table. */
+#include "base/decimal.h"
 #include "lab/comparison.h"
 #include "lab/gate/gate_text.h"
 
@@ -6,13 +7,49 @@
 
 enum { FORMAT_VERSION = 1 };
 
+/* Room for the sentence on an inconclusive comparison, which may name a channel. */
+enum { SENTENCE_SIZE = 2048 };
+
+/* An inconclusive comparison has not shown that a difference is only noise. */
+static kr_noise_verdict verdict_of(const kr_comparison *c, const kr_noise_floor *f) {
+    return c->is_inconclusive && f->verdict == KR_NOISE_WITHIN ? KR_NOISE_UNDECIDED : f->verdict;
+}
+
+static void print_inconclusive(const kr_comparison *c, FILE *stream) {
+    if (c->is_near_limit) {
+        kr_gate_print_worst(&c->gate, stream);
+        fputs(". That is too near the limit to tell", stream);
+    } else {
+        fprintf(stream, "there is too much noise to detect a change of %g%%", 100 * c->sensitivity);
+    }
+    if (c->max_samples)
+        fprintf(stream,
+                " within the budget of %" PRId64
+                " samples; give the golden more samples, or the test a larger budget",
+                c->max_samples);
+}
+
+static cJSON *describe_inconclusive(const kr_comparison *c) {
+    char sentence[SENTENCE_SIZE] = "";
+    FILE *stream = fmemopen(sentence, sizeof sentence - 1, "w");
+    if (!stream)
+        return NULL;
+    locale_t callers = kr_decimal_begin();
+    print_inconclusive(c, stream);
+    kr_decimal_end(callers);
+    fclose(stream);
+    return cJSON_CreateString(sentence);
+}
+
 /* cJSON writes null for what is not finite. */
-static void put_floor(kr_builder *b, cJSON *object, const kr_noise_floor *f) {
+static void put_floor(const kr_comparison *c, kr_builder *b, cJSON *object,
+                      const kr_noise_floor *f) {
     cJSON *floor =
         kr_put(b, object, "noise_floor", f->is_known ? cJSON_CreateObject() : cJSON_CreateNull());
-    bool is_decided = f->verdict == KR_NOISE_WITHIN || f->verdict == KR_NOISE_BEYOND;
+    kr_noise_verdict verdict = verdict_of(c, f);
+    bool is_decided = verdict == KR_NOISE_WITHIN || verdict == KR_NOISE_BEYOND;
     kr_put(b, object, "within_noise",
-           is_decided ? cJSON_CreateBool(f->verdict == KR_NOISE_WITHIN) : cJSON_CreateNull());
+           is_decided ? cJSON_CreateBool(verdict == KR_NOISE_WITHIN) : cJSON_CreateNull());
     if (!f->is_known)
         return;
     kr_put_number(b, floor, "flip", f->flip);
@@ -22,7 +59,8 @@ static void put_floor(kr_builder *b, cJSON *object, const kr_noise_floor *f) {
     kr_put(b, floor, "mean_ratio", cJSON_CreateDoubleArray(f->mean_ratio, 3));
 }
 
-static void put_measures(kr_builder *b, cJSON *object, const kr_compared_layer *layer) {
+static void put_measures(const kr_comparison *c, kr_builder *b, cJSON *object,
+                         const kr_compared_layer *layer) {
     const kr_measures *m = &layer->measures;
     kr_put_number(b, object, "flip", kr_main_flip(m));
     kr_put_number(b, object, "ldr_flip", m->ldr_flip);
@@ -34,7 +72,7 @@ static void put_measures(kr_builder *b, cJSON *object, const kr_compared_layer *
     kr_put(b, object, "mean_ratio", cJSON_CreateDoubleArray(ratios, 3));
     kr_put(b, object, "reference_mean", cJSON_CreateDoubleArray(m->reference_mean, 3));
     kr_put(b, object, "test_mean", cJSON_CreateDoubleArray(m->test_mean, 3));
-    put_floor(b, object, &layer->floor);
+    put_floor(c, b, object, &layer->floor);
 }
 
 void kr_comparison_to_json(const kr_comparison *c, kr_builder *b, cJSON *object) {
@@ -46,14 +84,17 @@ void kr_comparison_to_json(const kr_comparison *c, kr_builder *b, cJSON *object)
                   c->failures.count    ? "failed"
                   : c->is_inconclusive ? "inconclusive"
                                        : "passed");
+    kr_put(b, object, "inconclusive",
+           c->is_inconclusive ? describe_inconclusive(c) : cJSON_CreateNull());
     kr_put_number(b, object, "width", layers->pair.test.width);
     kr_put_number(b, object, "height", layers->pair.test.height);
     kr_put(b, object, "hdr", cJSON_CreateBool(c->viewing.is_hdr));
-    put_measures(b, object, layers);
+    put_measures(c, b, object, layers);
     kr_put(b, object, "shared_seed", cJSON_CreateBool(c->shares_seed));
     cJSON *by_name = kr_put(b, object, "layers", cJSON_CreateObject());
     for (size_t i = 1; i < c->layers.count; i++)
-        put_measures(b, kr_put(b, by_name, layers[i].pair.name, cJSON_CreateObject()), &layers[i]);
+        put_measures(c, b, kr_put(b, by_name, layers[i].pair.name, cJSON_CreateObject()),
+                     &layers[i]);
     if (c->has_gate)
         kr_gate_to_json(&c->gate, b, kr_put(b, object, "gate", cJSON_CreateObject()));
     cJSON *hints = kr_put(b, object, "hints", cJSON_CreateArray());
@@ -77,7 +118,7 @@ static void print_cell(FILE *stream, const char *format, double value) {
     fprintf(stream, " %9s", text);
 }
 
-static void print_floor(FILE *stream, const kr_noise_floor *f) {
+static void print_floor(FILE *stream, const kr_noise_floor *f, kr_noise_verdict verdict) {
     fprintf(stream, "%-15s", "  noise floor");
     print_cell(stream, "%.4f", f->flip);
     print_cell(stream, "%.3g", f->rmse);
@@ -85,11 +126,12 @@ static void print_floor(FILE *stream, const kr_noise_floor *f) {
     print_cell(stream, "%.4f", f->ssim);
     for (int c = 0; c < 3; c++)
         print_cell(stream, "+-%.4f", f->mean_ratio[c]);
-    fputs(f->verdict == KR_NOISE_WITHIN ? "  within noise\n" : "\n", stream);
+    fputs(verdict == KR_NOISE_WITHIN ? "  within noise\n" : "\n", stream);
 }
 
+/* NULL if the floor has nothing to add to what the gate says. */
 static const char *describe_verdict(const kr_comparison *c) {
-    switch (c->layers.items[0].floor.verdict) {
+    switch (verdict_of(c, &c->layers.items[0].floor)) {
     case KR_NOISE_WITHIN: /* alpha has no floor */
         return c->has_alpha && c->layers.items[1].measures.rmse > 0
                    ? "In colour, the difference is within the noise floor."
@@ -104,13 +146,15 @@ static const char *describe_verdict(const kr_comparison *c) {
     case KR_NOISE_UNDECIDED:
         break;
     }
+    if (c->has_gate)
+        return c->shares_seed ? "The two renders have one seed, so they share noise." : NULL;
     return c->shares_seed ? "The two renders have one seed, so they share noise, and a difference "
                             "under the floor may be real. Render one with another --seed."
                           : "The difference may be noise. To tell, give both renders a variance "
                             "layer with --set film.aovs=variance.";
 }
 
-static void print_row(FILE *stream, const kr_compared_layer *layer) {
+static void print_row(FILE *stream, const kr_compared_layer *layer, kr_noise_verdict verdict) {
     const kr_measures *m = &layer->measures;
     if (layer->pair.name && m->rmse == 0 &&
         m->reference_mean[0] + m->reference_mean[1] + m->reference_mean[2] == 0)
@@ -124,23 +168,7 @@ static void print_row(FILE *stream, const kr_compared_layer *layer) {
         print_cell(stream, "%.4f", kr_mean_ratio(m, c));
     fputc('\n', stream);
     if (layer->floor.is_known)
-        print_floor(stream, &layer->floor);
-}
-
-static void print_inconclusive(const kr_comparison *c, FILE *stream) {
-    fputs("INCONCLUSIVE: ", stream);
-    if (c->is_near_limit) {
-        kr_gate_print_worst(&c->gate, stream);
-        fputs(". That is too near the limit to tell", stream);
-    } else {
-        fprintf(stream, "there is too much noise to detect a change of %g%%", 100 * c->sensitivity);
-    }
-    if (c->max_samples)
-        fprintf(stream,
-                " within the budget of %" PRId64
-                " samples; give the golden more samples, or the test a larger budget",
-                c->max_samples);
-    fputc('\n', stream);
+        print_floor(stream, &layer->floor, verdict);
 }
 
 static void print_changes(const kr_changes *changes, FILE *stream) {
@@ -168,8 +196,8 @@ void kr_comparison_print(const kr_comparison *c, FILE *stream) {
             c->viewing.is_hdr ? "HDR-FLIP" : "LDR-FLIP", "RMSE", "relMSE", "SSIM",
             "mean ratio: R, G, B");
     for (size_t i = 0; i < c->layers.count; i++)
-        print_row(stream, &c->layers.items[i]);
-    if (c->layers.items[0].floor.is_known)
+        print_row(stream, &c->layers.items[i], verdict_of(c, &c->layers.items[i].floor));
+    if (c->layers.items[0].floor.is_known && describe_verdict(c))
         fprintf(stream, "%s\n", describe_verdict(c));
     for (size_t i = 0; i < c->notes.count; i++)
         fprintf(stream, "%s\n", c->notes.items[i]);
@@ -184,8 +212,11 @@ void kr_comparison_print(const kr_comparison *c, FILE *stream) {
     }
     for (size_t i = 0; i < c->failures.count; i++)
         fprintf(stream, "FAILED: %s\n", c->failures.items[i]);
-    if (c->is_inconclusive)
+    if (c->is_inconclusive) {
+        fputs("INCONCLUSIVE: ", stream);
         print_inconclusive(c, stream);
+        fputc('\n', stream);
+    }
     if (c->failures.count || c->is_near_limit)
         print_changes(&c->changes, stream);
 }

@@ -3,6 +3,9 @@
 #include "lab/comparison.h"
 #include "lab/display_search.h"
 
+#include <ctype.h>
+#include <string.h>
+
 /* A mistake is named if the difference is above the first share of the picture's brightness, and
  * undoing it leaves less than the second share of the difference. */
 #define MIN_DIFFERENCE 0.01
@@ -90,21 +93,41 @@ static void try_mistakes(search *s, double whole, bool is_displayed) {
     }
 }
 
+/* A name as one word of a shell's command. NULL if memory runs out. */
+static const char *quote_for_shell(kr_arena *arena, const char *name) {
+    bool is_plain = true;
+    for (const char *c = name; *c; c++)
+        is_plain &= isalnum((unsigned char)*c) || strchr("/._-", *c);
+    if (is_plain)
+        return name;
+    const char *start = "'";
+    for (const char *quote; start && (quote = strchr(name, '\'')); name = quote + 1)
+        start = kr_arena_format(arena, "%s%.*s'\\''", start, (int)(quote - name), name);
+    return start ? kr_arena_format(arena, "%s%s'", start, name) : NULL;
+}
+
 /* `found` is how the side numbered `shown` must be displayed to match the screenshot. */
-static const char *describe_display(kr_comparison *c, const kr_encoding *found, int shown) {
+static const char *describe_display(kr_comparison *c, const kr_encoding *found, bool is_close,
+                                    int shown) {
     const kr_encoding *given = &c->viewing.encoding;
     const char *shot = shown ? "reference" : "test", *name = kr_tone_map_name(found->tone_map);
     double stops = found->exposure - given->exposure, test_stops = shown ? -stops : stops;
     double option = round(100 * (found->exposure - found->ev100_stops)) / 100 + 0.0;
+    const char *word = quote_for_shell(&c->arena, name);
+    const char *look = is_close ? "looks tone-mapped with"
+                                : "fits no known tone map closely, and may have a look or a curve "
+                                  "of its own. It is nearest to";
+    if (!word)
+        return NULL;
     if (stops == 0)
-        return kr_arena_format(&c->arena, "The %s looks tone-mapped with %s: give --tone-map %s.",
-                               shot, name, name);
+        return kr_arena_format(&c->arena, "The %s %s %s: give --tone-map %s.", shot, look, name,
+                               word);
     if (found->tone_map != given->tone_map)
         return kr_arena_format(&c->arena,
-                               "The %s looks tone-mapped with %s, and %.2f stops %s: give "
+                               "The %s %s %s, and %.2f stops %s: give "
                                "--tone-map %s --exposure %g, or check the lights' units.",
-                               shot, name, fabs(stops), stops > 0 ? "brighter" : "darker", name,
-                               option);
+                               shot, look, name, fabs(stops), stops > 0 ? "brighter" : "darker",
+                               word, option);
     if (fabs(fabs(stops) - log2(KR_PI_DOUBLE)) < PI_TOLERANCE)
         return HINTS[test_stops > 0 ? PI_MORE : PI_LESS];
     return kr_arena_format(&c->arena,
@@ -119,13 +142,15 @@ static kr_status try_display(search *s) {
         return KR_OK; /* that explains the difference */
     kr_encoding found;
     double share_left = 1;
-    KR_TRY(kr_search_display(a, &s->scratch, &found, &share_left, s->error));
+    bool is_close = false;
+    KR_TRY(kr_search_display(a, &s->scratch, &found, &share_left, &is_close, s->error));
     const kr_encoding *given = &s->comparison->viewing.encoding;
     bool is_slight =
         found.tone_map == given->tone_map && fabs(found.exposure - given->exposure) < MIN_STOPS;
     if (is_slight || !(share_left * s->given < s->least))
         return KR_OK;
-    s->comparison->hint = describe_display(s->comparison, &found, a->sides[0].display ? 0 : 1);
+    s->comparison->hint =
+        describe_display(s->comparison, &found, is_close, a->sides[0].display ? 0 : 1);
     return s->comparison->hint ? KR_OK : kr_fail_memory(s->error);
 }
 

@@ -88,10 +88,19 @@ static kr_status measure_looks(const kr_pair *pair, const kr_viewing *viewing, k
     return KR_OK;
 }
 
+static bool has_negative_value(const kr_plane *plane) {
+    for (size_t i = 0; i < kr_plane_area(plane); i++)
+        if (kr_min3(plane->pixels[i]) < 0)
+            return true;
+    return false;
+}
+
 kr_status kr_measure(const kr_pair *pair, const kr_viewing *viewing, kr_measures *m,
                      kr_error *error) {
     *m = (kr_measures){NAN, NAN, NAN, .flips = m->flips};
     measure_values(pair, m);
+    m->is_signed =
+        pair->is_data && (has_negative_value(&pair->reference) || has_negative_value(&pair->test));
     if (pair->is_data)
         return KR_OK;
     if (m->rmse == 0) {

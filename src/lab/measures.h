@@ -22,16 +22,17 @@ typedef struct kr_measures {
     double ldr_flip, hdr_flip, ssim;
     double rmse, relmse;
     double reference_mean[3], test_mean[3];
-    float *flips; /* the caller's room for each pixel's: HDR's, if that applies */
+    bool is_signed; /* it is data with negative values, whose means may cancel to nothing */
+    float *flips;   /* the caller's room for each pixel's: HDR's, if that applies */
 } kr_measures;
 
 kr_status kr_measure(const kr_pair *pair, const kr_viewing *viewing, kr_measures *measures,
                      kr_error *error);
 
-/* 1 if both are black. */
+/* 1 if both are black, and NaN for signed data. */
 static inline double kr_mean_ratio(const kr_measures *m, int channel) {
     double reference = m->reference_mean[channel], test = m->test_mean[channel];
-    return reference == test ? 1 : test / reference;
+    return m->is_signed ? NAN : reference == test ? 1 : test / reference;
 }
 
 /* HDR-FLIP where that applies, and otherwise LDR-FLIP. */

@@ -8,6 +8,8 @@
  * wherever it is no larger than the variances allow. */
 #include "lab/noise_floor.h"
 
+#include "image/color.h"
+#include "image/texture.h"
 #include "lab/noise_model.h"
 #include "lab/same_size.h"
 #include "math/random.h"
@@ -44,6 +46,9 @@ enum { ENOUGH_PIXELS = 1 << 15, MAX_DRAWS = 4 };
 /* SSIM takes the difference of such floats, and is good to about this. */
 #define SSIM_ROUNDING 1e-4
 
+/* The largest code of a screenshot of bytes. */
+#define MAX_CODE 255.0F
+
 /* A floor being found. Its planes are linear and unmasked. They cover the shared window, or
  * the whole of a render that is resized as the screenshot was. */
 typedef struct simulation {
@@ -54,6 +59,7 @@ typedef struct simulation {
     kr_noise_model difference_model;
     int base;           /* the side that the stand-in is made from */
     bool is_borrowed;   /* one side has taken the variances of the other */
+    bool is_dithered;   /* the screenshot is taken to have been dithered before it was rounded */
     kr_picture scratch; /* RGBA, through which a plane is displayed and masked */
     kr_arena arena;
     kr_error *error;
@@ -209,8 +215,28 @@ static kr_status draw_stand_in(const simulation *s, int draw, kr_arena *arena, k
     return KR_OK;
 }
 
-/* Treats a plane as the comparison treats the base's picture. */
-static kr_status present(const simulation *s, const kr_plane *linear, kr_arena *arena,
+/* Whether the stand-in is for a screenshot of bytes. */
+static bool is_rounded(const simulation *s) {
+    const kr_texture *stored = s->pair->alignment->sides[1 - s->base].unscaled->straight;
+    return stored && stored->largest_code == (int)MAX_CODE;
+}
+
+/* Rounds displayed light to bytes. Dither has the usual triangular distribution, of one code either
+ * way, and is the same in R, G and B. */
+static void round_to_bytes(const simulation *s, const kr_plane *shown) {
+    kr_random random = kr_random_stream(0, 0);
+    for (size_t i = 0; i < kr_plane_area(shown); i++) {
+        kr_float4 *pixel = &shown->pixels[i], u = kr_random_next4(&random);
+        float dither = s->is_dithered ? u[0] - u[1] : 0;
+        for (int c = 0; c < 3 && (*pixel)[3] > 0; c++) {
+            float code = rintf(kr_srgb_encode((*pixel)[c]) * MAX_CODE + dither);
+            (*pixel)[c] = kr_srgb_decode(kr_clamp(code / MAX_CODE, 0, 1));
+        }
+    }
+}
+
+/* Treats a plane as the comparison treats the base's picture, and then rounds it if `rounds`. */
+static kr_status present(const simulation *s, const kr_plane *linear, bool rounds, kr_arena *arena,
                          kr_plane *shown) {
     for (size_t i = 0; i < kr_plane_area(linear); i++)
         memcpy(&s->scratch.pixels[4 * i], &linear->pixels[i], 3 * sizeof(float));
@@ -220,30 +246,50 @@ static kr_status present(const simulation *s, const kr_plane *linear, kr_arena *
         KR_TRY(kr_alignment_resize(s->pair->alignment, s->base, &s->scratch, arena, &side.resized,
                                    s->error));
     KR_TRY(kr_alignment_read(s->pair->alignment, &side, KR_COLOR_CHANNELS, arena, shown, s->error));
+    if (rounds)
+        round_to_bytes(s, shown);
     return s->pair->block > 1 ? kr_plane_reduce(shown, s->pair->block, arena, shown, s->error)
                               : KR_OK;
 }
 
-/* Pixels have independent noise, so the variance of a mean follows from their own differences. */
-static void add_mean_variances(const kr_pair *pair, double variances[3]) {
-    double squares[3] = {0}, weights = 0;
+/* Pixels have independent noise, so the variance of a mean follows from their own differences. But
+ * a flat area is rounded all one way, which moves the mean as a whole. */
+static void add_mean_variances(const kr_pair *pair, bool has_rounding, double variances[3]) {
+    double sums[3] = {0}, squares[3] = {0}, weights = 0;
     for (size_t i = 0; i < kr_plane_area(&pair->reference); i++) {
         kr_float4 difference = pair->test.pixels[i] - pair->reference.pixels[i];
         double weight = pair->reference.pixels[i][3];
         weights += weight;
-        for (int c = 0; c < 3; c++)
+        for (int c = 0; c < 3; c++) {
+            sums[c] += weight * difference[c];
             squares[c] += weight * weight * difference[c] * difference[c];
+        }
     }
     for (int c = 0; c < 3; c++)
-        variances[c] += squares[c] / (weights * weights);
+        variances[c] +=
+            fmax(squares[c], has_rounding ? sums[c] * sums[c] : 0) / (weights * weights);
 }
 
-/* Adds one draw's measures to `sums`, with the RMSE and the means' deviations squared. */
+/* The number of pixels that noise has changed, by their weights, and at least 1. The measures rest
+ * on these alone, such as the few at the edge of a lamp. */
+static double count_noisy(const kr_pair *pair) {
+    double sum = 0, squares = 0;
+    for (size_t i = 0; i < kr_plane_area(&pair->reference); i++) {
+        kr_float4 own = pair->reference.pixels[i];
+        double weight = kr_sum3(kr_abs4(pair->test.pixels[i] - own)) > 0 ? own[3] : 0;
+        sum += weight;
+        squares += weight * weight;
+    }
+    return squares > 0 ? sum * sum / squares : 1;
+}
+
+/* Adds one draw's measures to `sums`, with the RMSE and the means' deviations squared. Sets
+ * `noisy_count` to that draw's. */
 static kr_status add_draw(const simulation *s, const kr_plane *shown_base, int draw,
-                          kr_arena *arena, kr_noise_floor *sums) {
+                          kr_arena *arena, kr_noise_floor *sums, double *noisy_count) {
     kr_plane stand_in;
     KR_TRY(draw_stand_in(s, draw, arena, &stand_in));
-    KR_TRY(present(s, &stand_in, arena, &stand_in));
+    KR_TRY(present(s, &stand_in, is_rounded(s), arena, &stand_in));
     const kr_pair pair = {.reference = s->base == 0 ? *shown_base : stand_in,
                           .test = s->base == 0 ? stand_in : *shown_base};
     kr_measures m = {0};
@@ -253,7 +299,8 @@ static kr_status add_draw(const simulation *s, const kr_plane *shown_base, int d
     sums->rmse += m.rmse * m.rmse;
     sums->relmse += m.relmse;
     sums->ssim += m.ssim;
-    add_mean_variances(&pair, sums->mean_ratio);
+    add_mean_variances(&pair, is_rounded(s), sums->mean_ratio);
+    *noisy_count = count_noisy(&pair);
     return KR_OK;
 }
 
@@ -267,16 +314,6 @@ static kr_status prepare_scratch(simulation *s) {
     for (size_t i = 0; i < kr_plane_area(&alphas); i++)
         alphas.pixels[i][3] = alphas.pixels[i][0];
     return KR_OK;
-}
-
-/* The number of pixels that the measures are taken over, by their weights. */
-static double count_measured(const kr_plane *shown) {
-    double sum = 0, squares = 0;
-    for (size_t i = 0; i < kr_plane_area(shown); i++) {
-        sum += shown->pixels[i][3];
-        squares += (double)shown->pixels[i][3] * shown->pixels[i][3];
-    }
-    return sum * sum / squares;
 }
 
 /* The loss of SSIM goes as the square of the noise. So does the relative MSE, which a few dark
@@ -306,22 +343,17 @@ static kr_noise_verdict judge(const simulation *s, const kr_noise_floor *f, cons
                                                                        : KR_NOISE_BEYOND;
 }
 
-static kr_status simulate(simulation *s, const kr_measures *measures, kr_noise_floor *f) {
-    for (int side = 0; side < 2; side++)
-        KR_TRY(read_side(s, side));
-    if (total_variance(s, 0) + total_variance(s, 1) == 0) /* as in most lobes of most scenes */
-        s->sides[0].variances = s->sides[1].variances = (kr_plane){0};
-    KR_TRY(make_models(s));
+/* `base` is the base's plane as the comparison has it. */
+static kr_status draw_floor(const simulation *s, const kr_plane *base, const kr_measures *measures,
+                            kr_noise_floor *f) {
+    *f = (kr_noise_floor){0};
+    double noisy_count = 1;
     const double totals[] = {total_variance(s, 0), total_variance(s, 1)};
-    s->base = s->sides[0].values.pixels ? 0 : 1;
-    kr_plane base;
-    KR_TRY(prepare_scratch(s));
-    KR_TRY(present(s, &s->sides[s->base].values, &s->arena, &base));
     int draws = (int)fmin(fmax(ENOUGH_PIXELS / (double)kr_plane_area(&s->sides[s->base].values), 1),
                           MAX_DRAWS);
     for (int draw = 0; draw < draws; draw++) {
         kr_arena scratch = {0};
-        kr_status status = add_draw(s, &base, draw, &scratch, f);
+        kr_status status = add_draw(s, base, draw, &scratch, f, &noisy_count);
         kr_arena_free(&scratch);
         KR_TRY(status);
     }
@@ -334,7 +366,28 @@ static kr_status simulate(simulation *s, const kr_measures *measures, kr_noise_f
         if (f->mean_ratio[c] > 0)
             f->mean_ratio[c] = sqrt(f->mean_ratio[c] / draws) / fabs(measures->reference_mean[c]);
     f->reference_share = totals[0] > 0 ? totals[0] / (totals[0] + totals[1]) : 0;
-    f->verdict = judge(s, f, measures, count_measured(&base));
+    f->verdict = judge(s, f, measures, noisy_count);
+    return KR_OK;
+}
+
+static kr_status simulate(simulation *s, const kr_measures *measures, kr_noise_floor *f) {
+    for (int side = 0; side < 2; side++)
+        KR_TRY(read_side(s, side));
+    if (total_variance(s, 0) + total_variance(s, 1) == 0) /* as in most lobes of most scenes */
+        s->sides[0].variances = s->sides[1].variances = (kr_plane){0};
+    KR_TRY(make_models(s));
+    s->base = s->sides[0].values.pixels ? 0 : 1;
+    kr_plane base;
+    KR_TRY(prepare_scratch(s));
+    KR_TRY(present(s, &s->sides[s->base].values, false, &s->arena, &base));
+    KR_TRY(draw_floor(s, &base, measures, f));
+    if (!is_rounded(s) || f->verdict == KR_NOISE_WITHIN)
+        return KR_OK;
+    kr_noise_floor dithered;
+    s->is_dithered = true;
+    KR_TRY(draw_floor(s, &base, measures, &dithered));
+    if (dithered.verdict == KR_NOISE_WITHIN)
+        *f = dithered;
     return KR_OK;
 }
 

@@ -1,4 +1,6 @@
 /* The noise floors of kr_compare, against renders that differ only in their seeds. */
+#include "image/color.h"
+#include "support/comparing.h"
 #include "support/rendering.h"
 
 #include <keratin/batch.h>
@@ -323,4 +325,50 @@ Test(noise_floor, does_not_blame_a_render_at_another_size_for_its_resampling) {
         cr_expect_not(cJSON_IsFalse(verdict_of(result)), "at %d pixels", side);
         cr_expect(cJSON_IsFalse(cJSON_GetObjectItem(result, "shared_seed")));
     }
+}
+
+Test(noise_floor, includes_the_rounding_and_dither_of_a_screenshot) {
+    const char *settings = VARIANCE "film.width=24; film.height=24; film.exposure=-3; ";
+    const kr_image *render = take(MATTE, settings, 256, 1);
+    const cJSON *result = compare(render, saved_as(render, "own.png"));
+    cr_expect(cJSON_IsTrue(verdict_of(result)), "rounded");
+    expect_near(number_in(floor_of(result), "rmse") / number_in(result, "rmse"), 1, 0.25, "RMSE");
+
+    static float dithered[24 * 24][3];
+    kr_random random = kr_random_stream(7, 0);
+    for (ptrdiff_t i = 0; i < 24L * 24; i++) {
+        float dither = (uniform(&random, 0, 1) - uniform(&random, 0, 1)) / 255;
+        const float *light = kr_image_pixels(render) + i * kr_image_channel_count(render);
+        for (int c = 0; c < 3; c++)
+            dithered[i][c] = kr_srgb_decode(fmaxf(kr_srgb_encode(light[c] / 8) + dither, 0));
+    }
+    kr_image *shot = NULL;
+    write_exr("dithered.exr", 24, 24, &dithered[0][0]);
+    assert_ok(kr_image_read("dithered.exr", &shot, &error));
+    cr_expect(cJSON_IsTrue(verdict_of(compare(render, saved_as(keep(shot), "dithered.png")))));
+    assert_ok(kr_image_set(shot, "exposure", "0.15", &error));
+    cr_expect(cJSON_IsFalse(verdict_of(compare(render, saved_as(shot, "brighter.png")))));
+}
+
+Test(noise_floor, allows_for_chance_where_few_pixels_have_noise) {
+    const char *lamp =
+        json("{%s, 'materials': {'m': {'type': 'openpbr', 'emission_luminance': 20}}, "
+             "'objects': {'lamp': {'type': 'sphere', 'radius': 0.08, 'material': 'm'}}}",
+             front_view(2, 48, 8));
+    const kr_image *reference = take(lamp, VARIANCE, 8, 0);
+    for (int seed = 1; seed <= 6; seed++)
+        cr_expect(cJSON_IsTrue(verdict_of(compare(reference, take(lamp, VARIANCE, 8, seed)))),
+                  "seed %d", seed);
+}
+
+Test(noise_floor, is_not_called_the_cause_when_the_gate_is_inconclusive) {
+    const kr_image *renders[] = {take(MATTE, VARIANCE, 16, 1), take(MATTE, VARIANCE, 16, 2)};
+    assert_ok(kr_image_write(renders[0], "a.exr", &error));
+    assert_ok(kr_image_write(renders[1], "b.exr", &error));
+    const cJSON *result = compare_files("a.exr", "b.exr", "gate=noise sensitivity=0.0001");
+    cr_expect(cJSON_IsNull(verdict_of(result)));
+    expect_contains(cJSON_GetObjectItem(result, "inconclusive")->valuestring, "change of 0.01%");
+    const kr_image *same_seed = take(MATTE, VARIANCE, 32, 1);
+    cr_expect_null(
+        strstr(compare_as_text(renders[0], same_seed, "gate", "noise", false, 1), "--seed"));
 }

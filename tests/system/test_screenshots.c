@@ -366,3 +366,39 @@ Test(screenshots, a_render_at_twice_the_size_matches_whatever_the_pixel_filters)
         cr_expect(light < 0.012 && flip < 0.02, "pair %zu: RMSE %g, FLIP %g", i, light, flip);
     }
 }
+
+Test(screenshots, hints_try_the_users_views_and_call_a_near_match_near) {
+    write_text("config.ocio",
+               "ocio_profile_version: 2\nroles: {default: linear, scene_linear: linear}\n"
+               "displays:\n  TV:\n    - !<View> {name: Filmic, colorspace: linear}\n"
+               "    - !<View> {name: Jo's look, colorspace: look}\n"
+               "colorspaces:\n  - !<ColorSpace> {name: linear}\n"
+               "  - !<ColorSpace>\n    name: look\n    from_scene_reference: "
+               "!<ExponentTransform> {value: [0.2, 0.3, 0.6, 1]}\n");
+    setenv("OCIO", "config.ocio", 1);
+    save("reference.exr", grainy_ramp(), "none", 0);
+    save("shot.png", grainy_ramp(), "Jo's look", 0);
+    const cJSON *result = compare_files("reference.exr", "shot.png", "tone_map=Filmic");
+    expect_contains(sentences(result, "hints"),
+                    "looks tone-mapped with TV/Jo's look: give --tone-map 'TV/Jo'\\''s look'.");
+    expect_contains(sentences(result, "notes"), "name it as TV/Filmic");
+    unsetenv("OCIO");
+    kr_picture tinted = grainy_ramp();
+    for (size_t i = 0; i < kr_window_area(&tinted.window); i++)
+        tinted.pixels[4 * i + 1] *= 1.15F;
+    save("shot.png", tinted, "aces", 0);
+    expect_contains(sentences(compare_files("reference.exr", "shot.png", ""), "hints"),
+                    "It is nearest to");
+}
+
+Test(screenshots, signed_data_has_no_mean_ratio) {
+    render_fur("a.exr", "");
+    cJSON *result = compare_files("a.exr", "a.exr", "");
+    const cJSON *layers = cJSON_GetObjectItem(result, "layers");
+    cr_expect(cJSON_IsNull(
+        cJSON_GetObjectItem(cJSON_GetObjectItem(layers, "normal"), "mean_ratio")->child));
+    cr_expect(cJSON_IsNumber(
+        cJSON_GetObjectItem(cJSON_GetObjectItem(layers, "hair_coverage"), "mean_ratio")->child));
+    expect_refusal(try_compare_files("a.exr", "a.exr", "layer=normal max_mean_error=0.1", &result),
+                   "cannot be limited");
+}

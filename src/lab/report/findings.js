@@ -29,7 +29,7 @@ function addMeasures(row, measures) {
     if (floors && floors[key] !== null) add(cell, "span", "floor " + formatNumber(floors[key]), "floor");
   }
   const cell = add(row, "td"), ratio = value => value === null || value >= 100 ? formatNumber(value) : value.toFixed(3);
-  add(cell, "span", measures.mean_ratio.map(ratio).join(", "), "value");
+  add(cell, "span", measures.mean_ratio.every(value => value === null) ? "–" : measures.mean_ratio.map(ratio).join(", "), "value");
   if (floors) add(cell, "span", "± " + formatNumber(Math.max(...floors.mean_ratio), 1), "floor");
 }
 
@@ -75,7 +75,8 @@ function showLayers(comparison, layers, choose) {
   fillTable(byId("layers"), "Layer", ["Reference's light", "Test's light"], layers.map(({name, is_data: isData}, i) => {
     const measures = name === null ? comparison : comparison.layers[name];
     const hasFailed = failedSquares(comparison).some(square => square.layer === name);
-    const share = mean => isData || !light ? "–" : (100 * total(mean) / light).toFixed(1) + "%";
+    const isLight = !isData && name !== "albedo";
+    const share = mean => !isLight || !light ? "–" : (100 * total(mean) / light).toFixed(1) + "%";
     add(menu, "option", (name ?? "picture") + (hasFailed ? " (failed)" : ""));
     return {name: name ?? "picture", measures, choose: () => choose(i),
             addBadges(cell) {
@@ -94,12 +95,11 @@ function showNotes(comparison) {
   };
   notes.replaceChildren();
   addAll(comparison.failures, "Failed", "failure");
-  if (comparison.verdict === "inconclusive")
-    addAll(["No difference was found, but the pictures are too noisy to rule one out."], "Inconclusive", "hint");
+  addAll(comparison.inconclusive ? [comparison.inconclusive] : [], "Inconclusive", "hint");
   // The cards list the keys that differ in any case; these sentences name assets too.
   addAll(comparison.passed ? [] : comparison.changes, "Changed", "change");
   addAll(comparison.hints, "Hint", "hint");
-  const sharesNoise = comparison.shared_seed && comparison.noise_floor && !gate;
+  const sharesNoise = comparison.shared_seed && comparison.noise_floor && !comparison.within_noise;
   addAll([...comparison.notes, ...sharesNoise ? [SHARED_SEED_NOTE] : []], "Notes", "");
   if (gate && !gate.identical)
     addAll([`It would detect a change of ${formatPercent(gate.smallest_bias)} overall, ` +
