@@ -101,10 +101,11 @@ static const char *skip_folder(const char *folder, const char *path) {
 /* An absolute path may lead into the working folder as it is written, or through a link. */
 static kr_status find_relative_path(kr_tone_map *map, kr_error *error) {
     char folder[PATH_MAX], real[PATH_MAX];
-    const char *path = kr_path_is_absolute(map->file) ? NULL : map->file;
-    if (!path && realpath(".", folder) && !(path = skip_folder(folder, map->file)) &&
-        realpath(map->file, real))
-        path = skip_folder(folder, real);
+    const char *path = map->file;
+    if (kr_path_is_absolute(path)) {
+        const char *inside = realpath(".", folder) ? skip_folder(folder, path) : "";
+        path = !inside && realpath(path, real) ? skip_folder(folder, real) : inside;
+    }
     map->relative_path = kr_arena_format(&map->arena, "%s", path ? path + strspn(path, "/") : "");
     return map->relative_path ? KR_OK : kr_fail_memory(error);
 }
