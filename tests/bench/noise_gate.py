@@ -1,6 +1,6 @@
 """Measure what `keratin test` catches, and how often it fails a scene that has not changed.
 
-Tests start with 64 samples, and goldens with 256. Every golden and every test has a seed of its own.
+Tests start with 64 samples, and goldens with 256. Each golden and test has a seed of its own.
 """
 
 import argparse
