@@ -20,7 +20,7 @@ refused() {
     fi
 }
 
-render=(render "$scene" --set film.width=96 --set film.height=96 --samples 1)
+render=(render "$scene" --set film.width=96 --set film.height=96 --set film.aovs=null --samples 1)
 "$program" "${render[@]}" --quiet -o a.exr -o a.png --checkpoint saved
 "$program" "${render[@]}" --quiet -o ../part.exr --part 1/1
 
