@@ -9,7 +9,7 @@
 typedef struct kr_snapshot_side {
     /* The file's own linear values, at its own resolution. */
     kr_packed_plane values;
-    /* Only if the pictures are compared as displayed: the display's linear light, likewise. */
+    /* Only if they are compared as displayed: the display's linear light, at that resolution. */
     kr_packed_plane displayed;
     /* Only if it was filtered to match a picture of another size: what was compared. */
     kr_packed_plane resampled;
