@@ -62,9 +62,8 @@ static int64_t budget_of(const golden_run *r, int64_t by_default) {
 }
 
 static kr_status render(golden_run *r, kr_error *error) {
-    KR_TRY(kr_renderer_render(r->renderer, &r->image, error));
-    r->samples = strtoll(kr_attribute_text(&r->image->picture, "keratin:samples_asked"), NULL, 10);
-    return KR_OK;
+    r->samples = kr_renderer_samples(r->renderer);
+    return kr_renderer_render(r->renderer, &r->image, error);
 }
 
 /* The gate needs the variance and the samples, and cannot judge a denoised picture. */
@@ -108,6 +107,7 @@ static int64_t samples_to_reach(int64_t samples, double figure, double target) {
 static kr_status sharpen(golden_run *r, kr_error *error) {
     const int64_t budget = budget_of(r, BUDGET_OVER_ASKED * r->samples);
     const double target = r->keys.sensitivity;
+    r->keys.other_layers = false; /* only the gate's figures are read */
     for (;;) {
         KR_TRY(kr_compare_by_keys(r->image, r->image, "", &r->keys, &r->options, &r->comparison,
                                   error));

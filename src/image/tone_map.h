@@ -9,7 +9,7 @@
 /* A tone map that is ready to apply, from any thread. NULL stands for `none`, which clips. */
 typedef struct kr_tone_map kr_tone_map;
 
-/* The name of a built-in tone map, or NULL past the last. The first is "none". */
+/* The name of a built-in tone map, or NULL past the last. The index 0 gives "none". */
 const char *kr_tone_map_built_in(size_t index);
 
 /* Lists the views of the default display of the config that $OCIO names, as "DISPLAY/VIEW". The

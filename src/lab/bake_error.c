@@ -9,9 +9,9 @@
 enum {
     DIRECTIONS = 1024, /* pairs of them */
     /* The model's values for each pair, for each texel of the 3D table along u, so that the error
-     * of their mean stays below the table's own. The second is for a model that estimates its
-     * value. */
+     * of their mean stays below the table's own. */
     VALUES_PER_TEXEL = 8,
+    /* Takes the place of VALUES_PER_TEXEL for a model whose value is a noisy estimate. */
     ESTIMATES_PER_TEXEL = 32
 };
 
