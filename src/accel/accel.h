@@ -78,8 +78,39 @@ typedef bool (*kr_strand_visitor)(void *context, const kr_hit *hit);
 bool kr_accel_visit_strands(const kr_accel *accel, const kr_ray *ray, kr_strand_visitor visit,
                             void *context);
 
-/* Finds the nearest hit of a camera ray, whose origin may be so far away that floats would blur a
- * hair. `*ray` becomes the last part of `line`, starting nearer the hit, and the hit's distance is
- * measured along that. */
+/* The most rays that a packet query takes. */
+enum { KR_PACKET_RAYS = 16 };
+
+/* Finds the nearest hits in KR_SUBSET_ALL of the first `count` rays, and returns a mask in which
+ * bit i is set if ray i hits. Only those rays' hits are written. Both arrays hold KR_PACKET_RAYS
+ * valid pointers, of which those past `count` repeat an earlier one. A ray's result does not depend
+ * on its place in the packet, or on the other rays. */
+uint32_t kr_accel_intersect_packet(const kr_accel *accel, int count, const kr_ray *const *rays,
+                                   kr_hit *const *hits);
+
+/* The result of an occlusion query for a packet. Bit i of each mask is for ray i, and a ray that is
+ * in neither is KR_UNOCCLUDED. */
+typedef struct kr_packet_visibility {
+    uint32_t occluded;          /* the rays that are KR_OCCLUDED */
+    uint32_t behind_thin_walls; /* the rays that are KR_BEHIND_THIN_WALLS */
+} kr_packet_visibility;
+
+/* Does what kr_accel_visibility does, for the first `count` rays. The array holds KR_PACKET_RAYS
+ * valid pointers, of which those past `count` repeat an earlier one. */
+kr_packet_visibility kr_accel_visibility_packet(const kr_accel *accel, int count,
+                                                const kr_ray *const *rays);
+
+/* Makes the first stretch of a camera ray, whose origin may be so far away that floats would blur a
+ * hair. The stretch skips the empty space before the scene. Its `t_max` is finite only if a second
+ * stretch follows it. */
+void kr_accel_start_camera_ray(const kr_accel *accel, const kr_dline *line, uint32_t seed,
+                               kr_ray *ray);
+
+/* Turns a stretch of a camera ray that has hit nothing into the next one, which starts just before
+ * the world's focus. Returns false, and leaves the ray as it is, if that was the last stretch. */
+bool kr_accel_restart_camera_ray(const kr_accel *accel, const kr_dline *line, kr_ray *ray);
+
+/* Finds the nearest hit of a camera ray, by tracing its stretches in turn. `*ray` becomes the last
+ * of them, and the hit's distance is measured along that. */
 bool kr_accel_intersect_camera_ray(const kr_accel *accel, kr_dline line, uint32_t seed, kr_ray *ray,
                                    kr_hit *hit);

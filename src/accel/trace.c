@@ -5,13 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A camera ray skips ahead to this many radii before the centre of a bounding sphere. */
-#define APPROACH_RADII 2
-
-/* It restarts before the world's focus only if that skips more than this many of the focus's
- * radii. */
-#define MIN_RESTART_RADII 4
-
 /* Fills in Embree's ray. Embree loads the origin and the direction as vectors, and would stall if
  * they had been stored a float at a time. Their fourth lanes are `tnear` and `time`. */
 static inline void set_ray(struct RTCRay *out, const kr_ray *ray, float t_max) {
@@ -153,31 +146,4 @@ bool kr_accel_visit_strands(const kr_accel *accel, const kr_ray *ray, kr_strand_
                             void *context) {
     kr_crossings crossings = {.visit = visit, .context = context};
     return test_occlusion(accel, ray, &crossings) != KR_OCCLUDED;
-}
-
-/* Returns how far a line can go and still be well short of a sphere. */
-static double distance_before(kr_dline line, kr_dvec3 center, double radius) {
-    double distance =
-        kr_ddot(kr_dsub(center, line.origin), line.direction) - APPROACH_RADII * radius;
-    return distance > 0 ? distance : 0;
-}
-
-/* Skips the empty space before the scene, then restarts once more just before the world's focus,
- * which is usually its hair. */
-bool kr_accel_intersect_camera_ray(const kr_accel *accel, kr_dline line, uint32_t seed, kr_ray *ray,
-                                   kr_hit *hit) {
-    double start = distance_before(line, accel->center, accel->radius);
-    double restart = distance_before(line, accel->focus_center, accel->focus_radius);
-    kr_vec3 origin = kr_narrow(kr_dstep(line.origin, line.direction, start));
-    *ray = kr_ray_from((kr_line){origin, kr_narrow(line.direction)}, INFINITY, seed);
-    ray->from_camera = true;
-    if (restart - start > MIN_RESTART_RADII * accel->focus_radius) {
-        /* The two stretches overlap, so that no surface slips between them. */
-        ray->t_max = (float)(restart - start) * (1 + 8 * KR_ROUNDING);
-        if (kr_accel_intersect(accel, KR_SUBSET_ALL, ray, hit))
-            return true;
-        ray->line.origin = kr_narrow(kr_dstep(line.origin, line.direction, restart));
-        ray->t_max = INFINITY;
-    }
-    return kr_accel_intersect(accel, KR_SUBSET_ALL, ray, hit);
 }
