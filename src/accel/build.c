@@ -3,6 +3,7 @@
  *
  * Each subset of the world has a top-level BVH, which holds the primitives of the shapes that are
  * in render space. An instanced shape has a bottom-level BVH of its own. */
+#include "accel/callbacks.h"
 #include "accel/device.h"
 #include "base/hash.h"
 
@@ -60,7 +61,11 @@ static RTCGeometry new_geometry(const accel_builder *b, const kr_instance *insta
         geometry = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_USER);
         rtcSetGeometryUserPrimitiveCount(geometry, 1);
     }
-    kr_embree_set_callbacks(geometry, instance, callback_traits(b->accel->world, instance));
+    if (shape->kind == KR_SHAPE_STRANDS)
+        kr_embree_set_strand_callbacks(geometry, instance);
+    else
+        kr_embree_set_surface_callbacks(geometry, instance,
+                                        callback_traits(b->accel->world, instance));
     return geometry;
 }
 

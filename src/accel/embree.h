@@ -80,13 +80,6 @@ static inline kr_hit kr_embree_hit(const struct RTCHit *hit, float distance) {
                     .normal = kr_vec(hit->Ng_x, hit->Ng_y, hit->Ng_z)};
 }
 
-/* Gives a geometry the callbacks that its kind of shape needs, for the traits of the materials that
- * it may have. */
-void kr_embree_set_callbacks(RTCGeometry geometry, const kr_instance *instance, unsigned traits);
-
-/* Gives a geometry of end caps its callbacks. `caps` is its vertex buffer. */
-void kr_embree_set_cap_callbacks(RTCGeometry geometry, kr_cap *caps);
-
 /* Tells Embree which round segments are neighbours, so that it drops the hits inside their
  * joints. */
 void kr_embree_link_segments(RTCGeometry geometry, const kr_segments *segments);

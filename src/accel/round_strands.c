@@ -1,7 +1,7 @@
 /* Working around two cases in which rays miss Embree's round linear curves, whose segments are a
  * cone between two spheres. One is a strand that folds back on itself. The other is a ray along a
  * segment's axis, for which an end cap, a second copy of the end sphere, is added. */
-#include "accel/embree.h"
+#include "accel/callbacks.h"
 
 /* Embree takes a ray within about this many radians of a cylinder's axis to miss its spheres
  * too. */

@@ -1,0 +1,30 @@
+/* What Embree's callbacks for strands and for surfaces have in common. Private to this folder. */
+#pragma once
+
+#include "accel/embree.h"
+
+/* Whether a hit fails the alpha test, so that the ray goes through it. */
+static inline bool kr_query_is_cut_out(const kr_query *query, const kr_hit *hit) {
+    return query->world->traits & KR_HAS_ALPHA_CUTOUT && !query->is_local &&
+           !kr_hit_passes_alpha_test(query->world, query->ray, hit);
+}
+
+/* Accepts a hit, and has the search go on for `tolerance` past it to find coincident hits. Embree
+ * reads `tfar` again after a callback, and this never leaves it above its value before the hit. */
+static inline void kr_query_add_candidate(const kr_query *query, const kr_hit *hit, float tolerance,
+                                          struct RTCRay *ray) {
+    tolerance += kr_distance_error(query->ray, hit->distance);
+    kr_candidates_add(query->candidates, query->world, query->ray, hit, tolerance);
+    ray->tfar = query->candidates->t_max;
+}
+
+/* Gives the geometry of a mesh or a quadric its callbacks, for the traits of the materials that it
+ * may have. */
+void kr_embree_set_surface_callbacks(RTCGeometry geometry, const kr_instance *instance,
+                                     unsigned traits);
+
+/* Gives a geometry of segments its callbacks. */
+void kr_embree_set_strand_callbacks(RTCGeometry geometry, const kr_instance *instance);
+
+/* Gives a geometry of end caps its callbacks. `caps` is its vertex buffer. */
+void kr_embree_set_cap_callbacks(RTCGeometry geometry, kr_cap *caps);
