@@ -9,9 +9,9 @@
 #include "accel/accel.h"
 #include "film/camera.h"
 #include "film/layers.h"
+#include "guiding/rrs_cache.h"
 #include "integrator/hair_grid.h"
 #include "integrator/manifold/caustic_casters.h"
-#include "integrator/rrs_cache.h"
 #include "integrator/volume.h"
 #include "math/sobol.h"
 

@@ -1,5 +1,5 @@
 /* The pilot pass: a short render that trains the cache for Russian roulette and splitting (RRS) in
- * hair (integrator/rrs_cache.h). Its result depends only on the scene and the frame's size, and not
+ * hair (guiding/rrs_cache.h). Its result depends only on the scene and the frame's size, and not
  * on the seed, the sample count, the crop or the number of threads. */
 #pragma once
 

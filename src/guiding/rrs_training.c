@@ -4,7 +4,7 @@
  * moment M, is sqrt(M / C) times sqrt(cost / variance) of the image's own samples (Rath et al.
  * 2022, "EARS: Efficiency-Aware Russian Roulette and Splitting"). The paper iterates to a fixed
  * point; this takes one step. */
-#include "integrator/rrs_cache.h"
+#include "guiding/rrs_cache.h"
 
 /* A scale on all splitting factors, chosen by measurement. Training paths run without the cache, so
  * they overstate both the variance and the cost of the image's samples. */

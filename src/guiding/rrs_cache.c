@@ -1,5 +1,5 @@
 /* Looking up the cache for Russian roulette and splitting: the bins of a ray, and its factor. */
-#include "integrator/rrs_cache.h"
+#include "guiding/rrs_cache.h"
 
 /* The optical depth, in strands, with half of the depth bins below it. Their edges are then at 0.4,
  * 1, 1.8, 3, 5, 9 and 21 strands. */

@@ -10,7 +10,7 @@
  * but never bias. Arrays of four are indexed by light lane (optical_depth_grid.h). */
 #pragma once
 
-#include "integrator/optical_depth_grid.h"
+#include "guiding/optical_depth_grid.h"
 
 /* The number of bins along each axis, and in all. */
 enum {

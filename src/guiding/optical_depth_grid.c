@@ -1,6 +1,6 @@
 /* Building the optical-depth grid: strands are splatted into voxels as a density, which is then ray
  * marched toward the sky and each key light. */
-#include "integrator/optical_depth_grid.h"
+#include "guiding/optical_depth_grid.h"
 
 #include "base/threads.h"
 #include "math/sobol.h"
