@@ -49,6 +49,33 @@ if(KERATIN_SANITIZE)
   add_link_options(${sanitizers})
 endif()
 
+# Compiles those of a target's sources that are named *_simd.c again, for each of the newer
+# instruction sets of src/base/isa.h, and adds the copies to the target.
+function(keratin_add_simd_copies target)
+  list(FILTER ARGN INCLUDE REGEX "_simd\\.c$")
+  # Compilers warn that each instruction set passes wide vectors in its own way. That does no harm,
+  # since a function that takes them is called only by code for the same instruction set.
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -Wno-psabi)
+  if(NOT ARGN OR NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    return()
+  endif()
+  set(avx2 -mavx2 -mfma -mbmi -mbmi2 -mtune=haswell)
+  set(avx512 ${avx2} -mavx512f -mavx512dq -mavx512bw -mavx512vl -mtune=skylake-avx512
+      -mprefer-vector-width=512)
+  foreach(isa avx2 avx512)
+    set(copies ${target}_${isa})
+    add_library(${copies} OBJECT ${ARGN})
+    target_include_directories(${copies} PRIVATE $<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>)
+    target_include_directories(${copies} SYSTEM PRIVATE ${EMBREE_INCLUDE_DIRS})
+    target_compile_definitions(${copies} PRIVATE KR_ISA=${isa}
+                               $<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>)
+    target_compile_options(${copies} PRIVATE ${${isa}})
+    # clang-tidy reads the exported commands, and need not check a file three times.
+    set_target_properties(${copies} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+    target_sources(${target} PRIVATE $<TARGET_OBJECTS:${copies}>)
+  endforeach()
+endfunction()
+
 add_subdirectory(src)
 
 if(KERATIN_TESTS)

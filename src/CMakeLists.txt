@@ -36,6 +36,8 @@ target_link_libraries(keratin_core PUBLIC PkgConfig::CJSON Threads::Threads m
                       PkgConfig::WEBP PkgConfig::TINYOBJ PkgConfig::XML
                       PkgConfig::MINPACK PkgConfig::ZLIB PkgConfig::XXHASH ${CMAKE_DL_LIBS})
 
+keratin_add_simd_copies(keratin_core ${sources})
+
 # OpenImageIO is slow to load, so the code that calls it is a module, which image/oiio.c opens on
 # first use. It lies in the folder "keratin" beside the library, both here and when installed.
 set(oiio_module oiio-${PROJECT_VERSION})

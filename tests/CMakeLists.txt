@@ -27,6 +27,7 @@ target_compile_definitions(keratin_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DI
                            DATA_DIR="${KERATIN_DATA}" PROGRAM="$<TARGET_FILE:keratin_cli>"
                            PLUGIN="$<TARGET_FILE:example_shader>"
                            DENOISER="$<TARGET_FILE:blurring_denoiser>")
+keratin_add_simd_copies(keratin_tests ${sources})
 add_dependencies(keratin_tests keratin_cli example_shader blurring_denoiser)
 
 # A program with its own copy of keratin_core looks for the OpenImageIO module beside itself.

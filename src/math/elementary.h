@@ -17,6 +17,26 @@
 /* The position and the bias of the exponent in an IEEE 754 float. */
 enum { KR_FLOAT_EXPONENT_SHIFT = 23, KR_FLOAT_EXPONENT_BIAS = 127 };
 
+/* The Taylor series of e^x in x, and in x^2 those of 2 atanh(x) / x, sin(x) / x and atan(x) / x. */
+static const float KR_EXP_SERIES[] = {1, 1, 1 / 2.F, 1 / 6.F, 1 / 24.F, 1 / 120.F, 1 / 720.F};
+static const float KR_LOG_SERIES[] = {2, 2 / 3.F, 2 / 5.F, 2 / 7.F, 2 / 9.F};
+static const float KR_SINE_SERIES[] = {1,           -1 / 6.F,     1 / 120.F,
+                                       -1 / 5040.F, 1 / 362880.F, -1 / 39916800.F};
+static const float KR_ATAN_SERIES[] = {1,       -1 / 3.F,  1 / 5.F,  -1 / 7.F,
+                                       1 / 9.F, -1 / 11.F, 1 / 13.F, -1 / 15.F};
+
+/* e^x underflows not far below this. */
+#define KR_MIN_EXP_ARGUMENT (-87.0F)
+
+/* A logarithm reduces its mantissa to between the square root of a half and twice that. */
+#define KR_SQRT_HALF 0.70710678F
+
+/* Past this tangent, that of pi / 8, an arctangent is measured from pi / 4. */
+#define KR_TAN_PI_8 0.41421356F
+
+/* The floor on an arctangent's divisor, which makes the angle of the origin 0. */
+#define KR_MIN_ATAN2_DIVISOR 1e-37F
+
 /* Evaluates the polynomial whose coefficients are the array `terms`, constant term first. */
 #define KR_POLYNOMIAL4(x, terms) kr_polynomial4(x, terms, (int)(sizeof(terms) / sizeof((terms)[0])))
 
@@ -31,26 +51,22 @@ static inline kr_float4 kr_polynomial4(kr_float4 x, const float *terms, int coun
 
 /* Returns e^x, or 0 where x is below -87. `x` must be under 88. */
 static inline kr_float4 kr_exp4(kr_float4 x) {
-    static const float terms[] = {1, 1, 1 / 2.F, 1 / 6.F, 1 / 24.F, 1 / 120.F, 1 / 720.F};
-    const float min_x = -87.0F; /* e^x underflows not far below this */
-    kr_int4 in_range = x > min_x;
+    kr_int4 in_range = x > KR_MIN_EXP_ARGUMENT;
     x = kr_select4(in_range, x, kr_splat(0));
     kr_float4 exponent = kr_round4(x * (1 / KR_LN2));
     kr_float4 rest = (x - exponent * KR_LN2_HIGH) - exponent * KR_LN2_LOW;
     kr_float4 power =
         (kr_float4)((__builtin_convertvector(exponent, kr_int4) + KR_FLOAT_EXPONENT_BIAS)
                     << KR_FLOAT_EXPONENT_SHIFT);
-    return kr_select4(in_range, KR_POLYNOMIAL4(rest, terms) * power, kr_splat(0));
+    return kr_select4(in_range, KR_POLYNOMIAL4(rest, KR_EXP_SERIES) * power, kr_splat(0));
 }
 
 /* Returns the natural logarithm of x >= 0. Zero gives about -88, so the result is always finite. */
 static inline kr_float4 kr_log4(kr_float4 x) {
-    static const float atanh_terms[] = {2, 2 / 3.F, 2 / 5.F, 2 / 7.F, 2 / 9.F};
-    const float sqrt_half = 0.70710678F; /* the mantissa is reduced to between this and twice it */
-    kr_int4 exponent = ((kr_int4)x - (kr_int4)kr_splat(sqrt_half)) >> KR_FLOAT_EXPONENT_SHIFT;
+    kr_int4 exponent = ((kr_int4)x - (kr_int4)kr_splat(KR_SQRT_HALF)) >> KR_FLOAT_EXPONENT_SHIFT;
     kr_float4 mantissa = (kr_float4)((kr_uint4)x - ((kr_uint4)exponent << KR_FLOAT_EXPONENT_SHIFT));
     kr_float4 z = (mantissa - 1) / (mantissa + 1);
-    return z * KR_POLYNOMIAL4(z * z, atanh_terms) +
+    return z * KR_POLYNOMIAL4(z * z, KR_LOG_SERIES) +
            __builtin_convertvector(exponent, kr_float4) * KR_LN2;
 }
 
@@ -61,26 +77,21 @@ static inline kr_float4 kr_wrap_angle4(kr_float4 x) {
 
 /* Returns the sine of an angle in radians. It is accurate for angles of up to a few turns. */
 static inline kr_float4 kr_sin4(kr_float4 x) {
-    static const float terms[] = {1,           -1 / 6.F,     1 / 120.F,
-                                  -1 / 5040.F, 1 / 362880.F, -1 / 39916800.F};
     kr_float4 half_turns = kr_round4(x * (1 / KR_PI));
     kr_float4 rest = (x - half_turns * KR_PI_HIGH) - half_turns * KR_PI_LOW;
     kr_uint4 sign = (kr_uint4) __builtin_convertvector(half_turns, kr_int4) << 31;
-    return (kr_float4)((kr_uint4)(rest * KR_POLYNOMIAL4(rest * rest, terms)) ^ sign);
+    return (kr_float4)((kr_uint4)(rest * KR_POLYNOMIAL4(rest * rest, KR_SINE_SERIES)) ^ sign);
 }
 
 /* Returns the angle of the point (x, y), in [-pi, pi]. It is 0 at the origin. */
 static inline kr_float4 kr_atan2_4(kr_float4 y, kr_float4 x) {
-    static const float terms[] = {1,       -1 / 3.F,  1 / 5.F,  -1 / 7.F,
-                                  1 / 9.F, -1 / 11.F, 1 / 13.F, -1 / 15.F};
-    const float min_divisor = 1e-37F;
     kr_float4 across = kr_abs4(x), up = kr_abs4(y);
-    kr_float4 low = kr_min4(across, up), high = kr_max4(kr_max4(across, up), kr_splat(min_divisor));
-    const float tan_pi_8 = 0.41421356F;
-    kr_int4 past_eighth = low > tan_pi_8 * high; /* past pi / 8, measure from pi / 4 instead */
+    kr_float4 low = kr_min4(across, up),
+              high = kr_max4(kr_max4(across, up), kr_splat(KR_MIN_ATAN2_DIVISOR));
+    kr_int4 past_eighth = low > KR_TAN_PI_8 * high;
     kr_float4 z =
         kr_select4(past_eighth, low - high, low) / kr_select4(past_eighth, low + high, high);
-    kr_float4 angle = z * KR_POLYNOMIAL4(z * z, terms);
+    kr_float4 angle = z * KR_POLYNOMIAL4(z * z, KR_ATAN_SERIES);
     angle = kr_select4(past_eighth, angle + KR_PI / 4, angle);
     angle = kr_select4(up > across, KR_PI / 2 - angle, angle);
     angle = kr_select4(x < 0, KR_PI - angle, angle);
