@@ -108,12 +108,12 @@ bool kr_path_bounce(kr_path_state *path, const kr_interaction *at, kr_bsdf_sampl
         path->scatter_pdf = kr_max(value.pdf, MIN_FAR_FIELD_PDF);
     }
     if (is_specular)
-        kr_specular_chain_extend(&path->chain, path->last_vertex, at, path->specular_lobe,
+        kr_specular_chain_extend(&path->chain, path->last_vertex.position, at, path->specular_lobe,
                                  sample->wi);
     else
         kr_specular_chain_start(&path->chain, path->tracer->casters ? path->scatter_pdf : 0);
     path->specular_bounces += is_specular;
-    path->last_vertex = at->origin;
+    path->last_vertex = kr_light_context_at_hit(at);
 
     /* Possibly terminate the path with Russian roulette. */
     return kr_path_russian_roulette(path, false);

@@ -220,12 +220,13 @@ bool kr_dual_scattering_shade_hair(kr_path_state *path, const kr_interaction *at
     kr_dual_setup(at->material->dual, &at->point, at->wo, &state);
 
     /* Sample direct lighting, with one light sample for each group. */
+    const kr_light_context context = kr_light_context_at_hit(at);
     for (int group = 0; group < KR_LIGHT_GROUPS; group++) {
         if (!kr_path_has_lights(path, group))
             continue;
         kr_float4 u = kr_path_get_4d(path, group);
         kr_sampled_light sampled;
-        if (kr_select_and_sample_light(path, at->origin, group, u, &sampled))
+        if (kr_select_and_sample_light(path->tracer->lights, group, &context, u, &sampled))
             add_light_sample(path, at, &state, &sampled);
         if (path->tracer->casters)
             kr_mnee_sample_light(

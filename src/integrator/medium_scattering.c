@@ -27,10 +27,14 @@ static void add_light_sample(kr_path_state *path, kr_line at, float g, kr_rgb we
  * at a distance of its own. */
 static void sample_lights_along_camera_ray(kr_path_state *path, const kr_medium_segment *segment,
                                            kr_line line) {
+    const kr_light_sampler *lights = path->tracer->lights;
+    kr_vec3 start = line.origin + line.direction * segment->start,
+            end = line.origin + line.direction * segment->end;
     for (int group = 0; group < KR_LIGHT_GROUPS; group++) {
         kr_float4 u = kr_sampler_get(path->sampler, KR_SET_EQUIANGULAR + (uint64_t)group);
         kr_sampled_light sampled;
-        if (!kr_select_light(path, group, (kr_float4){u[1], u[3], u[2]}, &sampled))
+        if (!kr_light_sampler_sample_near(lights, group, start, end, (kr_float4){u[1], u[3], u[2]},
+                                          &sampled))
             continue;
         kr_medium_segment lit = kr_medium_segment_clip_to_spot(segment, line, sampled.light);
         if (!(lit.start < lit.end))
@@ -39,7 +43,8 @@ static void sample_lights_along_camera_ray(kr_path_state *path, const kr_medium_
                                                                        u[0], &pdf);
         kr_line at = {line.origin + line.direction * distance, line.direction};
         kr_rgb weight = path->throughput * segment->medium->scattering *
-                        kr_medium_segment_transmittance(segment, distance);
+                        kr_medium_segment_transmittance(segment, distance) *
+                        kr_light_sampler_reweight(lights, at.origin, &sampled);
         if (pdf > 0 && kr_sample_selected_light(at.origin, &sampled))
             add_light_sample(path, at, segment->medium->anisotropy, weight / pdf, &sampled);
     }
@@ -52,11 +57,12 @@ static void sample_lights(kr_path_state *path, kr_line at, float g) {
     bool in_solid = path->medium_stack.count > 0;
     if (in_solid ? !path->tracer->scene_media->has_immersed_light : path->depth == 0)
         return;
+    const kr_light_context context = kr_light_context_at_point(at.origin);
     for (int group = 0; group < (in_solid ? 1 : KR_LIGHT_GROUPS); group++) {
         kr_sampled_light sampled;
         if (kr_path_has_lights(path, group) &&
-            kr_select_and_sample_light(path, at.origin, group, kr_path_get_medium_4d(path, group),
-                                       &sampled) &&
+            kr_select_and_sample_light(path->tracer->lights, group, &context,
+                                       kr_path_get_medium_4d(path, group), &sampled) &&
             (!in_solid || kr_light_is_delta(sampled.light)))
             add_light_sample(path, at, g, path->throughput, &sampled);
     }
@@ -115,7 +121,7 @@ static bool scatter_in_medium(kr_path_state *path, const kr_free_flight *flight,
     else
         wi = kr_normalize(kr_phase_sample(g, at.direction, u[2], u[3]));
     path->ray = kr_ray_from((kr_line){at.origin, wi}, INFINITY, path->ray.seed);
-    path->last_vertex = at.origin;
+    path->last_vertex = kr_light_context_at_point(at.origin);
     float pdf =
         is_receiver || !path->medium_stack.count ? kr_phase_eval(g, kr_dot(at.direction, wi)) : 0;
     path->scatter_pdf = path->medium_stack.count ? 0 : pdf;

@@ -39,10 +39,11 @@ void kr_path_add_surface_emission(kr_path_state *path, const kr_interaction *at,
     kr_rgb radiance = kr_emitted_radiance(light, at->material, &at->point, at->wo);
     if (!(kr_max3(radiance) > 0))
         return;
-    float light_pdf = light && light->pmf > 0 && path->scatter_pdf > 0
-                          ? light->pmf * light->pdf(light, path->last_vertex, at)
-                          : 0;
+    float light_pdf =
+        light && path->scatter_pdf > 0
+            ? kr_light_sampler_pdf(path->tracer->lights, &path->last_vertex, light, at)
+            : 0;
     kr_rgb basic_radiance = radiance * weight / kr_square(kr_medium_stack_ior(&path->medium_stack));
     kr_path_add_emission_mis(path, light, basic_radiance, light_pdf,
-                             kr_length(at->point.position - path->last_vertex));
+                             kr_length(at->point.position - path->last_vertex.position));
 }

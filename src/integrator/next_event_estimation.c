@@ -32,28 +32,6 @@ enum {
 #define R2_STEP_X 0.7548777F
 #define R2_STEP_Y 0.5698403F
 
-bool kr_select_light(const kr_path_state *path, int group, kr_float4 u, kr_sampled_light *sampled) {
-    const kr_light_group *lights = &path->tracer->lights->groups[group];
-    if (lights->lights.count == 0)
-        return false;
-    float u_light = u[2];
-    sampled->light = kr_light_group_sample(lights, &u_light);
-    sampled->u = (kr_float4){u[0], u[1], u_light, u[3]};
-    return true;
-}
-
-bool kr_sample_selected_light(kr_vec3 from, kr_sampled_light *sampled) {
-    if (!sampled->light->sample(sampled->light, from, sampled->u, &sampled->sample))
-        return false;
-    sampled->sample.pdf *= sampled->light->pmf;
-    return kr_max3(sampled->sample.radiance) > 0;
-}
-
-bool kr_select_and_sample_light(const kr_path_state *path, kr_vec3 from, int group, kr_float4 u,
-                                kr_sampled_light *sampled) {
-    return kr_select_light(path, group, u, sampled) && kr_sample_selected_light(from, sampled);
-}
-
 kr_rgb kr_shadow_medium_transmittance(const kr_path_state *path, const kr_medium_stack *stack,
                                       const kr_light *light, const kr_ray *ray) {
     kr_medium_segment segment =
@@ -150,7 +128,7 @@ static float specular_mis_weight(const kr_path_state *path, const kr_interaction
     if (kr_path_at_smooth_thin_wall(path))
         return 0;
     kr_specular_chain chain = path->chain;
-    kr_specular_chain_extend(&chain, path->last_vertex, at, path->specular_lobe,
+    kr_specular_chain_extend(&chain, path->last_vertex.position, at, path->specular_lobe,
                              sampled->sample.direction);
     return 1 - kr_mnee_mis_weight(&chain, sampled->sample.t_max, kr_mis_light_pdf(path, sampled));
 }
@@ -223,11 +201,12 @@ static void sample_group(kr_path_state *path, const kr_interaction *at, const kr
     if (!kr_path_has_lights(path, group))
         return;
     int count = light_sample_count(path, at, group);
+    const kr_light_context context = kr_light_context_at_hit(at);
     kr_float4 first = kr_path_get_4d(path, group),
               step = {R2_STEP_X, R2_STEP_Y, 1 / (float)count, R1_STEP};
     for (int i = 0; i < count; i++) {
         kr_sampled_light sampled;
-        if (kr_select_and_sample_light(path, at->origin, group,
+        if (kr_select_and_sample_light(path->tracer->lights, group, &context,
                                        kr_fraction4(first + step * (float)i), &sampled)) {
             sampled.sample.radiance /= (float)count;
             add_light_sample(path, at, bsdf, &sampled);

@@ -66,9 +66,10 @@ typedef struct kr_path_state {
      * ray. Dwivedi sampling steers a random walk along it, back toward the surface. */
     kr_vec3 dwivedi_normal;
     kr_bsdf_value first_sample; /* the BSDF sample at the first hit, if lobe AOVs are on */
-    kr_vec3 last_vertex;        /* where the path last scattered, and so sampled the lights from */
-    kr_dvec3 precise_origin;    /* the ray's origin, while kr_path_in_object_space holds */
-    kr_specular_chain chain;    /* the latest specular transmissions, for MIS with manifold NEE */
+    /* Where the path last scattered, and so sampled the lights from. */
+    kr_light_context last_vertex;
+    kr_dvec3 precise_origin; /* the ray's origin, while kr_path_in_object_space holds */
+    kr_specular_chain chain; /* the latest specular transmissions, for MIS with manifold NEE */
     /* The specular transmission lobe of the surface that is being shaded, or NULL. */
     const kr_specular_transmission *specular_lobe;
     kr_hero_channel hero; /* the technique that samples free flights in media */
@@ -190,27 +191,8 @@ bool kr_path_intersect(kr_path_state *path);
 
 /* Light selection and next-event estimation (NEE): next_event_estimation.c */
 
-/* A light that the light sampler has selected, and a sample of it. */
-typedef struct kr_sampled_light {
-    const kr_light *light;
-    kr_float4 u; /* lanes 0 to 2 sample the light; lane 3 is for the shadow ray's roulette */
-    kr_light_sample sample; /* its pdf includes the pmf of selecting the light */
-} kr_sampled_light;
-
 /* Adds the direct lighting at a hit on a surface or strand, by sampling each group of lights. */
 void kr_nee_at_surface(kr_path_state *path, const kr_interaction *at, const kr_bsdf_state *bsdf);
-
-/* Light selection: picks one light of a group by u[2], and fills all of `sampled` but its `sample`.
- * Returns false if the group is empty. */
-bool kr_select_light(const kr_path_state *path, int group, kr_float4 u, kr_sampled_light *sampled);
-
-/* Samples a direction from a point to a light that kr_select_light has picked. Returns false if no
- * light arrives from that direction. */
-bool kr_sample_selected_light(kr_vec3 from, kr_sampled_light *sampled);
-
-/* Calls kr_select_light and then kr_sample_selected_light. Returns false if either does. */
-bool kr_select_and_sample_light(const kr_path_state *path, kr_vec3 from, int group, kr_float4 u,
-                                kr_sampled_light *sampled);
 
 /* Returns the transmittance of the medium along a shadow ray to `light`. For a light that is not at
  * infinity, it includes the 1 / ior^2 that turns emitted radiance into basic radiance. */
@@ -244,7 +226,7 @@ typedef struct kr_receiver {
 } kr_receiver;
 
 /* Adds the light of one group that reaches a receiver through refraction. The tracer must have
- * caustic casters. `u` holds uniform numbers, as for kr_select_light. */
+ * caustic casters. `u` holds uniform numbers, as for kr_light_sampler_sample. */
 void kr_mnee_sample_light(kr_path_state *path, const kr_receiver *receiver, int group, kr_float4 u);
 
 /* Multiple importance sampling (MIS): mis.c */

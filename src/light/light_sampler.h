@@ -8,6 +8,7 @@
 #pragma once
 
 #include "light/light.h"
+#include "light/light_context.h"
 
 /* The groups of lights. The local group holds every light that is not at infinity, emissive objects
  * included. */
@@ -36,9 +37,68 @@ typedef struct kr_light_sampler {
 kr_status kr_light_sampler_build(const kr_light_builder *builder, const kr_description *description,
                                  kr_light_sampler *sampler);
 
-/* Selects one light of a group, which must not be empty. It remaps `*u` to [0, 1), so that the
- * number can be used again. */
-static inline const kr_light *kr_light_group_sample(const kr_light_group *group, float *u) {
-    return group->lights
-        .items[group->lights.count > 1 ? kr_distribution_sample(&group->distribution, u) : 0];
+/* A light that has been selected, and a sample of it. */
+typedef struct kr_sampled_light {
+    const kr_light *light;
+    uint32_t triangle; /* the selected triangle of a mesh, or KR_NO_INDEX for the whole light */
+    float pmf;         /* the probability with which they were selected */
+    kr_float4 u;       /* lanes 0 to 2 sample the light; lane 3 is left for the caller */
+    kr_light_sample sample; /* its pdf includes `pmf` */
+} kr_sampled_light;
+
+/* Selects a light of a group for a receiver by u[2], and fills all of `sampled` but its `sample`.
+ * Returns false if the group is empty. */
+bool kr_light_sampler_sample(const kr_light_sampler *sampler, int group,
+                             const kr_light_context *context, kr_float4 u,
+                             kr_sampled_light *sampled);
+
+/* Selects a light as kr_light_sampler_sample does, but only by its power and its distance from the
+ * segment between `start` and `end`, which may be one point. This suits a receiver that is yet to
+ * be chosen along a ray, and one whose light is refracted, which a light that faces away may
+ * reach. */
+bool kr_light_sampler_sample_near(const kr_light_sampler *sampler, int group, kr_vec3 start,
+                                  kr_vec3 end, kr_float4 u, kr_sampled_light *sampled);
+
+/* Returns the probability that kr_light_sampler_sample selects a light for a receiver. `triangle`
+ * is the one that was hit or selected, and matters only for a mesh. */
+float kr_light_sampler_pmf(const kr_light_sampler *sampler, const kr_light_context *context,
+                           const kr_light *light, uint32_t triangle);
+
+/* Returns the pdf, per solid angle, with which selecting and sampling a light for a receiver finds
+ * the hit `at` on that area light. */
+float kr_light_sampler_pdf(const kr_light_sampler *sampler, const kr_light_context *context,
+                           const kr_light *light, const kr_interaction *at);
+
+/* Samples a selected light from any point, and gives the sample a pdf without the pmf. The same
+ * `selected` gives the same point of a flat light from everywhere. Returns false if the sample has
+ * no direction, but true if it is only dark. */
+bool kr_selected_light_sample_li(const kr_sampled_light *selected, kr_vec3 from,
+                                 kr_light_sample *sample);
+
+/* Fills the `sample` of a selected light. Returns false if no light arrives from it. */
+static inline bool kr_sample_selected_light(kr_vec3 from, kr_sampled_light *sampled) {
+    if (!kr_selected_light_sample_li(sampled, from, &sampled->sample))
+        return false;
+    sampled->sample.pdf *= sampled->pmf;
+    return kr_max3(sampled->sample.radiance) > 0;
+}
+
+/* Calls kr_light_sampler_sample and then kr_sample_selected_light. Returns false if either does. */
+static inline bool kr_select_and_sample_light(const kr_light_sampler *sampler, int group,
+                                              const kr_light_context *context, kr_float4 u,
+                                              kr_sampled_light *sampled) {
+    return kr_light_sampler_sample(sampler, group, context, u, sampled) &&
+           kr_sample_selected_light(context->position, sampled);
+}
+
+/* Makes a light from kr_light_sampler_sample_near look as if kr_light_sampler_sample had selected
+ * it at a point that is lit from all sides. MIS weights need that, since the other techniques
+ * know only that point's pmf. Call it before sampling the light, and multiply the contribution by
+ * the result, which is the new pmf over the true one. */
+static inline float kr_light_sampler_reweight(const kr_light_sampler *sampler, kr_vec3 position,
+                                              kr_sampled_light *selected) {
+    const kr_light_context context = kr_light_context_at_point(position);
+    float true_pmf = selected->pmf;
+    selected->pmf = kr_light_sampler_pmf(sampler, &context, selected->light, selected->triangle);
+    return selected->pmf / true_pmf;
 }

@@ -136,7 +136,8 @@ static bool evaluate_connection(const kr_manifold *manifold, const kr_refracted_
             return false;
 
     kr_ray *last = &trace.shadow.ray;
-    kr_sampled_light sampled = {.light = manifold->light, .u = manifold->light_u};
+    kr_sampled_light sampled = *manifold->selected;
+    trace.weight *= kr_light_sampler_reweight(path->tracer->lights, trace.last_vertex, &sampled);
     if (!kr_sample_selected_light(last->line.origin, &sampled) ||
         kr_length(sampled.sample.direction - last->line.direction) > MAX_MISS)
         return false;
@@ -149,7 +150,7 @@ static bool evaluate_connection(const kr_manifold *manifold, const kr_refracted_
         trace.weight *= kr_path_sample_wavelength(path).weight;
     float mis_weight =
         kr_mnee_mis_weight(&trace.chain, last->t_max, kr_mis_light_pdf(path, &sampled));
-    float ior = manifold->light->is_local ? kr_medium_stack_ior(&trace.shadow.medium_stack) : 1;
+    float ior = sampled.light->is_local ? kr_medium_stack_ior(&trace.shadow.medium_stack) : 1;
     result->radiance =
         trace.weight * trace.shadow.transmittance * sampled.sample.radiance *
         (mis_weight / (ior * ior * sampled.sample.pdf * kr_refracted_path_determinant(refracted)));
@@ -205,7 +206,7 @@ static int estimate_inverse_probability(const kr_manifold *manifold, int batch_s
 }
 
 static void add_connection(const kr_manifold *manifold, const connection *result, float weight) {
-    kr_path_add_direct_light(manifold->path, manifold->light,
+    kr_path_add_direct_light(manifold->path, manifold->selected->light,
                              manifold->path->throughput * result->radiance * weight,
                              &result->bsdf_value);
 }
@@ -292,7 +293,8 @@ void kr_mnee_sample_light(kr_path_state *path, const kr_receiver *receiver, int 
                           kr_float4 u) {
     const kr_caustic_casters *casters = path->tracer->casters;
     kr_sampled_light sampled;
-    if (!kr_select_light(path, group, u, &sampled))
+    if (!kr_light_sampler_sample_near(path->tracer->lights, group, receiver->position,
+                                      receiver->position, u, &sampled))
         return;
     sampled.sample = (kr_light_sample){.direction = path->tracer->world->up};
     /* Failure is ignored: a light that is dark along the straight line may be lit by refraction. */
@@ -310,11 +312,7 @@ void kr_mnee_sample_light(kr_path_state *path, const kr_receiver *receiver, int 
         return;
 
     /* Play Russian roulette on the whole connection. */
-    kr_manifold manifold = {path,
-                            receiver,
-                            sampled.light,
-                            sampled.u,
-                            kr_mix(~path->random.state),
+    kr_manifold manifold = {path, receiver, &sampled, kr_mix(~path->random.state),
                             path->tracer->world->traits & KR_DISPERSES
                                 ? kr_path_sample_wavelength(path).nanometres
                                 : 0};

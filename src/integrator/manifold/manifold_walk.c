@@ -104,8 +104,8 @@ static trace_result trace_chain(const kr_manifold *manifold, kr_vec3 direction,
     chain->length = 0;
     for (chain->count = 0;; chain->count++) {
         chain->last = shadow.ray.line;
-        bool sees_light = manifold->light->sample(manifold->light, chain->last.origin,
-                                                  manifold->light_u, &chain->sample);
+        bool sees_light =
+            kr_selected_light_sample_li(manifold->selected, chain->last.origin, &chain->sample);
         float cosine = sees_light ? kr_dot(chain->sample.direction, chain->last.direction) : 0;
         if (cosine > AIMED_COSINE)
             shadow.ray.t_max = chain->sample.t_max;
@@ -145,14 +145,14 @@ static trace_result trace_chain(const kr_manifold *manifold, kr_vec3 direction,
 static kr_vec3 light_derivative(const kr_manifold *manifold, const traced_chain *chain,
                                 kr_vec3 velocity) {
     float speed = kr_length(velocity), t_max = chain->sample.t_max;
-    if (!manifold->light->is_local || !(speed > MIN_SPEED))
+    if (!manifold->selected->light->is_local || !(speed > MIN_SPEED))
         return kr_splat(0);
     float rounding = KR_ROUNDING * (chain->length + kr_max3(kr_abs4(chain->last.origin)));
     float step =
         kr_max(KR_DIFFERENCE_ANGLE * t_max, MIN_DIFFERENCE_IN_ROUNDINGS * rounding) / speed;
     kr_light_sample moved;
-    if (!manifold->light->sample(manifold->light, chain->last.origin + velocity * step,
-                                 manifold->light_u, &moved))
+    if (!kr_selected_light_sample_li(manifold->selected, chain->last.origin + velocity * step,
+                                     &moved))
         return -velocity / t_max;
     return (moved.direction * (moved.t_max / t_max) - chain->sample.direction) / step;
 }

@@ -17,10 +17,9 @@
 typedef struct kr_manifold {
     kr_path_state *path;
     const kr_receiver *receiver;
-    const kr_light *light;
-    kr_float4 light_u;       /* the numbers that sample the light, from wherever the chain ends */
-    uint64_t microfacet_key; /* seeds the microfacet of each interface */
-    float wavelength;        /* in nanometres, or 0 if nothing disperses */
+    const kr_sampled_light *selected; /* the light, which is sampled from wherever the chain ends */
+    uint64_t microfacet_key;          /* seeds the microfacet of each interface */
+    float wavelength;                 /* in nanometres, or 0 if nothing disperses */
 } kr_manifold;
 
 /* A chain of refractions from the receiver, and how it misses the light. */
