@@ -96,7 +96,10 @@ enum {
     /* One of the fibre's lobes has a weight under 1. */
     KR_SCALES_LOBES = 1 << 15,
     /* The surface has no energy compensation: it loses the light that hits a second microfacet. */
-    KR_IS_UNCOMPENSATED = 1 << 16
+    KR_IS_UNCOMPENSATED = 1 << 16,
+    /* The model never reads a point's tangents, and reads its UV only for textures, so a hit need
+     * not compute them. */
+    KR_IGNORES_TANGENTS = 1 << 17
 };
 
 /* A homogeneous participating medium. */
@@ -202,7 +205,10 @@ typedef struct kr_bsdf_model {
     bool (*specular_transmission)(const void *material, const kr_shape_point *point, kr_vec3 wo,
                                   struct kr_specular_transmission *lobe);
 
-    /* Optional: the material's flags, from KR_NEEDS_ROOT_UVS to KR_IS_UNCOMPENSATED. */
+    /* Optional: the value of kr_material's `lambertian_color`. */
+    const kr_input *(*lambertian_color)(const void *material);
+
+    /* Optional: the material's flags, such as KR_IS_SOLID. */
     unsigned (*traits)(const void *material);
 
     /* Optional: adds the physical values that the parameters resolve to, to the JSON `object`. */
@@ -221,6 +227,11 @@ typedef struct kr_material {
     const struct kr_dual
         *dual;            /* The tables of physical hair, when rendering by dual scattering. */
     const void *averaged; /* The far-field form of `data`, at the quality "fast". */
+    /* The albedo of a purely Lambertian surface, which has no normal map, emission or cutout, and
+     * otherwise NULL. It lets the integrator shade many hits at once without calling the model.
+     * Such a surface reflects in KR_DIFFUSE, by the cosine to the shading normal on the viewer's
+     * side, and sends nothing through the geometric surface. */
+    const kr_input *lambertian_color;
 } kr_material;
 
 /* The registered model with this index, or NULL past the last. */

@@ -63,6 +63,7 @@ kr_status kr_material_prepare(const kr_family *family, const kr_entry *entry, kr
     KR_TRY(model->prepare(entry->values, data, arena, error));
     material->traits = model->traits ? model->traits(data) : 0;
     material->traits |= kr_inputs_have_map(&model->table, entry->values) ? KR_IS_TEXTURED : 0U;
+    material->lambertian_color = model->lambertian_color ? model->lambertian_color(data) : NULL;
     if (model->is_fiber) {
         const kr_card_params *card = material->card = card_params_of(&model->table, entry->values);
         const kr_map *map = card->opacity.map;

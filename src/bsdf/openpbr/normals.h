@@ -4,6 +4,11 @@
 #include "geometry/hit.h"
 #include "image/input.h"
 
+/* Whether a normal input may turn the shading normal, as a normal map does. */
+static inline bool kr_input_tilts_normal(const kr_input *input) {
+    return input->map || input->value[0] != 0 || input->value[1] != 0;
+}
+
 /* The shading normal in render space, from an input in the point's tangent space. */
 kr_vec3 kr_normal_mapped(const kr_shape_point *point, const kr_input *input);
 

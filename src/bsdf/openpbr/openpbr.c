@@ -5,6 +5,7 @@
 #include "bsdf/openpbr/exact.h"
 #include "bsdf/openpbr/interior.h"
 #include "bsdf/openpbr/lambertian.h"
+#include "bsdf/openpbr/normals.h"
 #include "bsdf/openpbr/transmission.h"
 
 /* Exact layering's pdf for MIS mixes the uniform sphere, with this weight, into the pdf of
@@ -15,6 +16,7 @@ typedef struct openpbr_material {
     kr_openpbr_params params;
     float mean_emission;
     bool is_lambertian;
+    kr_input weighted_color; /* base_color, times base_weight if both are constant */
 } openpbr_material;
 
 typedef struct openpbr_state {
@@ -29,6 +31,8 @@ static kr_status prepare(const void *values, void *out, kr_arena *arena, kr_erro
     openpbr_material *material = out;
     material->params = *(const kr_openpbr_params *)values;
     material->is_lambertian = kr_is_lambertian(&material->params);
+    material->weighted_color = material->params.base_color;
+    material->weighted_color.value *= material->params.base_weight.value;
     material->mean_emission = kr_input_mean(&material->params.emission_luminance)[0];
     if (material->mean_emission > 0)
         material->mean_emission *= kr_mean3(kr_input_mean(&material->params.emission_color));
@@ -120,14 +124,29 @@ static bool specular_transmission(const void *data, const kr_shape_point *point,
                                             lobe);
 }
 
+static bool has_cutout(const kr_openpbr_params *params) {
+    return params->geometry_opacity.map || params->geometry_opacity.value[0] < 1;
+}
+
+static const kr_input *lambertian_color(const void *data) {
+    const openpbr_material *material = data;
+    const kr_openpbr_params *params = &material->params;
+    bool is_one_input =
+        !params->base_weight.map && (!params->base_color.map || params->base_weight.value[0] == 1);
+    return material->is_lambertian && is_one_input && material->mean_emission == 0 &&
+                   !has_cutout(params) && !kr_input_tilts_normal(&params->geometry_normal)
+               ? &material->weighted_color
+               : NULL;
+}
+
 static unsigned traits(const void *data) {
     const kr_openpbr_params *params = &((const openpbr_material *)data)->params;
     bool is_solid = kr_openpbr_is_solid(params);
     bool disperses = is_solid && kr_input_is_used(&params->transmission_weight) &&
                      kr_input_is_used(&params->transmission_dispersion_scale);
-    bool has_cutout = params->geometry_opacity.map || params->geometry_opacity.value[0] < 1;
     return (is_solid ? KR_IS_SOLID : 0U) | (disperses ? KR_DISPERSES : 0U) |
-           (has_cutout ? KR_HAS_ALPHA_CUTOUT : 0U) | kr_openpbr_transmission_traits(params) |
+           (has_cutout(params) ? KR_HAS_ALPHA_CUTOUT : 0U) |
+           kr_openpbr_transmission_traits(params) |
            (params->energy_compensation || kr_is_lambertian(params) ? 0U : KR_IS_UNCOMPENSATED) |
            (params->layering == KR_LAYERING_EXACT && !kr_is_lambertian(params) ? KR_IS_STOCHASTIC
                                                                                : 0U);
@@ -172,4 +191,5 @@ const kr_bsdf_model kr_openpbr = {
     .opacity = opacity,
     .interior = interior,
     .specular_transmission = specular_transmission,
+    .lambertian_color = lambertian_color,
     .traits = traits};
