@@ -52,13 +52,6 @@ typedef struct kr_bsdf_sample {
     kr_bsdf_value value; /* What `eval` would give for `wi`. */
 } kr_bsdf_sample;
 
-/* Where a fibre's samples will go. `sample` divides the range of u[0] among up to four lobes, in
- * order and in proportion to their albedos. */
-typedef struct kr_lobe_albedos {
-    kr_float4 albedos;
-    kr_vec3 directions[4]; /* A typical scattered direction for each lobe. */
-} kr_lobe_albedos;
-
 /* The flags in a material's `traits`. */
 enum {
     /* The material reads a texture at the UV of a strand's root. */
@@ -131,6 +124,7 @@ typedef struct kr_fit_param {
 enum { KR_MAX_FIT_PARAMS = 32 };
 
 struct kr_fiber;
+struct kr_fiber_lobes;
 struct kr_specular_transmission;
 
 /* A scattering model: its parameter table and its functions. */
@@ -176,9 +170,9 @@ typedef struct kr_bsdf_model {
      * and is best stratified in its first lanes. */
     bool (*sample)(const void *state, kr_float4 u, kr_random *random, kr_bsdf_sample *sample);
 
-    /* Optional, for a fibre: says where its samples will go, so that the integrator can favour the
-     * lobes that lead to light. */
-    void (*lobe_albedos)(const void *state, kr_lobe_albedos *lobe_albedos);
+    /* Optional, for a fibre: says roughly where its samples will go (hair/fiber_lobes.h), so that
+     * the integrator can favour those that lead to light. */
+    void (*approximate_lobes)(const void *state, struct kr_fiber_lobes *lobes);
 
     /* Optional, for a near-field fibre, whose value depends on the offset h: makes its far-field
      * form, which is averaged across the width. Leaves `*averaged` alone if the material is far
@@ -192,6 +186,13 @@ typedef struct kr_bsdf_model {
     /* Optional: roughly the mean of the emitted radiance over the surface. A material is sampled as
      * a light only if this is above zero. */
     float (*mean_emission)(const void *material);
+
+    /* With `mean_emission`: whether the surface emits from its back as well as its front. */
+    bool (*emits_from_back)(const void *material);
+
+    /* With `mean_emission`: how many texels of the finest texture of the emission lie along one
+     * unit of UV. It is 0 if the emission has no texture. */
+    float (*emission_resolution)(const void *material);
 
     /* For a surface with KR_HAS_ALPHA_CUTOUT: the probability that a ray stops at this point. */
     float (*opacity)(const void *material, const kr_shape_point *point);

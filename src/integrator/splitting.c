@@ -5,6 +5,7 @@
  * The training paths of the pilot pass do not split. They record what each of their rays went on to
  * find. */
 #include "bsdf/hair/fiber.h"
+#include "bsdf/hair/fiber_lobes.h"
 #include "integrator/path_state.h"
 
 /* The greatest number of branches at one vertex. */
@@ -25,12 +26,25 @@ static float root_mean_square(kr_rgb value) {
     return sqrtf(kr_dot(value, value) * (1 / 3.F));
 }
 
+/* Each lobe's albedo, and a typical direction for it. */
+typedef struct kr_lobe_albedos {
+    kr_float4 albedos;
+    kr_vec3 directions[4];
+} kr_lobe_albedos;
+
 /* Returns each lobe's albedo and typical direction. A model that does not report them counts as one
  * lobe that goes straight on. */
 static kr_lobe_albedos lobe_albedos_at(const kr_interaction *at, const kr_bsdf_state *bsdf) {
     kr_lobe_albedos lobe_albedos = {.albedos = {1}, .directions = {-at->wo}};
-    if (at->material->model->lobe_albedos)
-        at->material->model->lobe_albedos(bsdf, &lobe_albedos);
+    if (!at->material->model->approximate_lobes)
+        return lobe_albedos;
+    kr_fiber_lobes lobes;
+    at->material->model->approximate_lobes(bsdf, &lobes);
+    lobe_albedos.albedos = kr_lobe_means(lobes.albedos);
+    for (int p = 0; p < 4; p++)
+        lobe_albedos.directions[p] = kr_fiber_direction(
+            &lobes.frame,
+            (kr_fiber_angles){{lobes.sin_theta[p], lobes.cos_theta[p]}, lobes.azimuth[p]});
     return lobe_albedos;
 }
 

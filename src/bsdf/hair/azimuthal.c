@@ -34,8 +34,9 @@ typedef struct node {
 /* The table at one inclination. Rows are evenly spaced in its cosine. */
 typedef struct row {
     node nodes[STEPS + 1];
-    moments total;   /* The integral over all azimuths. */
-    float reflected; /* The residual's energy times its Fresnel reflectance. */
+    moments total;     /* The integral over all azimuths. */
+    kr_float4 medians; /* The median of |phi| in each lobe. */
+    float reflected;   /* The residual's energy times its Fresnel reflectance. */
 } row;
 
 struct kr_azimuthal {
@@ -89,6 +90,14 @@ static void convolve_row(const moments histogram[TURN], const kr_float4 kernel[T
     }
 }
 
+/* Finds each lobe's median to the nearest step, by counting the steps that lie below it. */
+static void find_medians(row *out) {
+    kr_float4 half = out->nodes[STEPS].cumulative / 2;
+    for (int i = 0; i < STEPS; i++)
+        out->medians += kr_select4(out->nodes[i].cumulative < half, kr_splat(STEP), kr_splat(0));
+    out->medians -= STEP / 2;
+}
+
 kr_status kr_azimuthal_build(float ior, kr_float4 (*distribution)(float offset, float width),
                              float width, kr_arena *arena, const kr_azimuthal **table,
                              kr_error *error) {
@@ -109,6 +118,7 @@ kr_status kr_azimuthal_build(float ior, kr_float4 (*distribution)(float offset, 
         memset(histogram, 0, sizeof histogram);
         trace_row(kr_max((float)i / (ROWS - 1), MIN_COS_THETA), ior, histogram, &built->rows[i]);
         convolve_row(histogram, kernel, &built->rows[i]);
+        find_medians(&built->rows[i]);
     }
     return KR_OK;
 }
@@ -160,6 +170,10 @@ void kr_azimuthal_eval(const kr_azimuthal *table, float cos_theta, float phi, kr
     kr_cell at = kr_cell_at(cos_theta, ROWS);
     moments density = density_at(&table->rows[at.index], at.across, phi);
     apply_absorption(&density, &table->rows[at.index], at.across, absorption, lobes);
+}
+
+kr_float4 kr_azimuthal_medians(const kr_azimuthal *table, float cos_theta) {
+    return table->rows[kr_cell_at(cos_theta, ROWS).index].medians;
 }
 
 static kr_float4 cumulative_at(const row *rows, float row_t, int index) {

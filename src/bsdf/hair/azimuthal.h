@@ -30,6 +30,9 @@ void kr_azimuthal_albedos(const kr_azimuthal *table, float cos_theta, kr_rgb abs
 void kr_azimuthal_eval(const kr_azimuthal *table, float cos_theta, float phi, kr_rgb absorption,
                        kr_rgb lobes[4]);
 
+/* Roughly the median of |phi| in each lobe, without absorption. */
+kr_float4 kr_azimuthal_medians(const kr_azimuthal *table, float cos_theta);
+
 /* The pdf of kr_azimuthal_sample for each lobe, per radian. */
 kr_float4 kr_azimuthal_pdf(const kr_azimuthal *table, float cos_theta, float phi);
 

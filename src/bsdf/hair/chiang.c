@@ -147,14 +147,24 @@ static bool sample(const void *data, kr_float4 u, kr_random *random, kr_bsdf_sam
     return out->value.pdf > 0;
 }
 
-static void lobe_albedos(const void *data, kr_lobe_albedos *out) {
+static void approximate_lobes(const void *data, kr_fiber_lobes *lobes) {
     const chiang_state *state = data;
-    if (state->material->far.table) {
-        kr_far_field_lobe_albedos(data, out);
+    const chiang_material *material = state->material;
+    if (material->far.table) {
+        kr_far_field_approximate_lobes(data, lobes);
         return;
     }
-    out->albedos = kr_lobe_means(state->paths.attenuation) * state->material->far.hair.weights;
-    kr_lobe_peaks(&state->frame, &state->view, state->paths.exit_azimuth, out->directions);
+    const float scale = material->logistic_scale;
+    const kr_float4 exits = state->paths.exit_azimuth;
+    lobes->frame = state->frame;
+    for (int p = 0; p < 4; p++)
+        lobes->albedos[p] = state->paths.attenuation[p] * material->far.hair.weights[p];
+    lobes->sin_theta = -state->view.sin;
+    lobes->cos_theta = state->view.cos;
+    lobes->variance = 1 / state->longitudinal.inverse_variance;
+    lobes->azimuth = (kr_float4){exits[KR_R], exits[KR_TT], exits[KR_TRT], KR_PI};
+    lobes->azimuthal_scale = (kr_float4){scale, scale, scale, KR_UNIFORM_AZIMUTHAL_SCALE};
+    lobes->azimuthal_phase = kr_splat(0);
 }
 
 static const char *const lossless[] = {
@@ -178,7 +188,7 @@ const kr_bsdf_model kr_hair_chiang = {
     .setup_fiber = setup_fiber,
     .eval = eval,
     .sample = sample,
-    .lobe_albedos = lobe_albedos,
+    .approximate_lobes = approximate_lobes,
     .average = average,
     .traits = kr_hair_traits,
     .describe = kr_hair_describe};

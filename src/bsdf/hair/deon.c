@@ -128,6 +128,6 @@ const kr_bsdf_model kr_hair_deon = {
     .setup_fiber = kr_far_field_setup_fiber,
     .eval = kr_far_field_eval,
     .sample = kr_far_field_sample,
-    .lobe_albedos = kr_far_field_lobe_albedos,
+    .approximate_lobes = kr_far_field_approximate_lobes,
     .traits = traits,
     .describe = describe};

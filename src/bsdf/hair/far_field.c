@@ -35,8 +35,8 @@ static float unabsorbed_albedo(const kr_far_field *model, const kr_fiber *fiber,
     return kr_max(kr_dot(by_roughness, kr_parabola_weights(fiber->roughness_deviate)), MIN_ALBEDO);
 }
 
-/* Roughly each lobe's albedo, for choosing which to sample. */
-static kr_float4 lobe_albedos(const kr_far_field_state *state) {
+/* Estimates each lobe's albedo, and from that the probability of sampling it. */
+static void estimate_albedos(kr_far_field_state *state) {
     const kr_far_field *model = state->model;
     /* Seen from along its axis a fibre only reflects, but theta_d differs from theta_o by about a
      * lobe's width and shift. A floor on the cosine keeps the other lobes sampled. */
@@ -46,9 +46,11 @@ static kr_float4 lobe_albedos(const kr_far_field_state *state) {
                max_floor);
     float cos_theta =
         model->uses_theta_d ? kr_max(state->theta_o.cos, min_cos) : state->theta_o.cos;
-    kr_rgb albedos[4];
-    kr_azimuthal_albedos(model->table, cos_theta, state->absorption, albedos);
-    return kr_lobe_means(albedos) * model->hair.weights * model->relative_energy;
+    kr_azimuthal_albedos(model->table, cos_theta, state->absorption, state->albedos);
+    kr_float4 weights = model->hair.weights * model->relative_energy;
+    for (int p = 0; p < 4; p++)
+        state->albedos[p] *= weights[p];
+    state->lobe_pmf = kr_lobe_pmf(kr_lobe_means(state->albedos));
 }
 
 void kr_far_field_setup_fiber(const void *material, const kr_fiber *fiber,
@@ -62,8 +64,7 @@ void kr_far_field_setup_fiber(const void *material, const kr_fiber *fiber,
     state->longitudinal = kr_fiber_longitudinal(&model->hair, fiber);
     state->view = kr_longitudinal_view(&state->longitudinal, state->theta_o);
     state->lobe_scale = model->hair.weights / unabsorbed_albedo(model, fiber, state->theta_o);
-    state->albedos = lobe_albedos(state);
-    state->lobe_pmf = kr_lobe_pmf(state->albedos);
+    estimate_albedos(state);
     state->major_axis = KR_PI / 4; /* Midway between the two axes, unless the model sets it. */
 }
 
@@ -107,11 +108,22 @@ bool kr_far_field_sample(const void *data, kr_float4 u, kr_random *random, kr_bs
     return out->value.pdf > 0;
 }
 
-void kr_far_field_lobe_albedos(const void *data, kr_lobe_albedos *lobe_albedos) {
+/* Each logistic distribution has the quartiles of its lobe, which lie ln 3 scales from its centre.
+ * kr_azimuthal_sample runs from -pi to pi, and so starts in the middle of TT. */
+void kr_far_field_approximate_lobes(const void *data, kr_fiber_lobes *lobes) {
+    const float ln_3 = 1.0986123F, min_scale = 1e-3F;
     const kr_far_field_state *state = data;
-    lobe_albedos->albedos = state->albedos;
-    kr_lobe_peaks(&state->frame, &state->view, (kr_float4){0, KR_PI, 0, 0},
-                  lobe_albedos->directions);
+    lobes->frame = state->frame;
+    for (int p = 0; p < 4; p++)
+        lobes->albedos[p] = state->albedos[p];
+    lobes->sin_theta = -state->view.sin;
+    lobes->cos_theta = state->view.cos;
+    lobes->variance = 1 / state->longitudinal.inverse_variance;
+    lobes->azimuth = (kr_float4){0, KR_PI, 0, 0};
+    kr_float4 medians = kr_azimuthal_medians(state->model->table, state->theta_o.cos);
+    lobes->azimuthal_scale = kr_abs4(medians - lobes->azimuth) / ln_3 + min_scale;
+    lobes->azimuthal_scale[KR_RESIDUAL] = KR_UNIFORM_AZIMUTHAL_SCALE;
+    lobes->azimuthal_phase = (kr_float4){0, 0.5F, 0, 0};
 }
 
 /* Integrates one lobe over phi at one inclination, at evenly spaced quantiles of the table's pdf.

@@ -19,7 +19,7 @@ typedef struct kr_far_field_state {
     kr_longitudinal longitudinal;
     kr_shifted_view view;
     kr_float4 lobe_scale; /* The lobes' weights, over the albedo without absorption. */
-    kr_float4 albedos;    /* Roughly the albedo of each lobe. */
+    kr_rgb albedos[4];    /* Roughly the albedo of each lobe. */
     kr_float4 lobe_pmf;   /* The probability of sampling each lobe. */
     float major_axis;     /* The azimuth of an elliptical fibre's major axis. */
 } kr_far_field_state;
@@ -62,5 +62,5 @@ void kr_far_field_eval(const void *data, kr_vec3 wi, kr_random *random, kr_bsdf_
 /* kr_bsdf_model's `sample` for a far-field model. */
 bool kr_far_field_sample(const void *data, kr_float4 u, kr_random *random, kr_bsdf_sample *sample);
 
-/* kr_bsdf_model's `lobe_albedos` for a far-field model. */
-void kr_far_field_lobe_albedos(const void *data, kr_lobe_albedos *lobe_albedos);
+/* kr_bsdf_model's `approximate_lobes` for a far-field model. */
+void kr_far_field_approximate_lobes(const void *data, kr_fiber_lobes *lobes);

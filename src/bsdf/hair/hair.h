@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bsdf/hair/fiber.h"
+#include "bsdf/hair/fiber_lobes.h"
 #include "bsdf/hair/hair_params.h"
 #include "bsdf/hair/longitudinal.h"
 
@@ -87,14 +88,6 @@ static inline kr_longitudinal kr_fiber_longitudinal(const kr_hair *hair, const k
         return hair->longitudinal;
     kr_lobe_shape shape = kr_fiber_shape(hair, fiber);
     return kr_longitudinal_make(shape.width * shape.width, shape.shift);
-}
-
-/* Finds the direction in render space of each lobe's longitudinal peak, at the given azimuths. */
-static inline void kr_lobe_peaks(const kr_frame *frame, const kr_shifted_view *view,
-                                 kr_float4 azimuths, kr_vec3 directions[4]) {
-    kr_float4 x = view->cos * kr_sin4(azimuths + KR_PI / 2), y = view->cos * kr_sin4(azimuths);
-    for (int p = 0; p < 4; p++)
-        directions[p] = kr_from_frame(frame, kr_vec(x[p], y[p], -view->sin[p]));
 }
 
 /* The weights for quadratic interpolation at x, between table entries at -1, 0 and 1. Tables use

@@ -186,6 +186,23 @@ static bool sample(const void *data, kr_float4 u, kr_random *random, kr_bsdf_sam
     return true;
 }
 
+/* The random walk, and not `u`, decides a sample's direction, so each lobe is given as its peak.
+ * A rough fibre lets light in even at its edge, so the albedos are those of a ray nearer the axis.
+ */
+static void approximate_lobes(const void *data, kr_fiber_lobes *lobes) {
+    const float offset_scale = 0.9F, narrow = 1e-3F;
+    const huang_state *state = data;
+    kr_fiber_paths paths = kr_fiber_trace(kr_fiber_inclination(state->wo), offset_scale * state->h,
+                                          state->cylinder.ior, state->cylinder.absorption);
+    *lobes = (kr_fiber_lobes){.frame = state->frame,
+                              .sin_theta = -state->view.sin,
+                              .cos_theta = state->view.cos,
+                              .azimuth = state->exit_azimuth,
+                              .azimuthal_scale = kr_splat(narrow)};
+    for (int p = 0; p < 4; p++)
+        lobes->albedos[p] = paths.attenuation[p] * state->weights[p];
+}
+
 static unsigned traits(const void *data) {
     const huang_params *params = (const huang_params *)((const huang_material *)data)->hair.params;
     return kr_hair_traits(data) | KR_IS_STOCHASTIC |
@@ -217,5 +234,6 @@ const kr_bsdf_model kr_hair_huang = {
     .setup_fiber = setup_fiber,
     .eval = eval,
     .sample = sample,
+    .approximate_lobes = approximate_lobes,
     .traits = traits,
     .describe = describe};

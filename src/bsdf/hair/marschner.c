@@ -228,6 +228,6 @@ const kr_bsdf_model kr_hair_marschner = {
     .setup_fiber = setup_fiber,
     .eval = kr_far_field_eval,
     .sample = kr_far_field_sample,
-    .lobe_albedos = kr_far_field_lobe_albedos,
+    .approximate_lobes = kr_far_field_approximate_lobes,
     .traits = traits,
     .describe = describe};

@@ -1,0 +1,25 @@
+/* A rough description of a fibre's BSDF at one hit, as four lobes of one simple shape. From it the
+ * integrator can tell where a model's `sample` would send light for many random numbers at once,
+ * without calling it. It only steers sampling, so an error here adds noise but never bias. */
+#pragma once
+
+#include "math/vector.h"
+
+/* An `azimuthal_scale` at which a lobe is nearly even around the fibre. */
+#define KR_UNIFORM_AZIMUTHAL_SCALE 10.0F
+
+/* The lobes R, TT, TRT and the residual, in the angles of fiber.h. Each kr_float4 has a lane for
+ * each lobe. `sample` is taken to use its random numbers u as hair_chiang does: u[0] picks the
+ * lobe, u[1] the azimuth, and u[2] and u[3] the inclination, as in kr_longitudinal_sample. */
+typedef struct kr_fiber_lobes {
+    kr_frame frame;    /* The fibre's frame, from kr_fiber_frame. */
+    kr_rgb albedos[4]; /* The fraction of the light that leaves as each lobe. */
+    /* The sine and cosine of the inclination at which each lobe peaks. */
+    kr_float4 sin_theta, cos_theta;
+    kr_float4 variance; /* The variance v of M_p. At 0, all samples have the peak's inclination. */
+    kr_float4 azimuth;  /* The azimuth of each lobe's centre. */
+    /* The scale, in radians, of a logistic distribution about that centre. It must be positive. */
+    kr_float4 azimuthal_scale;
+    /* Is added to u[1], modulo 1, before that distribution's CDF is inverted. */
+    kr_float4 azimuthal_phase;
+} kr_fiber_lobes;
