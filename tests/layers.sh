@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$1"
 
-layers=(base math schema image geometry bsdf scene import world accel light guiding film integrator render lab api)
+layers=(base math schema image geometry bsdf scene import world accel light guiding film volume integrator render lab api)
 failed=0
 
 # forbid WHY GREP_ARGUMENT...
@@ -31,7 +31,7 @@ forbid "OpenColorIO belongs in its shim" '#include <OpenColorIO' . --exclude=oci
     --exclude=ocio_common.h
 forbid "tinyobjloader belongs in its shim" '#include <tiny_obj' . --exclude=tinyobj.cpp
 forbid "JSON belongs in the importer, and not in the typed scene or what is made from it" \
-    'cJSON|kr_json_|kr_reader|kr_document' scene world accel light guiding integrator
+    'cJSON|kr_json_|kr_reader|kr_document' scene world accel light guiding volume integrator
 cc -fsyntax-only -I. -I../include scene/validate.c || # cJSON's folder is not on this path
     { echo "^ the typed scene must not include cJSON, even through another header" && failed=1; }
 forbid "the library never prints or exits" '\b(printf|puts|perror|exit|abort)\(|\bstd(err|out)\b' . \

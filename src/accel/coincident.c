@@ -12,7 +12,7 @@
 
 /* The classes of primitive, starting with the one that wins a tie. An emitter must be hit, since
  * light sampling finds it. A face that transmits light must be hit, since the integrator then looks
- * for the faces that coincide with it (integrator/coincident_faces.h). */
+ * for the faces that coincide with it (volume/coincident_faces.h). */
 enum { RANK_LIGHT, RANK_TRANSMISSIVE, RANK_EMISSIVE, RANK_OTHER };
 
 static const kr_instance *instance_of(const kr_world *world, kr_primitive_id id) {

@@ -1,7 +1,7 @@
 /* Continuing a path from a surface: applying a BSDF sample, and spawning the next ray. */
 #include "integrator/path_state.h"
 
-#include "integrator/walk_precision.h"
+#include "volume/walk_precision.h"
 
 /* The range of wavelengths that dispersion samples, in nanometres. */
 #define MIN_WAVELENGTH 420

@@ -10,10 +10,10 @@
 #include "film/camera.h"
 #include "film/layers.h"
 #include "guiding/rrs_cache.h"
-#include "integrator/hair_grid.h"
 #include "integrator/manifold/caustic_casters.h"
-#include "integrator/volume.h"
 #include "math/sobol.h"
+#include "volume/hair_grid.h"
+#include "volume/medium_segment.h"
 
 /* Everything that a path reads. The threads share it and never write to it. */
 typedef struct kr_tracer {

@@ -4,10 +4,10 @@
  * A step that returns bool returns false when it ends the path. Every pdf is per solid angle. */
 #pragma once
 
-#include "integrator/free_flight.h"
 #include "integrator/manifold/specular_chain.h"
 #include "integrator/path.h"
-#include "integrator/shadow_ray.h"
+#include "integrator/transmittance/shadow_ray.h"
+#include "volume/free_flight.h"
 
 /* The sampler's dimensions come in sets of four (math/sobol.h). These are the sets of one vertex,
  * counted from the path's `first_dimension_set`. Those below KR_LIGHT_GROUPS sample the groups of

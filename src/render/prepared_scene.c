@@ -2,9 +2,9 @@
 
 #include "base/threads.h"
 #include "import/json/scene_json.h"
-#include "integrator/cavities.h"
-#include "integrator/walk_precision.h"
 #include "render/pilot.h"
+#include "volume/cavities.h"
+#include "volume/walk_precision.h"
 
 /* A camera's pixels may be this much wider than high, or the reverse, before a warning. */
 #define MAX_PIXEL_STRETCH 0.01

@@ -19,7 +19,7 @@ static inline bool kr_primitive_id_equal(kr_primitive_id a, kr_primitive_id b) {
 }
 
 /* Where a thin wall coincides with other faces, light treats them as two layers with a gap of no
- * width between them (integrator/coincident_faces.h). This names one of the layers. */
+ * width between them (volume/coincident_faces.h). This names one of the layers. */
 typedef enum kr_coincident_layer {
     KR_COINCIDENT_NONE,
     KR_COINCIDENT_WALL,

@@ -1,6 +1,6 @@
 /* Choosing the space in which a random walk is traced, and warning of mean free paths that do not
  * suit their object. */
-#include "integrator/walk_precision.h"
+#include "volume/walk_precision.h"
 
 /* The least mean free path, as a multiple of the offset of a ray's origin from a surface. */
 #define MIN_FREE_PATH_IN_OFFSETS 50

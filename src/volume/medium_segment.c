@@ -1,5 +1,5 @@
 /* The extent and transmittance of homogeneous media, and equiangular sampling of distances. */
-#include "integrator/volume.h"
+#include "volume/medium_segment.h"
 
 #include "math/elementary.h"
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "bsdf/specular_transmission.h"
-#include "integrator/medium_stack.h"
+#include "volume/medium_stack.h"
 
 /* A shadow ray in progress. */
 typedef struct kr_shadow_ray {

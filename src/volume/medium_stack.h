@@ -6,7 +6,7 @@
  * Dielectrics in Ray Traced Images"). */
 #pragma once
 
-#include "integrator/coincident_faces.h"
+#include "volume/coincident_faces.h"
 
 #include <string.h>
 

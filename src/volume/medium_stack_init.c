@@ -1,6 +1,6 @@
 /* Initialising the medium stack at a point, such as the camera, from the surfaces that probe rays
  * from it leave. */
-#include "integrator/medium_stack.h"
+#include "volume/medium_stack.h"
 
 #include "math/warp.h"
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "film/camera.h"
-#include "integrator/medium_stack.h"
 #include "light/light_sampler.h"
+#include "volume/medium_stack.h"
 
 /* A sphere in render space. */
 typedef struct kr_bounding_sphere {

@@ -11,7 +11,7 @@
  * passes right through a thin part, such as an ear. */
 #pragma once
 
-#include "integrator/volume.h"
+#include "volume/medium_segment.h"
 
 /* The technique that a path follows in all media. Choosing once for the whole path lets the choice
  * be stratified, which removes much of the coloured noise. */

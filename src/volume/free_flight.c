@@ -1,7 +1,7 @@
 /* Free-flight sampling with a hero colour channel, and Dwivedi sampling. Equation numbers are those
  * of Meng, Hanika and Dachsbacher 2016, "Improving the Dwivedi Sampling Scheme". nu_0 is the
  * diffusion length in mean free paths: deep in a medium, light fades as exp(-depth / nu_0). */
-#include "integrator/free_flight.h"
+#include "volume/free_flight.h"
 
 #include "math/elementary.h"
 #include "math/warp.h"

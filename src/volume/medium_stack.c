@@ -1,8 +1,8 @@
 /* Updating the medium stack as a path crosses surfaces, and telling true intersections from
  * false. */
-#include "integrator/medium_stack.h"
+#include "volume/medium_stack.h"
 
-#include "integrator/walk_precision.h"
+#include "volume/walk_precision.h"
 
 const kr_solid *kr_medium_stack_current(const kr_medium_stack *stack) {
     const kr_solid *top = NULL;

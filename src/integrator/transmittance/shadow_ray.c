@@ -1,5 +1,5 @@
 /* Following a shadow ray from surface to surface, with a medium stack of its own. */
-#include "integrator/shadow_ray.h"
+#include "integrator/transmittance/shadow_ray.h"
 
 /* A ray that meets more surfaces than this counts as blocked, so that no geometry can trap it. */
 enum { MAX_SURFACES = 4096 };

@@ -1,6 +1,6 @@
 /* Building and ray marching the grid of hair density. a_f is a strand's average forward-scattering
  * attenuation, and beta_f^2 is the variance that it adds to the light's inclination. */
-#include "integrator/hair_grid.h"
+#include "volume/hair_grid.h"
 
 /* With more segments than this, only every nth strand is read, and stands for n. */
 enum { MAX_SEGMENTS = 1 << 23 };

@@ -1,5 +1,5 @@
 /* Finding the faces that coincide with a hit, by a short probe ray along its normal. */
-#include "integrator/coincident_faces.h"
+#include "volume/coincident_faces.h"
 
 #include <string.h>
 

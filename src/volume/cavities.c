@@ -1,7 +1,7 @@
 /* Finding the cavities in solids, by winding numbers. */
-#include "integrator/cavities.h"
+#include "volume/cavities.h"
 
-#include "integrator/medium_stack.h"
+#include "volume/medium_stack.h"
 
 /* A winding number counts at most this many crossings. */
 enum { MAX_CROSSINGS = 512 };
