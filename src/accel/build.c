@@ -5,6 +5,7 @@
  * in render space. An instanced shape has a bottom-level BVH of its own. */
 #include "accel/callbacks.h"
 #include "accel/device.h"
+#include "accel/packets.h"
 #include "base/hash.h"
 
 /* One build of a world's BVHs. */
@@ -80,7 +81,7 @@ static kr_status new_scene(const accel_builder *b, kr_arena *arena, RTCScene *sc
     KR_TRY(kr_embree_get_device(b->context->cache, b->context->threads, arena, &device, error));
     *scene = rtcNewScene(device->handle);
     KR_TRY(kr_embree_check(device, error));
-    rtcSetSceneFlags(*scene, RTC_SCENE_FLAG_ROBUST);
+    rtcSetSceneFlags(*scene, RTC_SCENE_FLAG_ROBUST | KR_EMBREE_QUERY_FILTERS);
     return kr_arena_adopt(arena, *scene, release_scene, error);
 }
 
@@ -155,7 +156,7 @@ static kr_status make_top_level(void *context, kr_arena *arena, void *resource, 
     double share = 0;
     for (size_t id = 0; id < world->instances.count; id++) {
         const kr_instance *instance = &world->instances.items[id];
-        if (!kr_embree_holds(instance, request->subset))
+        if (!kr_accel_is_in_bvh(b->accel, instance, request->subset))
             continue;
         KR_TRY(instance->is_instanced
                    ? attach_instance(b, *scene, instance, id, error)
@@ -177,11 +178,12 @@ static uint64_t geometry_version(const kr_world *world, const kr_instance *insta
 }
 
 /* A hash of all that a subset's BVH depends on. Subsets with the same instances share one BVH. */
-static uint64_t top_level_version(const kr_world *world, kr_subset subset) {
+static uint64_t top_level_version(const kr_accel *accel, kr_subset subset) {
+    const kr_world *world = accel->world;
     uint64_t version = world->instances.count;
     for (size_t id = 0; id < world->instances.count; id++) {
         const kr_instance *instance = &world->instances.items[id];
-        if (!kr_embree_holds(instance, subset))
+        if (!kr_accel_is_in_bvh(accel, instance, subset))
             continue;
         const uint64_t facts[] = {id, geometry_version(world, instance), instance->is_instanced};
         version = KR_HASH_VALUE(KR_HASH_VALUE(version, facts), instance->transform);
@@ -204,13 +206,21 @@ static kr_status get_bottom_level(const accel_builder *b, const kr_instance *ins
     return KR_OK;
 }
 
+static kr_bvh_box box_of(RTCScene scene) {
+    struct RTCBounds bounds;
+    rtcGetSceneBounds(scene, &bounds);
+    return (kr_bvh_box){kr_vec(bounds.lower_x, bounds.lower_y, bounds.lower_z),
+                        kr_vec(bounds.upper_x, bounds.upper_y, bounds.upper_z)};
+}
+
 static kr_status get_top_level(const accel_builder *b, kr_subset subset, kr_error *error) {
     const kr_world *world = b->accel->world;
-    const kr_resource_request request = {&TOP_LEVEL, top_level_version(world, subset),
+    const kr_resource_request request = {&TOP_LEVEL, top_level_version(b->accel, subset),
                                          &(bvh_request){b, .subset = subset}};
     const RTCScene *cached = NULL;
     KR_TRY(kr_cache_get(b->context->cache, request, b->context->arena, &cached, error));
     b->accel->scenes[subset] = *cached;
+    b->accel->boxes[subset] = box_of(*cached);
     if (subset != KR_SUBSET_ALL ||
         !kr_cache_is_reused(b->context->cache, request.type, request.version))
         return KR_OK;
@@ -230,7 +240,7 @@ void kr_accel_activate(const kr_accel *accel) {
     for (size_t id = 0; id < accel->world->instances.count; id++) {
         const kr_instance *instance = &accel->world->instances.items[id];
         for (int subset = 0; subset < KR_SUBSETS; subset++) {
-            if (!accel->scenes[subset] || !kr_embree_holds(instance, (kr_subset)subset))
+            if (!accel->scenes[subset] || !kr_accel_is_in_bvh(accel, instance, (kr_subset)subset))
                 continue;
             if (instance->is_instanced)
                 set_user_data(accel->shape_scenes[instance->shape->index], 0, instance);
@@ -252,6 +262,7 @@ kr_status kr_accel_build(const kr_world *world, const kr_accel_context *context,
                    .focus_radius = kr_box_radius(&world->focus),
                    .surface_tolerance = KR_SURFACE_TIE_TOLERANCE * kr_world_max_plane_error(world)};
     KR_TRY(KR_ALLOC(context->arena, accel->shape_scenes, world->shape_count, error));
+    kr_quadric_list_init(&accel->quadrics, world);
     accel_builder builder = {accel, context, NULL};
     KR_TRY(kr_embree_get_device(context->cache, context->threads, context->arena, &builder.device,
                                 error));
@@ -267,6 +278,7 @@ kr_status kr_accel_build(const kr_world *world, const kr_accel_context *context,
     for (int subset = 0; subset < KR_SUBSETS; subset++)
         if (is_needed[subset])
             KR_TRY(get_top_level(&builder, (kr_subset)subset, error));
+    accel->packets = kr_packet_plan_for(accel, builder.device->handle);
     kr_accel_activate(accel);
     return KR_OK;
 }

@@ -9,14 +9,27 @@ static inline bool kr_query_is_cut_out(const kr_query *query, const kr_hit *hit)
            !kr_hit_passes_alpha_test(query->world, query->ray, hit);
 }
 
+/* Records a hit as a candidate for the nearest. The search must go on for `tolerance` past it, to
+ * find coincident hits. */
+static inline void kr_query_record(const kr_query *query, const kr_hit *hit, float tolerance) {
+    tolerance += kr_distance_error(query->ray, hit->distance);
+    kr_candidates_add(query->candidates, query->world, query->ray, hit, tolerance);
+}
+
 /* Accepts a hit, and has the search go on for `tolerance` past it to find coincident hits. Embree
  * reads `tfar` again after a callback, and this never leaves it above its value before the hit. */
 static inline void kr_query_add_candidate(const kr_query *query, const kr_hit *hit, float tolerance,
                                           struct RTCRay *ray) {
-    tolerance += kr_distance_error(query->ray, hit->distance);
-    kr_candidates_add(query->candidates, query->world, query->ray, hit, tolerance);
+    kr_query_record(query, hit, tolerance);
     ray->tfar = query->candidates->t_max;
 }
+
+/* Intersects a query's ray with a quadric, up to `t_max`, and records or gathers what it hits.
+ * Returns whether there is a new candidate for the nearest hit. */
+bool kr_query_intersect_quadric(kr_query *query, const kr_instance *instance, float t_max);
+
+/* Whether a quadric stops a query's shadow ray. */
+bool kr_query_is_blocked_by_quadric(kr_query *query, const kr_instance *instance);
 
 /* Gives the geometry of a mesh or a quadric its callbacks, for the traits of the materials that it
  * may have. */

@@ -3,6 +3,8 @@
 
 #include "accel/accel.h"
 #include "accel/coincident.h"
+#include "accel/quadric_list.h"
+#include "base/isa.h"
 
 #if KR_EMBREE_MAJOR >= 4
 #include <embree4/rtcore.h>
@@ -11,6 +13,17 @@ typedef struct RTCRayQueryContext kr_embree_context;
 #include <embree3/rtcore.h>
 typedef struct RTCIntersectContext kr_embree_context;
 #endif
+
+/* An area light is hit early by this fraction of the distance, so that one which coincides with a
+ * ceiling is in front of it. */
+#define KR_LIGHT_BIAS (8 * KR_ROUNDING)
+
+/* A query first culls what its ray cannot hit. That looks this many times as far as the ray's
+ * `t_max`, since an area light is hit early and distances are rounded. */
+#define KR_CULLING_MARGIN (1 + KR_LIGHT_BIAS + KR_ROUNDING)
+
+/* Culling ends an infinite ray at this distance, which keeps the coordinates of its end finite. */
+#define KR_MAX_CULLING_REACH 1e30F
 
 /* How many crossings of strands a ray remembers. At a joint it may enter two segments of one
  * strand. Those are near each other in the BVH, so the latest crossings are enough to recognise the
@@ -55,12 +68,33 @@ typedef struct kr_cap {
     bool at_end; /* it is at the segment's end, and not at its start */
 } kr_cap;
 
+/* An axis-aligned box in floats, like those of a BVH. An empty one has `low` above `high`. */
+typedef struct kr_bvh_box {
+    kr_vec3 low, high;
+} kr_bvh_box;
+
+/* How much of a packet query traces the rays together. The rest traces them one by one. */
+typedef enum kr_packet_route {
+    KR_SINGLE_RAYS,
+    KR_QUADRICS_AS_PACKET, /* the listed quadrics, and the test against the box of the BVH */
+    KR_ALL_AS_PACKET       /* the BVH too, for shadow rays and for camera rays */
+} kr_packet_route;
+
+/* How the packet queries trace a world's rays (packets.c). */
+typedef struct kr_packet_plan {
+    kr_isa isa;
+    kr_packet_route nearest, shadow;
+} kr_packet_plan;
+
 struct kr_accel {
     const kr_world *world;
     /* NULL for a subset that is not needed. A geometry's ID is the index of its instance, and
      * caps come after those. */
     RTCScene scenes[KR_SUBSETS];
-    RTCScene *shape_scenes; /* by shape: the bottom-level BVHs of those that are instanced */
+    RTCScene *shape_scenes;       /* by shape: the bottom-level BVHs of those that are instanced */
+    kr_bvh_box boxes[KR_SUBSETS]; /* of what is in each of `scenes` */
+    kr_quadric_list quadrics;     /* those that are in none of `scenes` */
+    kr_packet_plan packets;
     kr_dvec3 center, focus_center;
     double radius, focus_radius;
     float surface_tolerance; /* as in kr_candidates */
@@ -69,6 +103,24 @@ struct kr_accel {
 
 /* Whether an instance belongs to a subset. */
 bool kr_embree_holds(const kr_instance *instance, kr_subset subset);
+
+/* Whether an instance is in a subset's BVH, which leaves out the listed quadrics. */
+static inline bool kr_accel_is_in_bvh(const kr_accel *accel, const kr_instance *instance,
+                                      kr_subset subset) {
+    return kr_embree_holds(instance, subset) && !kr_quadric_list_has(&accel->quadrics, instance);
+}
+
+/* Fills in a hit, whose clearance is 0. Assigning a whole struct would build it on the stack and
+ * then copy it in vectors, which stalls on the narrower stores before them. */
+static inline void kr_hit_set(kr_hit *hit, kr_primitive_id id, float distance, kr_uv barycentrics,
+                              kr_vec3 normal) {
+    hit->id = id;
+    hit->distance = distance;
+    hit->u = barycentrics.u;
+    hit->v = barycentrics.v;
+    hit->clearance = 0;
+    hit->normal = normal;
+}
 
 /* Converts Embree's record of a hit. */
 static inline kr_hit kr_embree_hit(const struct RTCHit *hit, float distance) {
@@ -93,8 +145,26 @@ RTCGeometry kr_embree_new_caps(RTCDevice device, const kr_segments *segments, un
 bool kr_cap_faces_ray(const kr_cap *cap, const kr_segments *segments, kr_vec3 direction);
 
 /* kr_embree_intersect and kr_embree_occluded call rtcIntersect1 and rtcOccluded1 with a query as
- * the context. The two versions of Embree take that context differently. */
+ * the context. The macros call one of Embree's functions for packets, with a filter function for
+ * that call alone, which a scene must allow by KR_EMBREE_QUERY_FILTERS. The two versions of Embree
+ * take all of those differently. */
 #if KR_EMBREE_MAJOR >= 4
+#define KR_EMBREE_QUERY_FILTERS RTC_SCENE_FLAG_FILTER_FUNCTION_IN_ARGUMENTS
+
+#define KR_EMBREE_TRACE_PACKET(Arguments, coherence, function, valid, scene, query, callback,      \
+                               rays)                                                               \
+    (rtcInitRayQueryContext(query),                                                                \
+     function(                                                                                     \
+         valid, scene, rays,                                                                       \
+         &(struct Arguments){.flags = RTC_RAY_QUERY_FLAG_INVOKE_ARGUMENT_FILTER | (coherence),     \
+                             .feature_mask = RTC_FEATURE_FLAG_ALL,                                 \
+                             .context = (query),                                                   \
+                             .filter = (callback)}))
+#define KR_EMBREE_INTERSECT_COHERENT(...)                                                          \
+    KR_EMBREE_TRACE_PACKET(RTCIntersectArguments, RTC_RAY_QUERY_FLAG_COHERENT, __VA_ARGS__)
+#define KR_EMBREE_OCCLUDED(...)                                                                    \
+    KR_EMBREE_TRACE_PACKET(RTCOccludedArguments, RTC_RAY_QUERY_FLAG_INCOHERENT, __VA_ARGS__)
+
 static inline void kr_embree_intersect(RTCScene scene, kr_query *query, struct RTCRayHit *ray) {
     struct RTCIntersectArguments arguments;
     rtcInitRayQueryContext(&query->context);
@@ -111,6 +181,16 @@ static inline void kr_embree_occluded(RTCScene scene, kr_query *query, struct RT
     rtcOccluded1(scene, ray, &arguments);
 }
 #else
+#define KR_EMBREE_QUERY_FILTERS RTC_SCENE_FLAG_CONTEXT_FILTER_FUNCTION
+
+#define KR_EMBREE_TRACE_PACKET(coherence, function, valid, scene, query, callback, rays)           \
+    (rtcInitIntersectContext(query), (query)->flags = (coherence), (query)->filter = (callback),   \
+     function(valid, scene, query, rays))
+#define KR_EMBREE_INTERSECT_COHERENT(...)                                                          \
+    KR_EMBREE_TRACE_PACKET(RTC_INTERSECT_CONTEXT_FLAG_COHERENT, __VA_ARGS__)
+#define KR_EMBREE_OCCLUDED(...)                                                                    \
+    KR_EMBREE_TRACE_PACKET(RTC_INTERSECT_CONTEXT_FLAG_INCOHERENT, __VA_ARGS__)
+
 static inline void kr_embree_intersect(RTCScene scene, kr_query *query, struct RTCRayHit *ray) {
     rtcInitIntersectContext(&query->context);
     rtcIntersect1(scene, &query->context, ray);

@@ -1,11 +1,7 @@
 /* Embree's callbacks for surfaces: the filter functions of triangles, and the intersection of
- * quadrics as user geometry. Only single rays are traced, so Embree's packet types have the layout
- * of its single-ray types. */
+ * quadrics. They work on single rays, for which Embree's packet types have the layout of its
+ * single-ray types. */
 #include "accel/callbacks.h"
-
-/* An area light is hit early by this fraction of the distance, so that one which coincides with a
- * ceiling is in front of it. */
-#define LIGHT_BIAS (8 * KR_ROUNDING)
 
 static const kr_instance *instance_of(const kr_query *query, const kr_hit *hit) {
     return &query->world->instances.items[hit->id.instance];
@@ -34,14 +30,22 @@ static bool stops_shadow_ray(kr_query *query, const kr_hit *hit) {
     return !may_pass;
 }
 
-static kr_hit hit_of(const struct RTCFilterFunctionNArguments *call) {
-    return kr_embree_hit((const struct RTCHit *)call->hit,
-                         ((const struct RTCRay *)call->ray)->tfar);
+/* Reads the hit on a triangle that Embree has passed to a filter function. */
+static inline void read_hit(const struct RTCFilterFunctionNArguments *call, kr_hit *hit) {
+    const struct RTCHit *record = (const struct RTCHit *)call->hit;
+    bool is_instanced = record->instID[0] != RTC_INVALID_GEOMETRY_ID;
+    kr_hit_set(hit,
+               (kr_primitive_id){is_instanced ? record->instID[0] : record->geomID, record->primID},
+               ((const struct RTCRay *)call->ray)->tfar, (kr_uv){record->u, record->v},
+               kr_vec(record->Ng_x, record->Ng_y, record->Ng_z));
 }
 
-static void filter_triangle_hit(const struct RTCFilterFunctionNArguments *call) {
+/* Accepts or rejects a hit on a triangle, for any query. */
+__attribute__((noinline)) static void
+filter_any_triangle_hit(const struct RTCFilterFunctionNArguments *call) {
     const kr_query *query = (const kr_query *)call->context;
-    kr_hit hit = hit_of(call);
+    kr_hit hit;
+    read_hit(call, &hit);
     if (!stops_ray(query, &hit))
         call->valid[0] = 0;
     else if (query->candidates)
@@ -49,8 +53,27 @@ static void filter_triangle_hit(const struct RTCFilterFunctionNArguments *call) 
                                (struct RTCRay *)call->ray);
 }
 
+/* Handles the usual case itself, where every hit is a candidate for the nearest, and writes it
+ * straight to its place. */
+static void filter_triangle_hit(const struct RTCFilterFunctionNArguments *call) {
+    if (call->N > 1) /* a packet brings its own filter (triangle_packets_simd.c) */
+        return;
+    const kr_query *query = (const kr_query *)call->context;
+    kr_candidates *candidates = query->candidates;
+    if (!candidates || candidates->count >= KR_MAX_CANDIDATES || query->ignored ||
+        query->world->traits & KR_HAS_ALPHA_CUTOUT) {
+        filter_any_triangle_hit(call);
+        return;
+    }
+    struct RTCRay *ray = (struct RTCRay *)call->ray;
+    float tolerance = candidates->surface_tolerance + kr_distance_error(query->ray, ray->tfar);
+    read_hit(call, &candidates->hits[candidates->count++]);
+    ray->tfar = candidates->t_max = kr_min(candidates->t_max, ray->tfar + tolerance);
+}
+
 static void filter_triangle_occlusion(const struct RTCFilterFunctionNArguments *call) {
-    kr_hit hit = hit_of(call);
+    kr_hit hit;
+    read_hit(call, &hit);
     if (!stops_shadow_ray((kr_query *)call->context, &hit))
         call->valid[0] = 0;
 }
@@ -71,7 +94,7 @@ static float distance_to_quadric(const kr_instance *instance, kr_query *query, f
     double distances[2];
     kr_quadric_intersect(&instance->shape->quadric, kr_line_widen(query->ray->line), distances);
     if (instance->light) {
-        distances[0] = (float)distances[0] * (1 - LIGHT_BIAS);
+        distances[0] = (float)distances[0] * (1 - KR_LIGHT_BIAS);
         distances[1] = INFINITY;
         if (!instance->is_hidden_light)
             return distances[0] < t_max && !query->gathering ? (float)distances[0] : INFINITY;
@@ -85,21 +108,29 @@ static float distance_to_quadric(const kr_instance *instance, kr_query *query, f
     return INFINITY;
 }
 
+bool kr_query_intersect_quadric(kr_query *query, const kr_instance *instance, float t_max) {
+    kr_hit hit = {.id.instance = (uint32_t)(instance - query->world->instances.items),
+                  .distance = distance_to_quadric(instance, query, t_max, false)};
+    if (hit.distance == INFINITY)
+        return false;
+    kr_query_record(query, &hit, query->candidates->surface_tolerance);
+    return true;
+}
+
+bool kr_query_is_blocked_by_quadric(kr_query *query, const kr_instance *instance) {
+    return distance_to_quadric(instance, query, query->ray->t_max, true) < INFINITY;
+}
+
 static void intersect_quadric(const struct RTCIntersectFunctionNArguments *call) {
-    struct RTCRayHit *record = (struct RTCRayHit *)call->rayhit;
+    struct RTCRay *ray = &((struct RTCRayHit *)call->rayhit)->ray;
     kr_query *query = (kr_query *)call->context;
-    kr_hit hit = {.id.instance = call->geomID,
-                  .distance =
-                      distance_to_quadric(call->geometryUserPtr, query, record->ray.tfar, false)};
-    if (hit.distance < INFINITY)
-        kr_query_add_candidate(query, &hit, query->candidates->surface_tolerance, &record->ray);
+    if (kr_query_intersect_quadric(query, call->geometryUserPtr, ray->tfar))
+        ray->tfar = query->candidates->t_max;
 }
 
 static void occlude_by_quadric(const struct RTCOccludedFunctionNArguments *call) {
-    struct RTCRay *ray = (struct RTCRay *)call->ray;
-    if (distance_to_quadric(call->geometryUserPtr, (kr_query *)call->context, ray->tfar, true) <
-        INFINITY)
-        ray->tfar = -INFINITY;
+    if (kr_query_is_blocked_by_quadric((kr_query *)call->context, call->geometryUserPtr))
+        ((struct RTCRay *)call->ray)->tfar = -INFINITY;
 }
 
 void kr_embree_set_surface_callbacks(RTCGeometry geometry, const kr_instance *instance,

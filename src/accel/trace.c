@@ -1,9 +1,14 @@
 /* Ray queries against the BVH: the nearest hit, occlusion for shadow rays, and all hits along a
  * ray. */
-#include "accel/embree.h"
+#include "accel/callbacks.h"
+#include "accel/packets.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+/* A query first culls the targets that its ray cannot hit, and then searches the rest. In a mask of
+ * targets, the low bits stand for the listed quadrics, and the next bit for the top-level BVH. */
+enum { TARGET_BVH = 1 << KR_MAX_LISTED_QUADRICS, TARGET_QUADRICS = TARGET_BVH - 1 };
 
 /* Fills in Embree's ray. Embree loads the origin and the direction as vectors, and would stall if
  * they had been stored a float at a time. Their fourth lanes are `tnear` and `time`. */
@@ -25,34 +30,90 @@ static inline void traverse(RTCScene scene, kr_query *query, float t_max,
     kr_embree_intersect(scene, query, record);
 }
 
-/* Finds the nearest hit, or of several that tie for it, the one that precedes the others. The ray
- * passes through `ignored`, which may be NULL. */
-static bool intersect(const kr_accel *accel, kr_subset subset, const kr_ray *ray,
-                      const kr_instance *ignored, kr_hit *hit) {
+/* Whether a line stays on one side of a box until it has gone `reach`. */
+static inline bool misses_box(const kr_bvh_box *box, const kr_line *line, float reach) {
+    kr_vec3 end = line->origin + line->direction * reach;
+    kr_int4 is_outside = ((line->origin < box->low) & (end < box->low)) |
+                         ((line->origin > box->high) & (end > box->high));
+    return is_outside[0] | is_outside[1] | is_outside[2];
+}
+
+/* Returns the mask of a subset's targets that a ray may hit. */
+static inline uint32_t cull(const kr_accel *accel, kr_subset subset, const kr_ray *ray) {
+    float reach = kr_min(ray->t_max * KR_CULLING_MARGIN, KR_MAX_CULLING_REACH);
+    return kr_quadric_list_cull(&accel->quadrics, subset, &ray->line, reach) |
+           (misses_box(&accel->boxes[subset], &ray->line, reach) ? 0 : TARGET_BVH);
+}
+
+/* Returns the first listed quadric in a mask of targets, which must have one. */
+static inline const kr_instance *first_quadric(const kr_accel *accel, uint32_t targets) {
+    return accel->quadrics.instances[__builtin_ctz(targets)];
+}
+
+/* Returns how far a query that finds or gathers hits still has to look. */
+static inline float t_max_of(const kr_query *query) {
+    return query->candidates ? query->candidates->t_max : query->ray->t_max;
+}
+
+/* Runs a query that finds or gathers hits on some of a subset's targets. */
+static inline void search(const kr_accel *accel, kr_subset subset, uint32_t targets,
+                          kr_query *query) {
+    for (uint32_t rest = targets & TARGET_QUADRICS; rest; rest &= rest - 1)
+        kr_query_intersect_quadric(query, first_quadric(accel, rest), t_max_of(query));
+    struct RTCRayHit record;
+    if (targets & TARGET_BVH)
+        traverse(accel->scenes[subset], query, t_max_of(query), &record);
+}
+
+/* Where to look for a ray's nearest hit. */
+typedef struct search_scope {
+    kr_subset subset;
+    uint32_t targets;
+    const kr_instance *ignored; /* an instance that the ray passes through, or NULL */
+    const kr_hit *known;        /* a hit that competes with those on the targets, or NULL */
+} search_scope;
+
+static inline void find_candidates(const kr_accel *accel, const search_scope *scope,
+                                   kr_query *query) {
+    if (scope->known)
+        kr_query_record(query, scope->known, accel->surface_tolerance);
+    search(accel, scope->subset, scope->targets, query);
+}
+
+/* Returns the winner among several candidates. */
+static kr_hit choose_candidate(const kr_accel *accel, const search_scope *scope, kr_query *query) {
+    kr_candidates *candidates = query->candidates;
+    kr_candidates_resolve(candidates, accel->world, query->ray);
+    if (candidates->count > KR_MAX_CANDIDATES)
+        find_candidates(accel, scope, query);
+    return candidates->winner;
+}
+
+/* Finds the nearest hit, or of several that tie for it, the one that precedes the others. */
+static inline bool intersect(const kr_accel *accel, const search_scope *scope, const kr_ray *ray,
+                             kr_hit *hit) {
     kr_candidates candidates; /* its hits are written before they are read */
     candidates.t_max = ray->t_max;
     candidates.count = 0;
     candidates.surface_tolerance = accel->surface_tolerance;
     candidates.is_resolved = false;
     kr_query query = {
-        .world = accel->world, .ray = ray, .candidates = &candidates, .ignored = ignored};
-    struct RTCRayHit record;
-    traverse(accel->scenes[subset], &query, ray->t_max, &record);
+        .world = accel->world, .ray = ray, .candidates = &candidates, .ignored = scope->ignored};
+    find_candidates(accel, scope, &query);
     if (candidates.count == 0)
         return false;
-    if (candidates.count == 1) {
-        *hit = candidates.hits[0];
-        return true;
-    }
-    kr_candidates_resolve(&candidates, accel->world, ray);
-    if (candidates.count > KR_MAX_CANDIDATES)
-        traverse(accel->scenes[subset], &query, candidates.t_max, &record);
-    *hit = candidates.winner;
+    *hit = candidates.count == 1 ? candidates.hits[0] : choose_candidate(accel, scope, &query);
     return true;
 }
 
 bool kr_accel_intersect(const kr_accel *accel, kr_subset subset, const kr_ray *ray, kr_hit *hit) {
-    return intersect(accel, subset, ray, NULL, hit);
+    const search_scope scope = {subset, .targets = cull(accel, subset, ray)};
+    return intersect(accel, &scope, ray, hit);
+}
+
+bool kr_accel_intersect_bvh(const kr_accel *accel, const kr_ray *ray, bool has_hit, kr_hit *hit) {
+    const search_scope scope = {KR_SUBSET_ALL, TARGET_BVH, .known = has_hit ? hit : NULL};
+    return intersect(accel, &scope, ray, hit);
 }
 
 /* Intersects one sphere or instanced mesh. The line is in render space, and is transformed in
@@ -92,7 +153,9 @@ bool kr_accel_intersect_object_space(const kr_accel *accel, const kr_ray *ray, k
         hit->id.instance = instance;
         before.t_max = hit->distance;
     }
-    return intersect(accel, KR_SUBSET_ALL, &before, own, hit) || hits_own;
+    const search_scope others = {KR_SUBSET_ALL, cull(accel, KR_SUBSET_ALL, &before),
+                                 .ignored = own};
+    return intersect(accel, &others, &before, hit) || hits_own;
 }
 
 /* Collects up to `capacity` hits on surfaces along a ray, and returns their number. */
@@ -100,8 +163,7 @@ static size_t gather(const kr_accel *accel, kr_subset subset, const kr_ray *ray,
                      size_t capacity) {
     kr_gathering gathering = {hits, 0, capacity};
     kr_query query = {.world = accel->world, .ray = ray, .gathering = &gathering};
-    struct RTCRayHit record;
-    traverse(accel->scenes[subset], &query, ray->t_max, &record);
+    search(accel, subset, cull(accel, subset, ray), &query);
     return gathering.count;
 }
 
@@ -127,23 +189,32 @@ size_t kr_accel_gather_hidden_lights(const kr_accel *accel, const kr_ray *ray, k
 
 /* Traces a shadow ray. If `crossings` is not NULL, its visitor decides which strands let it
  * pass. */
-static kr_visibility test_occlusion(const kr_accel *accel, const kr_ray *ray,
+static kr_visibility test_occlusion(const kr_accel *accel, const kr_ray *ray, uint32_t targets,
                                     kr_crossings *crossings) {
     kr_query query = {.world = accel->world, .ray = ray, .crossings = crossings};
-    struct RTCRay record;
-    set_ray(&record, ray, ray->t_max);
-    kr_embree_occluded(accel->scenes[KR_SUBSET_ALL], &query, &record);
-    if (record.tfar < 0)
-        return KR_OCCLUDED;
+    for (uint32_t rest = targets & TARGET_QUADRICS; rest; rest &= rest - 1)
+        if (kr_query_is_blocked_by_quadric(&query, first_quadric(accel, rest)))
+            return KR_OCCLUDED;
+    if (targets & TARGET_BVH) {
+        struct RTCRay record;
+        set_ray(&record, ray, ray->t_max);
+        kr_embree_occluded(accel->scenes[KR_SUBSET_ALL], &query, &record);
+        if (record.tfar < 0)
+            return KR_OCCLUDED;
+    }
     return query.met_thin_wall ? KR_BEHIND_THIN_WALLS : KR_UNOCCLUDED;
 }
 
 kr_visibility kr_accel_visibility(const kr_accel *accel, const kr_ray *ray) {
-    return test_occlusion(accel, ray, NULL);
+    return test_occlusion(accel, ray, cull(accel, KR_SUBSET_ALL, ray), NULL);
+}
+
+kr_visibility kr_accel_visibility_in_bvh(const kr_accel *accel, const kr_ray *ray) {
+    return test_occlusion(accel, ray, TARGET_BVH, NULL);
 }
 
 bool kr_accel_visit_strands(const kr_accel *accel, const kr_ray *ray, kr_strand_visitor visit,
                             void *context) {
     kr_crossings crossings = {.visit = visit, .context = context};
-    return test_occlusion(accel, ray, &crossings) != KR_OCCLUDED;
+    return test_occlusion(accel, ray, cull(accel, KR_SUBSET_ALL, ray), &crossings) != KR_OCCLUDED;
 }

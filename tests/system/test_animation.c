@@ -202,8 +202,10 @@ Test(animation, unchanged_geometry_and_bvhs_are_reused_between_frames) {
         {"materials.m.eumelanin=1; lights.sun.to_light=[0, 1, 0]", 2, 2},
         {"film.aovs=shadow_strands", 2, 2},
         {"film.aovs=shadow_strands; render.seed=2", 2, 2},
-        {"materials.skin.geometry_opacity=0.5", 2, 0},
+        {"materials.skin.geometry_opacity=0.5", 2, 2}, /* a lone sphere is in no BVH */
+        {"materials.skin.geometry_opacity=0.5; objects.floor.material=skin", 2, 0},
         {"lights.lamp={'type': 'sphere', 'position': [0, 2, 0], 'radius': 0.2}", 2, 0},
+        {"lights.lamp={'type': 'sphere', 'position': [1, 2, 0], 'radius': 0.2}", 2, 2},
         {"objects.floor.size=2", 1, 0},
         {"objects.floor.size=2; objects.ball.radius=0.7", 0, 0},
         {"objects.fur.visible=false", 0, 0},
