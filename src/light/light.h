@@ -13,6 +13,18 @@ typedef struct kr_light_sample {
     float pdf;
 } kr_light_sample;
 
+/* The types of light, by the code that samples them. */
+typedef enum kr_emitter_type {
+    KR_EMITTER_POINT, /* a point or spot light */
+    KR_EMITTER_RECT,
+    KR_EMITTER_DISK,
+    KR_EMITTER_SPHERE,
+    KR_EMITTER_OBJECT, /* a mesh or sphere with an emissive material */
+    KR_EMITTER_DISTANT,
+    KR_EMITTER_MAP,    /* an environment light with a map */
+    KR_EMITTER_UNIFORM /* an environment light of one colour */
+} kr_emitter_type;
+
 typedef struct kr_light kr_light;
 
 /* A light source. Each kind of light puts this at the start of its own struct. */
@@ -31,13 +43,21 @@ struct kr_light {
 
     kr_rgb emitted_radiance; /* what a rect, disk or sphere light emits from its front */
     kr_vec3 center;          /* the light's position, if `has_center` */
-    kr_vec3 axis;            /* the direction in which a spot light points */
+    kr_vec3 axis;            /* the direction in which a spot, rect or disk light points */
     float cone_cosine;       /* of a spot light's half angle; 0 or less for any other beam */
     size_t entry;            /* its index in the scene's `lights`; KR_NOT_FOUND for an object */
     float power;             /* its weight for light selection, comparable only within its group */
-    float pmf;       /* the probability of selecting it from its group; 0 if never sampled */
-    bool is_uniform; /* it is the same in all directions, so BSDF sampling is ideal */
-    bool is_local;   /* it is not at infinity */
+    /* The probability of selecting it from its group by power, or 0 if it is never sampled. The
+     * light tree has other probabilities, so ask kr_light_sampler_pmf for a local light's. */
+    float pmf;
+    kr_emitter_type type;
+    uint32_t emitter; /* its index in the light tree, if that selects it as a whole */
+    /* For a mesh whose triangles are in the light tree: each one's index there, or KR_NO_INDEX if
+     * it emits nothing. It is NULL for any other light. */
+    uint32_t *triangle_emitters;
+    const kr_instance *instance; /* the surface of an area light */
+    bool is_uniform;             /* it is the same in all directions, so BSDF sampling is ideal */
+    bool is_local;               /* it is not at infinity */
     bool hidden_from_camera, has_center;
 };
 
@@ -79,11 +99,6 @@ kr_status kr_point_light(const kr_light_builder *builder, const kr_entry *entry,
  * It leaves `*light` alone if the instance emits nothing. */
 kr_status kr_quadric_light(const kr_light_builder *builder, const kr_instance *instance,
                            kr_light **light);
-
-/* Creates the area light of a mesh's emissive triangles. It leaves `*light` alone if there are
- * none. */
-kr_status kr_mesh_light(const kr_light_builder *builder, const kr_instance *instance,
-                        kr_light **light);
 
 /* Returns the radiance that a surface emits toward `wo`. `light` is the surface's area light, if it
  * has one. `material` is NULL on a rect, disk or sphere light. */

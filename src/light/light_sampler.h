@@ -2,13 +2,13 @@
  *
  * The lights form three groups: local, distant and environment. Their powers are in lumens, lux and
  * nits, which cannot be compared without knowing where the receiver is. So a vertex samples every
- * group, once or a few times (integrator/next_event_estimation.c). Each sample selects one light of
- * its group, mostly by power, like pbrt's PowerLightSampler. The pmf does not depend on the vertex,
- * and is stored in each light. */
+ * group, once or a few times. Each sample selects one light of its group. A local light comes from
+ * the light tree (light_tree.h), which weighs distance and orientation. A light at infinity is
+ * equally near to every receiver, so it is selected mostly by power, like pbrt's
+ * PowerLightSampler. */
 #pragma once
 
-#include "light/light.h"
-#include "light/light_context.h"
+#include "light/emitters.h"
 
 /* The groups of lights. The local group holds every light that is not at infinity, emissive objects
  * included. */
@@ -17,12 +17,21 @@ enum { KR_GROUP_LOCAL, KR_GROUP_DISTANT, KR_GROUP_ENVIRONMENT, KR_LIGHT_GROUPS }
 /* The lights of one group that next-event estimation samples. */
 typedef struct kr_light_group {
     KR_ARRAY(kr_light *) lights;
-    kr_distribution distribution; /* the pmf of selecting each of `lights` */
+    kr_distribution distribution; /* the pmf of selecting each of `lights` by power */
 } kr_light_group;
+
+/* Selects one light of a group by power. The group must not be empty. It remaps `*u` to [0, 1), so
+ * that the number can be used again. */
+static inline const kr_light *kr_light_group_sample(const kr_light_group *group, float *u) {
+    return group->lights
+        .items[group->lights.count > 1 ? kr_distribution_sample(&group->distribution, u) : 0];
+}
 
 /* A world's lights, arranged for selection and for looking up what a ray has hit. */
 typedef struct kr_light_sampler {
     kr_light_group groups[KR_LIGHT_GROUPS];
+    KR_ARRAY(kr_emitter) emitters; /* those of the local group */
+    kr_light_tree tree;            /* over `emitters`, if there are two or more */
     /* The infinite lights that a ray can see by leaving the scene. */
     KR_ARRAY(kr_light *) at_infinity;
     kr_light **by_instance; /* each instance's area light, or NULL */
@@ -36,6 +45,15 @@ typedef struct kr_light_sampler {
  * them. */
 kr_status kr_light_sampler_build(const kr_light_builder *builder, const kr_description *description,
                                  kr_light_sampler *sampler);
+
+/* Lists the local group's emitters, and builds the tree over them. It is the last step of
+ * kr_light_sampler_build (emitters.c). */
+kr_status kr_light_sampler_build_tree(const kr_light_builder *builder, kr_light_sampler *sampler);
+
+/* Whether the light tree selects a group's lights. A lone emitter needs no tree. */
+static inline bool kr_light_sampler_uses_tree(const kr_light_sampler *sampler, int group) {
+    return group == KR_GROUP_LOCAL && sampler->emitters.count > 1;
+}
 
 /* A light that has been selected, and a sample of it. */
 typedef struct kr_sampled_light {
@@ -72,15 +90,18 @@ float kr_light_sampler_pdf(const kr_light_sampler *sampler, const kr_light_conte
 /* Samples a selected light from any point, and gives the sample a pdf without the pmf. The same
  * `selected` gives the same point of a flat light from everywhere. Returns false if the sample has
  * no direction, but true if it is only dark. */
-bool kr_selected_light_sample_li(const kr_sampled_light *selected, kr_vec3 from,
-                                 kr_light_sample *sample);
+static inline bool kr_selected_light_sample_li(const kr_sampled_light *selected, kr_vec3 from,
+                                               kr_light_sample *sample) {
+    return kr_emitter_sample((kr_emitter){selected->light, selected->triangle}, from, selected->u,
+                             sample);
+}
 
 /* Fills the `sample` of a selected light. Returns false if no light arrives from it. */
 static inline bool kr_sample_selected_light(kr_vec3 from, kr_sampled_light *sampled) {
     if (!kr_selected_light_sample_li(sampled, from, &sampled->sample))
         return false;
     sampled->sample.pdf *= sampled->pmf;
-    return kr_max3(sampled->sample.radiance) > 0;
+    return kr_max3(sampled->sample.radiance) > 0 && sampled->sample.pdf > 0;
 }
 
 /* Calls kr_light_sampler_sample and then kr_sample_selected_light. Returns false if either does. */

@@ -1,12 +1,16 @@
-/* Area lights from the emissive triangles of a mesh. A triangle is selected in proportion to its
- * power, and sampled uniformly by area. */
-#include "light/light.h"
+/* Sampling and bounding the emissive triangles of a mesh. A triangle is sampled uniformly by area,
+ * unless its emission has a map of its own. */
+#include "light/mesh_light.h"
+
+#include "light/emission_map.h"
 #include "math/warp.h"
+
+#include <float.h>
 
 typedef struct mesh_light {
     kr_light light;
-    const kr_instance *instance;
-    kr_distribution triangles;
+    const kr_triangle_emission *emission; /* for each triangle; NULL if it was not probed */
+    kr_distribution triangles;            /* by power */
 } mesh_light;
 
 /* Returns a triangle's area in render space. */
@@ -18,30 +22,97 @@ static float triangle_area(const kr_instance *instance, size_t triangle) {
     return (float)(kr_dlength(area) / 2);
 }
 
-static float pdf_per_area(const mesh_light *mesh, size_t triangle) {
-    float pmf = kr_distribution_pmf(&mesh->triangles, triangle);
-    return pmf > 0 ? pmf / triangle_area(mesh->instance, triangle) : 0;
+/* Returns the power that leaves a triangle's front. */
+static float triangle_power(const mesh_light *mesh, size_t triangle) {
+    float radiance =
+        mesh->emission
+            ? mesh->emission[triangle].mean
+            : kr_material_mean_emission(kr_instance_material(mesh->light.instance, triangle));
+    return radiance > 0 ? KR_PI * triangle_area(mesh->light.instance, triangle) * radiance : 0;
 }
 
-static bool sample(const kr_light *light, kr_vec3 from, kr_float4 u, kr_light_sample *out) {
+static const kr_distribution_2d *map_of(const mesh_light *mesh, size_t triangle) {
+    return mesh->emission ? mesh->emission[triangle].map : NULL;
+}
+
+bool kr_mesh_light_sample_triangle(const kr_light *light, size_t triangle, kr_vec3 from,
+                                   kr_float4 u, kr_light_sample *out) {
     const mesh_light *mesh = (const mesh_light *)light;
-    float u_triangle = u[2];
-    size_t triangle = kr_distribution_sample(&mesh->triangles, &u_triangle);
-    kr_shape_point point =
-        kr_instance_mesh_point(mesh->instance, triangle, kr_warp_triangle(u[0], u[1]));
-    out->pdf = kr_light_sample_set_point(out, from, &point) * pdf_per_area(mesh, triangle);
+    const kr_distribution_2d *map = map_of(mesh, triangle);
+    float density = 1;
+    kr_uv weights =
+        map ? kr_square_to_triangle(kr_distribution_2d_sample(map, (kr_uv){u[0], u[1]}, &density))
+            : kr_warp_triangle(u[0], u[1]);
+    kr_shape_point point = kr_instance_mesh_point(mesh->light.instance, triangle, weights);
+    out->pdf = kr_light_sample_set_point(out, from, &point) * density /
+               triangle_area(mesh->light.instance, triangle);
     out->radiance = kr_expected_emitted_radiance(
-        light, kr_instance_material(mesh->instance, triangle), &point, -out->direction);
+        light, kr_instance_material(mesh->light.instance, triangle), &point, -out->direction);
     return out->t_max > 0;
 }
 
-static float pdf(const kr_light *light, kr_vec3 from, const kr_interaction *at) {
+float kr_mesh_light_triangle_pdf(const kr_light *light, kr_vec3 from, const kr_interaction *at) {
+    const mesh_light *mesh = (const mesh_light *)light;
+    const kr_distribution_2d *map = map_of(mesh, at->id.primitive);
+    float density = map ? kr_distribution_2d_pdf(map, kr_triangle_to_square(at->barycentrics)) : 1;
     kr_light_sample unused;
-    float per_area = pdf_per_area((const mesh_light *)light, at->id.primitive);
-    return per_area > 0 ? kr_light_sample_set_point(&unused, from, &at->point) * per_area : 0;
+    return kr_light_sample_set_point(&unused, from, &at->point) * density /
+           triangle_area(mesh->light.instance, at->id.primitive);
 }
 
-static bool emits(const kr_instance *instance) {
+static bool sample(const kr_light *light, kr_vec3 from, kr_float4 u, kr_light_sample *out) {
+    const kr_distribution *triangles = &((const mesh_light *)light)->triangles;
+    size_t triangle = kr_distribution_sample(triangles, (float[]){u[2]});
+    bool has_direction = kr_mesh_light_sample_triangle(light, triangle, from, u, out);
+    out->pdf *= kr_distribution_pmf(triangles, triangle);
+    return has_direction;
+}
+
+static float pdf(const kr_light *light, kr_vec3 from, const kr_interaction *at) {
+    float pmf = kr_distribution_pmf(&((const mesh_light *)light)->triangles, at->id.primitive);
+    return pmf > 0 ? pmf * kr_mesh_light_triangle_pdf(light, from, at) : 0;
+}
+
+/* Whether a triangle's vertex normals, which decide where its front is, lie on both its sides. */
+static bool has_two_fronts(const kr_mesh *mesh, size_t triangle) {
+    const uint32_t *corners = kr_triangle_corners(mesh->normal_indices, triangle);
+    if (!corners)
+        return false;
+    kr_dvec3 face = kr_mesh_area_vector(mesh, triangle);
+    int behind = 0;
+    for (int i = 0; i < 3; i++)
+        behind += kr_ddot(kr_widen(kr_unpack(mesh->normals[corners[i]])), face) < 0;
+    return behind == 1 || behind == 2;
+}
+
+bool kr_mesh_light_triangle_bounds(const kr_light *light, size_t triangle,
+                                   kr_light_bounds *bounds) {
+    const kr_instance *instance = light->instance;
+    const kr_mesh *mesh = &instance->shape->mesh;
+    float power = triangle_power((const mesh_light *)light, triangle);
+    if (!(power > 0))
+        return false;
+    const kr_material *material = kr_instance_material(instance, triangle);
+    bool is_two_sided = material->model->emits_from_back(material->data);
+    kr_shape_point middle = kr_instance_mesh_point(instance, triangle, KR_TRIANGLE_CENTER);
+    *bounds =
+        (kr_light_bounds){.low = middle.position,
+                          .high = middle.position,
+                          .point = middle.position,
+                          .axis = middle.normal,
+                          .spread = is_two_sided || has_two_fronts(mesh, triangle) ? KR_PI : 0,
+                          .power = is_two_sided ? kr_min(2 * power, FLT_MAX) : power};
+    for (int i = 0; i < 3; i++) {
+        kr_vec3 corner = kr_instance_vertex(instance, kr_mesh_corner(mesh, triangle, i));
+        bounds->low = kr_min4(bounds->low, corner);
+        bounds->high = kr_max4(bounds->high, corner);
+    }
+    return true;
+}
+
+bool kr_is_emissive_mesh(const kr_instance *instance) {
+    if (instance->shape->kind != KR_SHAPE_MESH)
+        return false;
     size_t count = instance->has_slots ? instance->shape->mesh.material_slots.names.count : 1;
     for (size_t i = 0; i < count; i++)
         if (kr_material_mean_emission(&instance->materials[i]) > 0)
@@ -50,20 +121,19 @@ static bool emits(const kr_instance *instance) {
 }
 
 kr_status kr_mesh_light(const kr_light_builder *builder, const kr_instance *instance,
-                        kr_light **light) {
-    if (!emits(instance))
-        return KR_OK;
+                        double probe_budget, kr_light **light) {
     size_t count = instance->shape->mesh.triangle_count;
     mesh_light *mesh = NULL;
     KR_TRY(KR_ALLOC(builder->arena, mesh, 1, builder->error));
+    mesh->light =
+        (kr_light){.type = KR_EMITTER_OBJECT, .sample = sample, .pdf = pdf, .instance = instance};
+    if (probe_budget > 0)
+        KR_TRY(kr_emission_map_build(builder, instance, probe_budget, &mesh->emission));
     KR_TRY(kr_distribution_alloc(&mesh->triangles, count, builder->arena, builder->error));
     for (size_t i = 0; i < count; i++)
-        mesh->triangles.cdf[i] = triangle_area(instance, i) *
-                                 kr_material_mean_emission(kr_instance_material(instance, i));
+        mesh->triangles.cdf[i] = triangle_power(mesh, i);
     kr_distribution_finish(&mesh->triangles);
-    mesh->instance = instance;
-    mesh->light =
-        (kr_light){.sample = sample, .pdf = pdf, .power = KR_PI * (float)mesh->triangles.total};
+    mesh->light.power = (float)mesh->triangles.total;
     *light = &mesh->light;
     return KR_OK;
 }

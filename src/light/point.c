@@ -1,22 +1,10 @@
 /* Point and spot lights. */
-#include "light/light.h"
-
-/* A point nearer to the light than this, in render units, has no direction to it. */
-#define MIN_DISTANCE 1e-12F
-
-typedef struct point_light {
-    kr_light light;
-    kr_vec3 position, axis;
-    kr_rgb intensity; /* the irradiance at one render unit, in lux */
-    /* 1 - cos of the angles from the axis at which the falloff starts and ends. Both are 2 for a
-     * point light. */
-    float falloff_start, falloff_end;
-} point_light;
+#include "light/lamps.h"
 
 /* Returns the fraction of the full intensity that leaves in a direction: a smoothstep in the
  * cosine. */
-static float falloff(const point_light *point, kr_vec3 outward) {
-    kr_vec3 chord = outward - point->axis;
+static float falloff(const kr_point_lamp *point, kr_vec3 outward) {
+    kr_vec3 chord = outward - point->light.axis;
     float one_minus_cos = kr_min(kr_dot(chord, chord) / 2, 2);
     if (one_minus_cos <= point->falloff_start || one_minus_cos >= point->falloff_end)
         return one_minus_cos <= point->falloff_start ? 1 : 0;
@@ -26,10 +14,10 @@ static float falloff(const point_light *point, kr_vec3 outward) {
 
 static bool sample(const kr_light *light, kr_vec3 from, kr_float4 u, kr_light_sample *out) {
     (void)u;
-    const point_light *point = (const point_light *)light;
-    kr_vec3 gap = point->position - from;
+    const kr_point_lamp *point = (const kr_point_lamp *)light;
+    kr_vec3 gap = light->center - from;
     float distance = kr_length(gap);
-    if (!(distance > MIN_DISTANCE))
+    if (!(distance > KR_MIN_LIGHT_DISTANCE))
         return false;
     kr_vec3 direction = gap / distance;
     *out =
@@ -45,12 +33,13 @@ static float one_minus_cos_of_cone(double full_angle_degrees) {
 
 kr_status kr_point_light(const kr_light_builder *builder, const kr_entry *entry, kr_light **light) {
     const kr_light_params *params = entry->values;
-    point_light *point = NULL;
+    kr_point_lamp *point = NULL;
     KR_TRY(KR_ALLOC(builder->arena, point, 1, builder->error));
-    point->position = kr_narrow(kr_transform_point(&builder->world->to_render, params->position));
+    kr_vec3 axis = kr_splat(0),
+            position = kr_narrow(kr_transform_point(&builder->world->to_render, params->position));
     point->falloff_start = point->falloff_end = 2;
     if (entry->kind == KR_LIGHT_SPOT) {
-        point->axis = kr_narrow(kr_dnormalize(kr_dsub(params->target, params->position)));
+        axis = kr_narrow(kr_dnormalize(kr_dsub(params->target, params->position)));
         point->falloff_start = one_minus_cos_of_cone(params->angle * (1 - params->blend));
         point->falloff_end = one_minus_cos_of_cone(params->angle);
     }
@@ -60,10 +49,11 @@ kr_status kr_point_light(const kr_light_builder *builder, const kr_entry *entry,
                      : kr_is_set(params->intensity[0]) ? params->intensity
                                                        : kr_splat(1);
     point->intensity = candela * params->color / (float)pow(builder->world->meters_per_unit, 2);
-    point->light = (kr_light){.sample = sample,
-                              .center = point->position,
+    point->light = (kr_light){.type = KR_EMITTER_POINT,
+                              .sample = sample,
+                              .center = position,
                               .has_center = true,
-                              .axis = point->axis,
+                              .axis = axis,
                               .cone_cosine = 1 - point->falloff_end,
                               .power = kr_mean3(point->intensity) * solid_angle};
     *light = &point->light;

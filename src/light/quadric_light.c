@@ -1,31 +1,26 @@
 /* Area lights on exact shapes: rect, disk and sphere lights, and spheres with an emissive
  * material. */
-#include "light/light.h"
+#include "light/lamps.h"
 #include "math/warp.h"
-
-typedef struct quadric_light {
-    kr_light light;
-    const kr_quadric *quadric;
-    const kr_material *material; /* NULL unless it is an object with an emissive material */
-    float area;                  /* in square render units */
-} quadric_light;
 
 /* Samples a rect or a disk uniformly by area. */
 static bool sample_flat(const kr_light *light, kr_vec3 from, kr_float4 u, kr_light_sample *out) {
-    const quadric_light *area_light = (const quadric_light *)light;
-    kr_vec3 local =
-        area_light->quadric->kind == KR_QUADRIC_DISK ? kr_warp_disk(u[0], u[1]) : 2 * u - 1;
-    kr_shape_point point = kr_quadric_point_at(area_light->quadric, kr_widen(local));
-    out->pdf = kr_light_sample_set_point(out, from, &point) / area_light->area;
-    out->radiance =
-        kr_expected_emitted_radiance(light, area_light->material, &point, -out->direction);
+    const kr_flat_lamp *lamp = (const kr_flat_lamp *)light;
+    kr_vec3 local = light->type == KR_EMITTER_DISK ? kr_warp_disk(u[0], u[1]) : 2 * u - 1;
+    kr_vec3 position = light->center + lamp->half_x * local[0] + lamp->half_y * local[1];
+    const kr_shape_point point = {.position = position,
+                                  .normal = light->axis,
+                                  .error =
+                                      lamp->plane_error + KR_ROUNDING * kr_max3(kr_abs4(position))};
+    out->pdf = kr_light_sample_set_point(out, from, &point) * lamp->inverse_area;
+    out->radiance = kr_emitted_radiance(light, NULL, &point, -out->direction);
     return out->t_max > 0;
 }
 
 static float pdf_flat(const kr_light *light, kr_vec3 from, const kr_interaction *at) {
     kr_light_sample unused;
-    return kr_light_sample_set_point(&unused, from, &at->point) /
-           ((const quadric_light *)light)->area;
+    return kr_light_sample_set_point(&unused, from, &at->point) *
+           ((const kr_flat_lamp *)light)->inverse_area;
 }
 
 /* Returns 1 - cos of the half-angle of the cone that the unit sphere subtends from a point. From
@@ -46,8 +41,7 @@ static float cone_pdf(const kr_quadric *sphere, double one_minus_cos, kr_dvec3 l
 /* Samples a sphere uniformly over the cone that it subtends in object space, which also serves for
  * an ellipsoid. */
 static bool sample_sphere(const kr_light *light, kr_vec3 from, kr_float4 u, kr_light_sample *out) {
-    const quadric_light *area_light = (const quadric_light *)light;
-    const kr_quadric *sphere = area_light->quadric;
+    const kr_quadric *sphere = &light->instance->shape->quadric;
     kr_dvec3 local_from = kr_transform_point(&sphere->inverse, kr_widen(from));
     double one_minus_cos = cone_one_minus_cos(local_from);
     kr_frame frame = kr_frame_about(kr_normalize_or(-kr_narrow(local_from), kr_vec(0, 0, 1)));
@@ -63,12 +57,12 @@ static bool sample_sphere(const kr_light *light, kr_vec3 from, kr_float4 u, kr_l
     kr_light_sample_set_point(out, from, &point);
     out->pdf = cone_pdf(sphere, one_minus_cos, direction);
     out->radiance =
-        kr_expected_emitted_radiance(light, area_light->material, &point, -out->direction);
+        kr_expected_emitted_radiance(light, light->instance->materials, &point, -out->direction);
     return out->t_max > 0;
 }
 
 static float pdf_sphere(const kr_light *light, kr_vec3 from, const kr_interaction *at) {
-    const kr_quadric *sphere = ((const quadric_light *)light)->quadric;
+    const kr_quadric *sphere = &light->instance->shape->quadric;
     kr_dline local = kr_dline_transform(&sphere->inverse, kr_line_widen((kr_line){from, -at->wo}));
     double one_minus_cos = cone_one_minus_cos(local.origin);
     if (one_minus_cos < 2 && kr_dot(at->point.normal, at->wo) < 0) /* the far side, by a cutout */
@@ -88,6 +82,38 @@ static kr_rgb emitted_radiance(const kr_light_params *params, double square_mete
     return kr_is_set(params->radiance[0]) ? params->radiance : kr_splat(1);
 }
 
+/* Makes a rect or disk light from what all area lights have. Only rounding along the normal moves a
+ * point off its plane, so a huge level light still gets a small error bound. */
+static kr_status make_flat(const kr_light_builder *builder, kr_light common, kr_light **light) {
+    const kr_quadric *quadric = &common.instance->shape->quadric;
+    kr_flat_lamp *lamp = NULL;
+    KR_TRY(KR_ALLOC(builder->arena, lamp, 1, builder->error));
+    common.type = quadric->kind == KR_QUADRIC_DISK ? KR_EMITTER_DISK : KR_EMITTER_RECT;
+    common.sample = sample_flat;
+    common.pdf = pdf_flat;
+    common.axis = quadric->normal;
+    kr_vec3 half_x = kr_narrow(quadric->transform.x), half_y = kr_narrow(quadric->transform.y);
+    kr_vec3 extent = kr_abs4(common.center) + kr_abs4(half_x) + kr_abs4(half_y);
+    *lamp = (kr_flat_lamp){common, half_x, half_y, (float)(1 / kr_quadric_area(quadric)),
+                           KR_ROUNDING * kr_dot(kr_abs4(quadric->normal), extent)};
+    *light = &lamp->light;
+    return KR_OK;
+}
+
+/* Makes the light of a sphere from what all area lights have. */
+static kr_status make_sphere(const kr_light_builder *builder, kr_light common, kr_light **light) {
+    kr_sphere_lamp *lamp = NULL;
+    KR_TRY(KR_ALLOC(builder->arena, lamp, 1, builder->error));
+    common.type = common.instance->light ? KR_EMITTER_SPHERE : KR_EMITTER_OBJECT;
+    common.sample = sample_sphere;
+    common.pdf = pdf_sphere;
+    float radius = (float)kr_dlength(common.instance->shape->quadric.transform.x);
+    *lamp =
+        (kr_sphere_lamp){common, radius, KR_ROUNDING * (kr_max3(kr_abs4(common.center)) + radius)};
+    *light = &lamp->light;
+    return KR_OK;
+}
+
 kr_status kr_quadric_light(const kr_light_builder *builder, const kr_instance *instance,
                            kr_light **light) {
     const kr_quadric *quadric = &instance->shape->quadric;
@@ -103,17 +129,10 @@ kr_status kr_quadric_light(const kr_light_builder *builder, const kr_instance *i
         instance->light ? kr_mean3(radiance) : kr_material_mean_emission(instance->materials);
     if (mean == 0)
         return KR_OK;
-    quadric_light *area_light = NULL;
-    KR_TRY(KR_ALLOC(builder->arena, area_light, 1, builder->error));
-    *area_light = (quadric_light){{.sample = is_sphere ? sample_sphere : sample_flat,
-                                   .pdf = is_sphere ? pdf_sphere : pdf_flat,
-                                   .emitted_radiance = radiance,
-                                   .center = kr_narrow(quadric->transform.origin),
-                                   .has_center = true,
-                                   .power = KR_PI * (float)area * mean},
-                                  quadric,
-                                  instance->materials,
-                                  (float)area};
-    *light = &area_light->light;
-    return KR_OK;
+    const kr_light common = {.emitted_radiance = radiance,
+                             .center = kr_narrow(quadric->transform.origin),
+                             .has_center = true,
+                             .instance = instance,
+                             .power = KR_PI * (float)area * mean};
+    return is_sphere ? make_sphere(builder, common, light) : make_flat(builder, common, light);
 }

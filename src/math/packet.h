@@ -196,6 +196,23 @@ KR_INLINE kr_vfloat kr_vfraction(kr_vfloat x) {
     return x - kr_vto_float(kr_vto_int(x));
 }
 
+/* Loads 16 floats from any address. */
+KR_INLINE kr_vfloat kr_vload_floats(const float *array) {
+    KR_RETURN_BY_REGISTER(r, ((const kr_unaligned_register *)array)[r]);
+}
+
+/* Returns the sum of each lane and all the lanes before it. The order of the additions depends on
+ * the instruction set. */
+KR_INLINE kr_vfloat kr_vprefix_sum(kr_vfloat x) {
+    kr_packet_registers sums;
+    KR_FOR_REGISTERS (r) {
+        sums.at[r] = kr_register_prefix_sum(KR_REGISTER_OF(x, r));
+        if (r > 0)
+            sums.at[r] += sums.at[r - 1][KR_REGISTER_LANES - 1];
+    }
+    return sums.packet;
+}
+
 /* Returns table[index] for each lane. Every lane's index must be valid. */
 KR_INLINE kr_vfloat kr_vlook_up(const float *table, kr_vint index) {
     KR_RETURN_BY_REGISTER(r, kr_register_look_up(table, (kr_register_int)KR_REGISTER_OF(index, r)));

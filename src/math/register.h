@@ -146,6 +146,30 @@ KR_INLINE kr_register kr_register_interleave_high(kr_register a, kr_register b) 
 #endif
 }
 
+/* Returns the sum of each lane and all the lanes before it. */
+KR_INLINE kr_register kr_register_prefix_sum(kr_register x) {
+#if defined __AVX512F__
+#define KR_SHIFTED(lanes)                                                                          \
+    (kr_register) _mm512_alignr_epi32((__m512i)x, _mm512_setzero_si512(), 16 - (lanes))
+    x += KR_SHIFTED(1);
+    x += KR_SHIFTED(2);
+    x += KR_SHIFTED(4);
+    return x + KR_SHIFTED(8);
+#undef KR_SHIFTED
+#elif defined __AVX2__
+    x += (kr_register)_mm256_slli_si256((__m256i)x, 4);
+    x += (kr_register)_mm256_slli_si256((__m256i)x, 8);
+    return x + _mm256_set_m128(_mm_set1_ps(x[3]), _mm_setzero_ps());
+#else
+    x += (kr_register){0, x[0], x[1], x[2]};
+    return x + (kr_register){0, 0, x[0], x[1]};
+#endif
+}
+
+/* A register of floats at any address. */
+typedef float kr_unaligned_register
+    __attribute__((vector_size(4 * KR_REGISTER_LANES), aligned(4), may_alias));
+
 /* Four floats at any address. */
 typedef float kr_unaligned_float4 __attribute__((vector_size(16), aligned(4), may_alias));
 

@@ -110,6 +110,26 @@ static float mean_emission(const void *data) {
     return ((const openpbr_material *)data)->mean_emission;
 }
 
+static bool emits_from_back(const void *data) {
+    return ((const openpbr_material *)data)->params.geometry_thin_walled;
+}
+
+/* A node graph has no texels of its own, and counts as a fine texture. */
+static float resolution_of(const kr_input *input) {
+    const float graph_resolution = 4096;
+    const kr_map *map = input->map;
+    if (!map || map->graph)
+        return map ? graph_resolution : 0;
+    return (float)fmax(map->texture->window.width * fabs(map->uv_scale[0]),
+                       map->texture->window.height * fabs(map->uv_scale[1]));
+}
+
+static float emission_resolution(const void *data) {
+    const kr_openpbr_params *params = &((const openpbr_material *)data)->params;
+    return kr_max(resolution_of(&params->emission_color),
+                  resolution_of(&params->emission_luminance));
+}
+
 static float opacity(const void *data, const kr_shape_point *point) {
     return kr_input_scalar(&((const openpbr_material *)data)->params.geometry_opacity, point->uv);
 }
@@ -188,6 +208,8 @@ const kr_bsdf_model kr_openpbr = {
     .sample = sample,
     .emission = emission,
     .mean_emission = mean_emission,
+    .emits_from_back = emits_from_back,
+    .emission_resolution = emission_resolution,
     .opacity = opacity,
     .interior = interior,
     .specular_transmission = specular_transmission,
