@@ -84,7 +84,9 @@ enum { KR_PACKET_RAYS = 16 };
 /* Finds the nearest hits in KR_SUBSET_ALL of the first `count` rays, and returns a mask in which
  * bit i is set if ray i hits. Only those rays' hits are written. Both arrays hold KR_PACKET_RAYS
  * valid pointers, of which those past `count` repeat an earlier one. A ray's result does not depend
- * on its place in the packet, or on the other rays. */
+ * on its place in the packet, or on the other rays. It may differ from that of kr_accel_intersect
+ * by rounding, so a given ray must always take the same query. Camera rays are traced together, and
+ * are fastest in a packet of their own. */
 uint32_t kr_accel_intersect_packet(const kr_accel *accel, int count, const kr_ray *const *rays,
                                    kr_hit *const *hits);
 
@@ -96,7 +98,8 @@ typedef struct kr_packet_visibility {
 } kr_packet_visibility;
 
 /* Does what kr_accel_visibility does, for the first `count` rays. The array holds KR_PACKET_RAYS
- * valid pointers, of which those past `count` repeat an earlier one. */
+ * valid pointers, of which those past `count` repeat an earlier one. A ray's result does not depend
+ * on the other rays, but may differ from that of kr_accel_visibility if it grazes an edge. */
 kr_packet_visibility kr_accel_visibility_packet(const kr_accel *accel, int count,
                                                 const kr_ray *const *rays);
 

@@ -6,6 +6,7 @@
 #include "accel/callbacks.h"
 #include "accel/device.h"
 #include "accel/packets.h"
+#include "accel/triangle_pairs.h"
 #include "base/hash.h"
 
 /* One build of a world's BVHs. */
@@ -53,11 +54,13 @@ static unsigned callback_traits(const kr_world *world, const kr_instance *instan
 static RTCGeometry new_geometry(const accel_builder *b, const kr_instance *instance) {
     RTCDevice device = b->device->handle;
     const kr_shape *shape = instance->shape;
+    bool as_quads = kr_accel_uses_quads(b->accel, instance);
     RTCGeometry geometry = NULL;
     if (shape->kind == KR_SHAPE_STRANDS) {
         geometry = new_strands(device, &shape->segments);
     } else if (shape->kind == KR_SHAPE_MESH) {
-        geometry = new_mesh(device, &shape->mesh);
+        geometry =
+            as_quads ? kr_embree_new_quads(device, &shape->mesh) : new_mesh(device, &shape->mesh);
     } else {
         geometry = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_USER);
         rtcSetGeometryUserPrimitiveCount(geometry, 1);
@@ -66,7 +69,7 @@ static RTCGeometry new_geometry(const accel_builder *b, const kr_instance *insta
         kr_embree_set_strand_callbacks(geometry, instance);
     else
         kr_embree_set_surface_callbacks(geometry, instance,
-                                        callback_traits(b->accel->world, instance));
+                                        callback_traits(b->accel->world, instance), as_quads);
     return geometry;
 }
 
@@ -180,7 +183,7 @@ static uint64_t geometry_version(const kr_world *world, const kr_instance *insta
 /* A hash of all that a subset's BVH depends on. Subsets with the same instances share one BVH. */
 static uint64_t top_level_version(const kr_accel *accel, kr_subset subset) {
     const kr_world *world = accel->world;
-    uint64_t version = world->instances.count;
+    uint64_t version = KR_HASH_VALUE(world->instances.count, accel->has_quads);
     for (size_t id = 0; id < world->instances.count; id++) {
         const kr_instance *instance = &world->instances.items[id];
         if (!kr_accel_is_in_bvh(accel, instance, subset))
@@ -263,6 +266,7 @@ kr_status kr_accel_build(const kr_world *world, const kr_accel_context *context,
                    .surface_tolerance = KR_SURFACE_TIE_TOLERANCE * kr_world_max_plane_error(world)};
     KR_TRY(KR_ALLOC(context->arena, accel->shape_scenes, world->shape_count, error));
     kr_quadric_list_init(&accel->quadrics, world);
+    accel->has_quads = kr_world_suits_quads(world);
     accel_builder builder = {accel, context, NULL};
     KR_TRY(kr_embree_get_device(context->cache, context->threads, context->arena, &builder.device,
                                 error));

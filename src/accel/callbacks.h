@@ -32,9 +32,9 @@ bool kr_query_intersect_quadric(kr_query *query, const kr_instance *instance, fl
 bool kr_query_is_blocked_by_quadric(kr_query *query, const kr_instance *instance);
 
 /* Gives the geometry of a mesh or a quadric its callbacks, for the traits of the materials that it
- * may have. */
+ * may have. `is_quads` says that the geometry came from kr_embree_new_quads. */
 void kr_embree_set_surface_callbacks(RTCGeometry geometry, const kr_instance *instance,
-                                     unsigned traits);
+                                     unsigned traits, bool is_quads);
 
 /* Gives a geometry of segments its callbacks. */
 void kr_embree_set_strand_callbacks(RTCGeometry geometry, const kr_instance *instance);

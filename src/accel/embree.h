@@ -94,6 +94,7 @@ struct kr_accel {
     RTCScene *shape_scenes;       /* by shape: the bottom-level BVHs of those that are instanced */
     kr_bvh_box boxes[KR_SUBSETS]; /* of what is in each of `scenes` */
     kr_quadric_list quadrics;     /* those that are in none of `scenes` */
+    bool has_quads;               /* `scenes` hold their meshes as quads (triangle_pairs.h) */
     kr_packet_plan packets;
     kr_dvec3 center, focus_center;
     double radius, focus_radius;

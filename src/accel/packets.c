@@ -15,7 +15,7 @@ static bool has_native_packets(RTCDevice device, kr_isa isa) {
 
 /* Chooses the route for a query. Only single rays can pass through a surface, which those of this
  * query may do if its material has any of the traits `passable`. */
-static kr_packet_route route_for(const kr_accel *accel, unsigned passable, bool is_native) {
+static kr_packet_route route_for(const kr_accel *accel, unsigned passable, bool allows_packets) {
     if (accel->world->segment_count > 0)
         return KR_SINGLE_RAYS;
     bool has_only_plain_triangles = true;
@@ -28,16 +28,19 @@ static kr_packet_route route_for(const kr_accel *accel, unsigned passable, bool 
         else if (may_pass)
             return KR_SINGLE_RAYS;
     }
-    return is_native && has_only_plain_triangles ? KR_ALL_AS_PACKET : KR_QUADRICS_AS_PACKET;
+    return allows_packets && has_only_plain_triangles ? KR_ALL_AS_PACKET : KR_QUADRICS_AS_PACKET;
 }
 
 kr_packet_plan kr_packet_plan_for(const kr_accel *accel, RTCDevice device) {
     kr_isa isa = kr_isa_best();
     bool is_native = has_native_packets(device, isa);
-    return (kr_packet_plan){.isa = isa,
-                            .nearest = route_for(accel, KR_HAS_ALPHA_CUTOUT, is_native),
-                            .shadow =
-                                route_for(accel, KR_HAS_ALPHA_CUTOUT | KR_IS_THIN_WALL, is_native)};
+    /* Shadow rays among quads rely on Embree to trace the rays of a half-empty packet singly, which
+     * its code for SSE2 does not do (triangle_packets_simd.c). */
+    bool suits_shadows = is_native && !(accel->has_quads && isa == KR_ISA_BASELINE);
+    return (kr_packet_plan){
+        .isa = isa,
+        .nearest = route_for(accel, KR_HAS_ALPHA_CUTOUT, is_native),
+        .shadow = route_for(accel, KR_HAS_ALPHA_CUTOUT | KR_IS_THIN_WALL, suits_shadows)};
 }
 
 uint32_t kr_accel_intersect_packet(const kr_accel *accel, int count, const kr_ray *const *rays,

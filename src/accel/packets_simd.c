@@ -48,7 +48,7 @@ uint32_t kr_packet_intersect(const kr_accel *accel, int count, const kr_ray *con
     kr_mask coherent = accel->packets.nearest == KR_ALL_AS_PACKET ? camera_rays(rays, in_bvh) : 0;
     if (coherent)
         kr_packet_intersect_triangles(accel, &packet, coherent, &nearest, hits);
-    kr_mask found = kr_vless(nearest.distance, kr_vsplat(INFINITY));
+    kr_mask found = kr_vless(nearest.distance, kr_vsplat(INFINITY)) & ~nearest.tied;
 
     /* Trace the other rays through it one by one, and then those with ties from the start. */
     kr_mask found_alone = 0;

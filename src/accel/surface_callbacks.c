@@ -2,6 +2,7 @@
  * quadrics. They work on single rays, for which Embree's packet types have the layout of its
  * single-ray types. */
 #include "accel/callbacks.h"
+#include "accel/triangle_pairs.h"
 
 static const kr_instance *instance_of(const kr_query *query, const kr_hit *hit) {
     return &query->world->instances.items[hit->id.instance];
@@ -78,6 +79,24 @@ static void filter_triangle_occlusion(const struct RTCFilterFunctionNArguments *
         call->valid[0] = 0;
 }
 
+/* Turns the hit on a quad that Embree has passed to a filter function into one on a triangle. */
+static inline void convert_quad_hit(const struct RTCFilterFunctionNArguments *call) {
+    struct RTCHit *hit = (struct RTCHit *)call->hit;
+    kr_quad_hit_to_triangle(&((const kr_instance *)call->geometryUserPtr)->shape->mesh,
+                            &hit->primID, &hit->u, &hit->v);
+}
+
+static void filter_quad_hit(const struct RTCFilterFunctionNArguments *call) {
+    if (call->N == 1)
+        convert_quad_hit(call);
+    filter_triangle_hit(call);
+}
+
+static void filter_quad_occlusion(const struct RTCFilterFunctionNArguments *call) {
+    convert_quad_hit(call);
+    filter_triangle_occlusion(call);
+}
+
 static void bound_quadric(const struct RTCBoundsFunctionArguments *call) {
     kr_box box = kr_quadric_bounds(&((const kr_instance *)call->geometryUserPtr)->shape->quadric);
     kr_vec3 low = kr_narrow(box.low), high = kr_narrow(box.high);
@@ -134,15 +153,17 @@ static void occlude_by_quadric(const struct RTCOccludedFunctionNArguments *call)
 }
 
 void kr_embree_set_surface_callbacks(RTCGeometry geometry, const kr_instance *instance,
-                                     unsigned traits) {
+                                     unsigned traits, bool is_quads) {
     rtcSetGeometryUserData(geometry, (void *)instance);
     if (instance->shape->kind == KR_SHAPE_QUADRIC) {
         rtcSetGeometryBoundsFunction(geometry, bound_quadric, NULL);
         rtcSetGeometryIntersectFunction(geometry, intersect_quadric);
         rtcSetGeometryOccludedFunction(geometry, occlude_by_quadric);
     } else {
-        rtcSetGeometryIntersectFilterFunction(geometry, filter_triangle_hit);
+        rtcSetGeometryIntersectFilterFunction(geometry,
+                                              is_quads ? filter_quad_hit : filter_triangle_hit);
         if (traits & (KR_HAS_ALPHA_CUTOUT | KR_IS_THIN_WALL))
-            rtcSetGeometryOccludedFilterFunction(geometry, filter_triangle_occlusion);
+            rtcSetGeometryOccludedFilterFunction(geometry, is_quads ? filter_quad_occlusion
+                                                                    : filter_triangle_occlusion);
     }
 }

@@ -10,6 +10,7 @@
  *
  * Embree's packets are one register wide, so a packet of 16 may take several calls. */
 #include "accel/ray_packet.h"
+#include "accel/triangle_pairs.h"
 
 #include <float.h>
 
@@ -34,8 +35,9 @@
 /* Embree's box tests take a smaller component of a direction to be this, with a positive sign. */
 #define MIN_DIRECTION 1e-18F
 
-/* The mask of all the lanes of a register. */
+/* The masks of all the lanes of a register, and of the first half of them. */
 #define ALL_OF_REGISTER ((1U << KR_REGISTER_LANES) - 1)
+#define HALF_OF_REGISTER ((1U << KR_REGISTER_LANES / 2) - 1)
 
 /* One call to Embree, which passes `context` to the filter function. A hit's depth is the greater
  * of its distance and that to its triangle's box, so that no traversal skips a hit of lesser depth
@@ -106,17 +108,25 @@ KR_INLINE uint32_t enter_box(const packet_query *query, const kr_bvh_box *box, k
            ~kr_register_less(far * (1 + FRUSTUM_SLACK), near * (1 - FRUSTUM_SLACK));
 }
 
-/* Returns the rays of a call whose hits count, and their distances to the triangle's box. All the
- * hits of one call are on one triangle. */
+/* Returns the box of one of Embree's primitives, which is a triangle or a quad. */
+KR_INLINE kr_bvh_box primitive_box(const kr_accel *accel, const kr_mesh *mesh, uint32_t primitive) {
+    kr_vec3 a = kr_mesh_corner(mesh, primitive, 0), b = kr_mesh_corner(mesh, primitive, 1),
+            c = kr_mesh_corner(mesh, primitive, 2), d = c;
+    if (accel->has_quads && kr_triangle_has_partner(mesh, primitive))
+        d = kr_mesh_corner(mesh, primitive + 1, 2);
+    return (kr_bvh_box){kr_min4(kr_min4(a, b), kr_min4(c, d)),
+                        kr_max4(kr_max4(a, b), kr_max4(c, d))};
+}
+
+/* Returns the rays of a call whose hits count, and their distances to the primitive's box. All the
+ * hits of one call are on one primitive. */
 KR_INLINE uint32_t counted_hits(const struct RTCFilterFunctionNArguments *call,
                                 kr_register *entry) {
     const packet_query *query = (const packet_query *)call->context;
     const kr_mesh *mesh = &((const kr_instance *)call->geometryUserPtr)->shape->mesh;
     uint32_t lanes = kr_register_signs(INTS(call->valid));
-    uint32_t triangle = ((const struct WIDE(RTCHit) *)call->hit)->primID[__builtin_ctz(lanes)];
-    kr_vec3 a = kr_mesh_corner(mesh, triangle, 0), b = kr_mesh_corner(mesh, triangle, 1),
-            c = kr_mesh_corner(mesh, triangle, 2);
-    const kr_bvh_box box = {kr_min4(a, kr_min4(b, c)), kr_max4(a, kr_max4(b, c))};
+    uint32_t primitive = ((const struct WIDE(RTCHit) *)call->hit)->primID[__builtin_ctz(lanes)];
+    const kr_bvh_box box = primitive_box(query->accel, mesh, primitive);
     return lanes & enter_box(query, &box, entry);
 }
 
@@ -151,6 +161,17 @@ static void filter_nearest(const struct RTCFilterFunctionNArguments *call) {
     INTS(call->valid) = expand_mask(nearest);
 }
 
+/* Reads one lane of Embree's record of a packet's hits. */
+KR_INLINE void read_hit(const kr_accel *accel, const struct WIDE(RTCHit) * record, int lane,
+                        float distance, kr_hit *hit) {
+    kr_hit_set(hit, (kr_primitive_id){record->geomID[lane], record->primID[lane]}, distance,
+               (kr_uv){record->u[lane], record->v[lane]},
+               kr_vec(record->Ng_x[lane], record->Ng_y[lane], record->Ng_z[lane]));
+    if (accel->has_quads)
+        kr_quad_hit_to_triangle(&accel->world->instances.items[hit->id.instance].shape->mesh,
+                                &hit->id.primitive, &hit->u, &hit->v);
+}
+
 /* Does the work of kr_packet_intersect_triangles for register `r`. The lanes of `lanes` and `hits`
  * count from that register's first. */
 static void intersect_register(const kr_accel *accel, const kr_vray *rays, int r, uint32_t lanes,
@@ -170,10 +191,8 @@ static void intersect_register(const kr_accel *accel, const kr_vray *rays, int r
 
     nearest->tied |= kr_register_less(query.second_depth, end_of_ties(&query))
                      << r * KR_REGISTER_LANES;
-    const struct WIDE(RTCHit) *hit = &record.hit;
-    KR_FOR_LANES (i, kr_register_less(query.depth, *distance))
-        kr_hit_set(hits[i], (kr_primitive_id){hit->geomID[i], hit->primID[i]}, query.distance[i],
-                   (kr_uv){hit->u[i], hit->v[i]}, kr_vec(hit->Ng_x[i], hit->Ng_y[i], hit->Ng_z[i]));
+    KR_FOR_LANES (lane, kr_register_less(query.depth, *distance))
+        read_hit(accel, &record.hit, lane, query.distance[lane], hits[lane]);
     *distance = query.distance;
 }
 
@@ -187,20 +206,36 @@ void kr_packet_intersect_triangles(const kr_accel *accel, const kr_vray *rays, k
     }
 }
 
+/* Does the work of kr_packet_blocked_by_triangles for register `r`, from whose first lane the masks
+ * count.
+ *
+ * Embree's test of a quad rounds in one way for a whole packet, and in another for a ray that it
+ * traces on its own, as it does once few rays are left. So among quads it gets half of the lanes at
+ * a time, and traces each on its own from the start. That needs no filter, and is still faster than
+ * separate calls. */
+static uint32_t occlude_register(const kr_accel *accel, const kr_vray *rays, int r,
+                                 uint32_t lanes) {
+    packet_query query;
+    struct WIDE(RTCRay) record;
+    start_query(&query, accel, rays, r, &record);
+    uint32_t first = accel->has_quads ? lanes & HALF_OF_REGISTER : lanes;
+    const uint32_t groups[] = {first, lanes & ~first};
+    for (int i = 0; i < 2; i++) {
+        const kr_register_int valid = expand_mask(groups[i]);
+        if (groups[i])
+            KR_EMBREE_OCCLUDED(WIDE(rtcOccluded), (const int *)&valid, accel->scenes[KR_SUBSET_ALL],
+                               &query.context, accel->has_quads ? NULL : filter_occlusion, &record);
+    }
+    return lanes & kr_register_less(FLOATS(record.tfar), splat(-FLT_MAX));
+}
+
 kr_mask kr_packet_blocked_by_triangles(const kr_accel *accel, const kr_vray *rays, kr_mask lanes) {
-    kr_mask occluded = 0;
+    kr_mask blocked = 0;
     for (int r = 0; r < KR_PACKET_REGISTERS; r++) {
         int first = r * KR_REGISTER_LANES;
         uint32_t own = lanes >> first & ALL_OF_REGISTER;
-        if (!own)
-            continue;
-        packet_query query;
-        struct WIDE(RTCRay) record;
-        start_query(&query, accel, rays, r, &record);
-        const kr_register_int valid = expand_mask(own);
-        KR_EMBREE_OCCLUDED(WIDE(rtcOccluded), (const int *)&valid, accel->scenes[KR_SUBSET_ALL],
-                           &query.context, filter_occlusion, &record);
-        occluded |= (own & kr_register_less(FLOATS(record.tfar), splat(-FLT_MAX))) << first;
+        if (own)
+            blocked |= occlude_register(accel, rays, r, own) << first;
     }
-    return occluded;
+    return blocked;
 }

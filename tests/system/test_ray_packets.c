@@ -41,10 +41,15 @@ static const char *many_spheres(void) {
     return objects;
 }
 
+/* The first this many choices of furniture leave the room to Embree's packet traversal. It holds
+ * the bare room as quads, and the one with shards as triangles. */
+enum { PLAIN_ROOMS = 2 };
+
 /* Further objects for the room. Each takes the rays along another route. */
 static const char *furniture(size_t index) {
     const char *const objects[] = {
         "",
+        ", 'x': {'type': 'mesh', 'file': 'shards.obj', 'material': 'paint'}",
         ", 'x': {'type': 'quad', 'size': 3, 'material': 'lace'}",
         ", 'x': {'type': 'quad', 'size': 3, 'material': 'film'}",
         ", 'x': {'type': 'sphere', 'material': 'lace'}",
@@ -69,6 +74,20 @@ static const kr_prepared_scene *prepare(const char *source, const char *instruct
     return scene;
 }
 
+/* Returns small triangles that share no corners, at random places in the room. */
+static const char *shards_obj(int count) {
+    kr_random random = kr_random_stream((uint64_t)count, 0);
+    const char *obj = "";
+    for (int i = 0; i < count; i++) {
+        kr_vec3 center = random_direction(&random) * 1.5F;
+        kr_vec3 a = center + random_direction(&random) * 0.3F;
+        kr_vec3 b = center + random_direction(&random) * 0.3F;
+        obj = text("%sv %g %g %g\nv %g %g %g\nv %g %g %g\nf -3 -2 -1\n", obj, center[0], center[1],
+                   center[2], a[0], a[1], a[2], b[0], b[1], b[2]);
+    }
+    return obj;
+}
+
 static const kr_prepared_scene *prepare_room(const char *objects, const char *instruction_set) {
     write_text("walls.obj", box_obj(kr_splat(-2), kr_splat(2), true));
     write_text("crate.obj", box_obj(kr_vec(-1, -2, -1), kr_vec(0, -1, 0), false));
@@ -77,7 +96,8 @@ static const kr_prepared_scene *prepare_room(const char *objects, const char *in
         beams = text("%s%s", beams,
                      box_obj(kr_vec(-1.5F + (float)i / 4, -1.125F, -0.5F),
                              kr_vec(-1.25F + (float)i / 4, -0.875F, -0.25F), false));
-    write_text("beam.obj", beams);
+    write_text("beam.obj", text("%s%s%s", shards_obj(9), beams, shards_obj(8)));
+    write_text("shards.obj", shards_obj(150));
     write_text("ball.obj", ball_obj(0.6, 16, false));
     write_hair("rod.hair", 1, 2, (const float[]){-1, 1, -1, 1, 1, -1}, 0.3F);
     return prepare(text(ROOM, objects), instruction_set);
@@ -156,6 +176,14 @@ static bool is_same(const answer *a, const answer *b) {
            kr_equal3(a->hit.normal, b->hit.normal);
 }
 
+/* Embree's packets take the corners of a quad in another order than its single rays do. */
+static bool is_same_to_rounding(const answer *a, const answer *b) {
+    return a->is_hit == b->is_hit && a->visibility == b->visibility &&
+           kr_primitive_id_equal(a->hit.id, b->hit.id) && a->hit.clearance == b->hit.clearance &&
+           fabsf(a->hit.distance - b->hit.distance) < 1e-4F && fabsf(a->hit.u - b->hit.u) < 1e-5F &&
+           fabsf(a->hit.v - b->hit.v) < 1e-5F;
+}
+
 /* Traces the `count` rays with these indices as one packet. */
 static void trace_packet(const kr_accel *accel, const kr_ray *rays, const int *indices, int count,
                          answer *answers) {
@@ -229,9 +257,13 @@ Test(ray_packets, random_rays_get_the_answers_of_the_single_ray_queries) {
         for (size_t i = 0; furniture(i); i++) {
             const kr_prepared_scene *scene = prepare_room(furniture(i), INSTRUCTION_SETS[isa]);
             make_random_rays(&scene->world, &random, rays);
-            int differences =
-                count_differences(trace_single_rays(scene->accel, rays),
-                                  trace_packets(scene->accel, rays, SHUFFLED, &random));
+            const answer *single = trace_single_rays(scene->accel, rays);
+            const answer *packed = trace_packets(scene->accel, rays, SHUFFLED, &random);
+            int differences = 0;
+            for (int ray = 0; ray < RAYS; ray++)
+                differences += rays[ray].from_camera
+                                   ? !is_same_to_rounding(&single[ray], &packed[ray])
+                                   : !is_same(&single[ray], &packed[ray]);
             cr_expect_eq(differences, 0, "%d rays differ with furniture %zu and the ISA '%s'",
                          differences, i, INSTRUCTION_SETS[isa]);
         }
@@ -243,7 +275,7 @@ Test(ray_packets, a_ray_at_an_edge_gets_one_answer_whatever_its_neighbours) {
     for (size_t isa = 0; isa < KR_COUNT(INSTRUCTION_SETS); isa++)
         for (size_t i = 0; furniture(i); i++) {
             const kr_prepared_scene *scene = prepare_room(furniture(i), INSTRUCTION_SETS[isa]);
-            int differences = 0, rounds = i == 0 ? 8 : 1; /* the bare room uses packets the most */
+            int differences = 0, rounds = i < PLAIN_ROOMS ? 6 : 1;
             for (int round = 0; round < rounds; round++) {
                 make_borderline_rays(&scene->world, &random, rays);
                 const answer *alone = trace_packets(scene->accel, rays, ALONE, &random);
@@ -285,20 +317,38 @@ static double nearest_by_brute_force(const kr_world *world, kr_dline line) {
     return nearest;
 }
 
-Test(ray_packets, culling_loses_no_hit_that_brute_force_finds) {
+/* Whether a hit's triangle and barycentric coordinates name the ray's point at its distance. */
+static bool is_on_ray(const kr_world *world, const kr_ray *ray, const kr_hit *hit) {
+    const kr_shape *shape = world->instances.items[hit->id.instance].shape;
+    if (shape->kind != KR_SHAPE_MESH)
+        return true;
+    kr_vec3 point = kr_mesh_corner(&shape->mesh, hit->id.primitive, 0) * (1 - hit->u - hit->v) +
+                    kr_mesh_corner(&shape->mesh, hit->id.primitive, 1) * hit->u +
+                    kr_mesh_corner(&shape->mesh, hit->id.primitive, 2) * hit->v;
+    return kr_length(ray->line.origin + ray->line.direction * hit->distance - point) < 1e-4F;
+}
+
+static bool agrees_with_brute_force(const kr_world *world, const kr_ray *ray, const answer *found) {
+    double distance = nearest_by_brute_force(world, kr_line_widen(ray->line));
+    if (distance >= ray->t_max)
+        return !found->is_hit && found->visibility == KR_UNOCCLUDED;
+    return found->is_hit && found->visibility == KR_OCCLUDED &&
+           fabs(found->hit.distance - distance) < 1e-5 * (1 + distance) &&
+           is_on_ray(world, ray, &found->hit);
+}
+
+Test(ray_packets, hits_and_their_barycentrics_agree_with_brute_force) {
     kr_random random = kr_random_stream(3, 0);
     kr_ray *rays = kr_arena_alloc(&arena, RAYS, sizeof *rays);
-    const kr_prepared_scene *scene = prepare_room("", "");
-    make_random_rays(&scene->world, &random, rays);
-    const answer *answers = trace_packets(scene->accel, rays, SHUFFLED, &random);
-    int wrong = 0;
-    for (int i = 0; i < RAYS; i++) {
-        double distance = nearest_by_brute_force(&scene->world, kr_line_widen(rays[i].line));
-        bool is_hit = distance < rays[i].t_max;
-        wrong += answers[i].is_hit != is_hit || (answers[i].visibility == KR_OCCLUDED) != is_hit ||
-                 (is_hit && fabs(answers[i].hit.distance - distance) > 1e-5 * (1 + distance));
+    for (size_t room = 0; room < PLAIN_ROOMS; room++) {
+        const kr_prepared_scene *scene = prepare_room(furniture(room), "");
+        make_random_rays(&scene->world, &random, rays);
+        const answer *answers = trace_packets(scene->accel, rays, SHUFFLED, &random);
+        int wrong = 0;
+        for (int i = 0; i < RAYS; i++)
+            wrong += !agrees_with_brute_force(&scene->world, &rays[i], &answers[i]);
+        cr_expect_eq(wrong, 0, "%d rays are wrong with furniture %zu", wrong, room);
     }
-    cr_expect_eq(wrong, 0, "%d rays differ from brute force", wrong);
 }
 
 /* Returns a cube whose faces are each cut into a grid. Its edges lie in the sides of the BVH's
@@ -321,7 +371,9 @@ static const char *gridded_cube_obj(int cells) {
 }
 
 Test(ray_packets, no_ray_leaves_a_closed_mesh_through_an_edge) {
-    const char *const meshes[] = {gridded_cube_obj(7), ball_obj(1, 24, false)};
+    /* Embree gets the first two as triangles, and the others as quads. */
+    const char *const meshes[] = {gridded_cube_obj(3), ball_obj(1, 10, false), gridded_cube_obj(7),
+                                  ball_obj(1, 24, false)};
     kr_random random = kr_random_stream(4, 0);
     kr_ray *rays = kr_arena_alloc(&arena, RAYS, sizeof *rays);
     for (size_t isa = 0; isa < KR_COUNT(INSTRUCTION_SETS); isa++)
@@ -332,7 +384,7 @@ Test(ray_packets, no_ray_leaves_a_closed_mesh_through_an_edge) {
                         " {'type': 'mesh', 'file': 'closed.obj', 'material': 'm'}}}",
                         INSTRUCTION_SETS[isa]);
             int leaks = 0;
-            for (int round = 0; round < 4; round++) {
+            for (int round = 0; round < 2; round++) {
                 for (int i = 0; i < RAYS; i++) {
                     kr_vec3 origin = random_point(&scene->world, 0.5F, &random);
                     kr_vec3 toward = random_point_on_edge(&scene->world, false, &random) - origin;
