@@ -111,6 +111,13 @@ typedef struct kr_interior {
     bool leaves_specularly; /* Light may leave by the material's `specular_transmission`. */
 } kr_interior;
 
+/* How a material's emission varies over a surface, and with direction. */
+typedef struct kr_emission_traits {
+    float resolution;  /* The texels of its finest texture along one unit of UV, or 0 for none. */
+    bool is_two_sided; /* The surface emits from its back as well as its front. */
+    bool is_diffuse;   /* The radiance is the same in all directions in which it emits. */
+} kr_emission_traits;
+
 /* A parameter that fitting may adjust. */
 typedef struct kr_fit_param {
     const char *parent; /* The key of the object that holds it, or NULL for the material itself. */
@@ -187,12 +194,8 @@ typedef struct kr_bsdf_model {
      * a light only if this is above zero. */
     float (*mean_emission)(const void *material);
 
-    /* With `mean_emission`: whether the surface emits from its back as well as its front. */
-    bool (*emits_from_back)(const void *material);
-
-    /* With `mean_emission`: how many texels of the finest texture of the emission lie along one
-     * unit of UV. It is 0 if the emission has no texture. */
-    float (*emission_resolution)(const void *material);
+    /* With `mean_emission`: how the emission varies, for importance sampling. */
+    kr_emission_traits (*emission_traits)(const void *material);
 
     /* For a surface with KR_HAS_ALPHA_CUTOUT: the probability that a ray stops at this point. */
     float (*opacity)(const void *material, const kr_shape_point *point);

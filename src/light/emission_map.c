@@ -19,9 +19,10 @@ enum { MAX_CELLS = 256 };
 /* A triangle is taken to span at most this many texels, however often its texture repeats. */
 #define MAX_TEXELS 1e6F
 
+/* Returns the texels of a material's emission along one unit of UV, or 0 if it has none. */
 static float emission_resolution(const kr_material *material) {
     return kr_material_mean_emission(material) > 0
-               ? material->model->emission_resolution(material->data)
+               ? material->model->emission_traits(material->data).resolution
                : 0;
 }
 

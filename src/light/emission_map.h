@@ -15,9 +15,9 @@ typedef struct kr_triangle_emission {
 } kr_triangle_emission;
 
 /* Estimates the emission of each triangle of a mesh, with about `budget` probes and at least four
- * for each textured triangle. `*emission` is left alone if no emission has a texture. */
+ * for each textured triangle. `*result` is left alone if no emission has a texture. */
 kr_status kr_emission_map_build(const kr_light_builder *builder, const kr_instance *instance,
-                                double budget, const kr_triangle_emission **emission);
+                                double budget, const kr_triangle_emission **result);
 
 /* Whether any material of an instance has textured emission. */
 bool kr_has_textured_emission(const kr_instance *instance);

@@ -4,6 +4,10 @@
 /* Widens a spot light's beam by this many radians, since floats resolve a narrow one poorly. */
 #define BEAM_MARGIN 2e-3F
 
+/* Diffuse triangles are copied only if there are at most this many emitters. With more, the copies
+ * would take much memory, and would save little beside the descent of the tree. */
+enum { MAX_EMITTERS_TO_COPY = 1 << 18 };
+
 /* Returns the spread of a point or spot light, as in kr_light_bounds. A beam of more than a
  * hemisphere counts as a cone of normals, so that its importance does not fade before its edge. */
 static float spread_of_beam(const kr_light *light) {
@@ -90,9 +94,24 @@ static kr_status list_and_build(listing *l) {
                : KR_OK;
 }
 
+static kr_status copy_diffuse_triangles(const kr_light_builder *builder,
+                                        kr_light_sampler *sampler) {
+    size_t count = sampler->emitters.count;
+    if (!sampler->has_objects || count > MAX_EMITTERS_TO_COPY)
+        return KR_OK;
+    KR_TRY(KR_ALLOC(builder->arena, sampler->diffuse_triangles, count, builder->error));
+    for (size_t i = 0; i < count; i++) {
+        kr_emitter emitter = sampler->emitters.items[i];
+        if (emitter.triangle != KR_NO_INDEX)
+            sampler->diffuse_triangles[i] =
+                kr_mesh_light_diffuse_triangle(emitter.light, emitter.triangle);
+    }
+    return KR_OK;
+}
+
 kr_status kr_light_sampler_build_tree(const kr_light_builder *builder, kr_light_sampler *sampler) {
     listing l = {.builder = builder, .sampler = sampler};
     kr_status status = list_and_build(&l);
     kr_arena_free(&l.scratch);
-    return status;
+    return status == KR_OK ? copy_diffuse_triangles(builder, sampler) : status;
 }

@@ -40,10 +40,11 @@ static float filtered_mean(float before, float own, float after) {
     return neighbour_weight * before + (1 - 2 * neighbour_weight) * own + neighbour_weight * after;
 }
 
-/* Turns the brightness in row `y` into its final weights, by filtering, MIS compensation and solid
- * angle. `above` holds the brightness of the row above, and is left with this row's. `line` is
- * scratch. */
-static void finish_row(kr_environment_map *map, int y, float *above, float *line) {
+/* Turns the brightness in row `y` into its final weights, by filtering it, subtracting
+ * `compensation` and multiplying by the solid angle. `above` holds the brightness of the row above,
+ * and is left with this row's. `line` is scratch. */
+static void finish_row(kr_environment_map *map, int y, float compensation, float *above,
+                       float *line) {
     float *own = kr_distribution_2d_weights(&map->distribution, (size_t)y);
     const float *below =
         y + 1 < map->height ? kr_distribution_2d_weights(&map->distribution, (size_t)y + 1) : own;
@@ -54,7 +55,7 @@ static void finish_row(kr_environment_map *map, int y, float *above, float *line
     float sin_theta = (float)sin_theta_of_row(map, y);
     for (int x = 0, last = map->width - 1; x <= last; x++) {
         float mean = filtered_mean(line[x > 0 ? x - 1 : last], line[x], line[x < last ? x + 1 : 0]);
-        own[x] = kr_max(mean - map->mean_brightness, MIN_COMPENSATED_FRACTION * mean) * sin_theta;
+        own[x] = kr_max(mean - compensation, MIN_COMPENSATED_FRACTION * mean) * sin_theta;
     }
 }
 
@@ -66,9 +67,16 @@ static bool has_plain_texels(const kr_map *map) {
            !(texture->is_data && texture->was_premultiplied);
 }
 
-/* The context is the light's parameters. A sky gives the light that its image shows over black. */
+/* The context of `make_map`. */
+typedef struct map_request {
+    const kr_light_params *params;
+    bool is_compensated;
+} map_request;
+
+/* A sky gives the light that its image shows over black. */
 static kr_status make_map(void *context, kr_arena *arena, void *resource, kr_error *error) {
-    const kr_light_params *params = context;
+    const map_request *request = context;
+    const kr_light_params *params = request->params;
     kr_environment_map *map = resource;
     map->map = *params->sky.map;
     KR_TRY(kr_texture_over_black(params->sky.map->texture, arena, &map->map.texture, error));
@@ -84,7 +92,8 @@ static kr_status make_map(void *context, kr_arena *arena, void *resource, kr_err
     KR_TRY(kr_distribution_2d_alloc(&map->distribution, width, (size_t)map->height, arena, error));
     weigh_by_brightness(map, params->color);
     for (int y = 0; y < map->height; y++)
-        finish_row(map, y, scratch, scratch + width);
+        finish_row(map, y, request->is_compensated ? map->mean_brightness : 0, scratch,
+                   scratch + width);
     kr_distribution_2d_finish(&map->distribution);
     kr_arena_release(arena, scratch);
     return KR_OK;
@@ -95,9 +104,11 @@ static const kr_resource_type MAP = {sizeof(kr_environment_map), make_map};
 
 kr_status kr_environment_map_get(const kr_light_builder *builder, const kr_light_params *params,
                                  const kr_environment_map **map) {
-    const uint64_t version = KR_HASH_VALUE(kr_map_texels_version(params->sky.map), params->color);
+    map_request request = {params, !builder->is_plain};
+    uint64_t version = KR_HASH_VALUE(kr_map_texels_version(params->sky.map), params->color);
+    version = KR_HASH_VALUE(version, request.is_compensated);
     return kr_memory_for(kr_cache_get(builder->cache,
-                                      (kr_resource_request){&MAP, version, (void *)params},
+                                      (kr_resource_request){&MAP, version, &request},
                                       builder->arena, map, builder->error),
                          builder->error, "an environment map's sampling tables");
 }

@@ -27,7 +27,7 @@ typedef struct kr_flat_lamp {
 /* A sphere light, or a sphere or ellipsoid with an emissive material. */
 typedef struct kr_sphere_lamp {
     kr_light light;
-    float radius; /* of a sphere light, which is never stretched */
+    float radius; /* in use only for the type KR_EMITTER_SPHERE */
     float error;  /* how far from the surface a point that is computed in floats may be */
 } kr_sphere_lamp;
 

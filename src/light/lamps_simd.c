@@ -1,5 +1,5 @@
-/* Sampling point, spot, rect, disk, sphere and distant lights, 16 lanes at a time. The methods are
- * those of point.c, quadric_light.c and distant.c. */
+/* Sampling point, spot, rect, disk, sphere and distant lights, and diffuse triangles, 16 lanes at a
+ * time. The methods are those of point.c, quadric_light.c, distant.c and mesh_light.c. */
 #include "light/lamps.h"
 #include "light/packet_emitters.h"
 #include "math/packet_elementary.h"
@@ -49,6 +49,26 @@ KR_INLINE kr_vfloat t_max_before(kr_vfloat distance, kr_vfloat error, kr_vfloat 
     return distance - (2 * error + KR_SHADOW_EPSILON * distance) * secant;
 }
 
+/* A point in each lane that was sampled uniformly on a flat emitter. */
+typedef struct flat_points {
+    kr_vvec3 position, normal;
+    kr_vfloat inverse_area, error;
+    kr_mask is_two_sided;
+} flat_points;
+
+/* Fills all of the samples but their radiance. Returns the lanes that the points shine on. */
+KR_INLINE kr_mask aim_at(const flat_points *points, const kr_vvec3 *from, kr_light_samples *out) {
+    kr_vvec3 gap = kr_vsub(points->position, *from);
+    kr_vfloat distance = kr_vlength(gap);
+    kr_vvec3 direction = kr_vscale(gap, 1 / distance);
+    kr_vfloat cosine = -kr_vdot(points->normal, direction), secant = 1 / kr_vabs(cosine);
+    out->direction = direction;
+    out->t_max = t_max_before(distance, points->error, secant);
+    out->pdf = distance * distance * secant * points->inverse_area;
+    out->is_delta = 0;
+    return (kr_vpositive(cosine) | points->is_two_sided) & kr_vpositive(out->t_max);
+}
+
 kr_mask kr_sample_flat_lamps(const kr_light_queries *queries, kr_light_samples *out) {
     kr_vvec3 local = {2 * queries->u - 1, 2 * queries->v - 1, kr_vsplat(0)};
     if (out->lights[0]->type == KR_EMITTER_DISK)
@@ -56,18 +76,29 @@ kr_mask kr_sample_flat_lamps(const kr_light_queries *queries, kr_light_samples *
     kr_vvec3 point =
         kr_vstep(READ_VECTOR(kr_light, center), READ_VECTOR(kr_flat_lamp, half_x), local.x);
     point = kr_vstep(point, READ_VECTOR(kr_flat_lamp, half_y), local.y);
-    kr_vvec3 gap = kr_vsub(point, *queries->from);
-    kr_vfloat distance = kr_vlength(gap);
-    kr_vvec3 direction = kr_vscale(gap, 1 / distance);
-    kr_vfloat cosine = -kr_vdot(READ_VECTOR(kr_light, axis), direction), secant = 1 / cosine;
     kr_vfloat4 scalars = READ_FLOATS(kr_flat_lamp, inverse_area);
     kr_vfloat inverse_area = scalars.x, error = scalars.y + KR_ROUNDING * kr_vmax3(kr_vabs3(point));
+    const flat_points points = {point, READ_VECTOR(kr_light, axis), inverse_area, error, 0};
     out->radiance = READ_VECTOR(kr_light, emitted_radiance);
-    out->direction = direction;
-    out->t_max = t_max_before(distance, error, secant);
-    out->pdf = distance * distance * secant * inverse_area;
-    out->is_delta = 0;
-    return kr_vpositive(cosine) & kr_vpositive(out->t_max);
+    return aim_at(&points, queries->from, out);
+}
+
+/* Each lane's `field` of its kr_diffuse_triangle, with whatever follows it up to four floats. */
+#define READ_TRIANGLES(field) kr_vgather(triangles, offsetof(kr_diffuse_triangle, field))
+
+kr_mask kr_sample_diffuse_triangles(const kr_light_queries *queries,
+                                    const kr_diffuse_triangle *const triangles[KR_LANES],
+                                    kr_light_samples *out) {
+    kr_vfloat root = kr_vsqrt(queries->u); /* as in kr_warp_triangle */
+    kr_vvec3 point = kr_vxyz(READ_TRIANGLES(corner));
+    point = kr_vstep(point, kr_vxyz(READ_TRIANGLES(edges[0])), root * (1 - queries->v));
+    point = kr_vstep(point, kr_vxyz(READ_TRIANGLES(edges[1])), root * queries->v);
+    kr_vfloat4 scalars = READ_TRIANGLES(inverse_area);
+    kr_vfloat inverse_area = scalars.x, error = scalars.y, sides = scalars.z;
+    const flat_points points = {point, kr_vxyz(READ_TRIANGLES(normal)), inverse_area, error,
+                                kr_vless(kr_vsplat(1), sides)};
+    out->radiance = kr_vxyz(READ_TRIANGLES(radiance));
+    return aim_at(&points, queries->from, out);
 }
 
 /* Samples cones about +z uniformly, as kr_warp_cone does. */

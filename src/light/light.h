@@ -18,8 +18,8 @@ typedef enum kr_emitter_type {
     KR_EMITTER_POINT, /* a point or spot light */
     KR_EMITTER_RECT,
     KR_EMITTER_DISK,
-    KR_EMITTER_SPHERE,
-    KR_EMITTER_OBJECT, /* a mesh or sphere with an emissive material */
+    KR_EMITTER_SPHERE, /* a sphere light, or an emissive sphere that shines just like one */
+    KR_EMITTER_OBJECT, /* any other mesh or sphere with an emissive material */
     KR_EMITTER_DISTANT,
     KR_EMITTER_MAP,    /* an environment light with a map */
     KR_EMITTER_UNIFORM /* an environment light of one colour */
@@ -41,7 +41,7 @@ struct kr_light {
      * `sample` finds its direction. Only infinite lights that a ray can hit have this function. */
     kr_rgb (*radiance)(const kr_light *light, kr_vec3 direction, float *pdf);
 
-    kr_rgb emitted_radiance; /* what a rect, disk or sphere light emits from its front */
+    kr_rgb emitted_radiance; /* what the rect, disk and sphere types emit from their front */
     kr_vec3 center;          /* the light's position, if `has_center` */
     kr_vec3 axis;            /* the direction in which a spot, rect or disk light points */
     float cone_cosine;       /* of a spot light's half angle; 0 or less for any other beam */
@@ -82,6 +82,7 @@ typedef struct kr_light_builder {
     kr_arena *arena;
     kr_error *error;
     kr_cache *cache; /* Holds the sampling tables of environment maps. */
+    bool is_plain;   /* Turns off the light tree, the probing of emission, and MIS compensation. */
 } kr_light_builder;
 
 /* Creates a distant light, such as the sun. */
@@ -116,6 +117,13 @@ static inline kr_rgb kr_expected_emitted_radiance(const kr_light *light,
                                                   const kr_material *material,
                                                   const kr_shape_point *point, kr_vec3 wo) {
     return kr_emitted_radiance(light, material, point, wo) * kr_material_opacity(material, point);
+}
+
+/* Whether an emissive material gives the same radiance at every point, and in every direction in
+ * which it emits. */
+static inline bool kr_has_constant_emission(const kr_material *material) {
+    kr_emission_traits traits = material->model->emission_traits(material->data);
+    return traits.is_diffuse && traits.resolution == 0 && !(material->traits & KR_HAS_ALPHA_CUTOUT);
 }
 
 /* A shadow ray stops short of its light by this fraction of the distance, to allow for rounding. */

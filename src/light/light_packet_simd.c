@@ -8,6 +8,8 @@ typedef struct selections {
     kr_vfloat pmf;
     kr_vfloat u; /* what is left of the number that selected the light */
     kr_emitter emitters[KR_LANES];
+    kr_mask is_diffuse_triangle;
+    const kr_diffuse_triangle *triangles[KR_LANES]; /* all valid, if any lane has selected one */
 } selections;
 
 static void select_by_power(const kr_light_group *group, kr_mask lanes, selections *selected) {
@@ -27,6 +29,14 @@ static void select_in_tree(const kr_light_sampler *sampler, kr_mask lanes,
                                 &indices);
     KR_FOR_LANES (lane, lanes)
         selected->emitters[lane] = sampler->emitters.items[indices[lane]];
+    if (!sampler->diffuse_triangles)
+        return;
+    indices = kr_vselect_int(lanes, indices, kr_vsplat_int(0));
+    for (int lane = 0; lane < KR_LANES; lane++) {
+        selected->triangles[lane] = &sampler->diffuse_triangles[indices[lane]];
+        selected->is_diffuse_triangle |=
+            lanes & kr_lane_if(selected->triangles[lane]->sides > 0, lane);
+    }
 }
 
 /* Whether a light is sampled by one of the functions of packet_emitters.h. */
@@ -96,9 +106,14 @@ static void merge_samples(kr_light_samples *all, kr_mask lanes, const kr_light_s
 static kr_mask sample_selected(kr_light_queries *queries, const selections *selected, kr_mask lanes,
                                kr_light_samples *samples) {
     kr_mask succeeded = 0, waiting = 0;
-    *samples = (kr_light_samples){0};
-    KR_FOR_LANES (lane, lanes) {
+    if (selected->is_diffuse_triangle)
+        succeeded = selected->is_diffuse_triangle &
+                    kr_sample_diffuse_triangles(queries, selected->triangles, samples);
+    else
+        *samples = (kr_light_samples){0};
+    KR_FOR_LANES (lane, lanes)
         samples->lights[lane] = selected->emitters[lane].light;
+    KR_FOR_LANES (lane, lanes & ~selected->is_diffuse_triangle) {
         if (has_packet_form(samples->lights[lane]))
             waiting |= kr_lane_if(true, lane);
         else
@@ -122,6 +137,7 @@ static kr_mask select_and_sample(const kr_light_sampler *sampler, int group, kr_
                                  kr_light_queries *queries, kr_light_samples *samples) {
     selections selected;
     selected.u = u;
+    selected.is_diffuse_triangle = 0;
     selected.pmf = kr_vsplat(1);
     if (kr_light_sampler_uses_tree(sampler, group))
         select_in_tree(sampler, lanes, contexts, &selected);
@@ -136,8 +152,8 @@ kr_mask kr_light_sampler_sample_packet(const kr_light_sampler *sampler, int grou
                                        const kr_light_contexts *contexts, const kr_vfloat4 *u,
                                        kr_light_samples *samples) {
     const kr_light_group *lights = &sampler->groups[group];
-    kr_light_queries queries = {&contexts->position, kr_vclamp(u->x, 0, KR_BELOW_ONE),
-                                kr_vclamp(u->y, 0, KR_BELOW_ONE), true};
+    kr_light_queries queries = {kr_vclamp(u->x, 0, KR_BELOW_ONE), kr_vclamp(u->y, 0, KR_BELOW_ONE),
+                                &contexts->position, true};
     if (lights->lights.count == 1 && has_packet_form(lights->lights.items[0])) {
         for (int lane = 0; lane < KR_LANES; lane++)
             samples->lights[lane] = lights->lights.items[0];

@@ -83,7 +83,7 @@ static kr_status make_mesh_light(const kr_light_builder *builder, const kr_insta
                                  mesh_budget *budget, kr_light **light) {
     size_t triangles = instance->shape->mesh.triangle_count;
     size_t repeated = budget->has_light[instance->shape->index] ? triangles : 0;
-    if (repeated > budget->repeated_triangles)
+    if (builder->is_plain || repeated > budget->repeated_triangles)
         return kr_mesh_light(builder, instance, 0, light);
     budget->has_light[instance->shape->index] = true;
     budget->repeated_triangles -= repeated;
@@ -145,5 +145,5 @@ kr_status kr_light_sampler_build(const kr_light_builder *builder, const kr_descr
         KR_TRY(add_area_light(builder, description, sampler, &budget, i));
     for (int group = 0; group < KR_LIGHT_GROUPS; group++)
         KR_TRY(build_distribution(builder, &sampler->groups[group]));
-    return kr_light_sampler_build_tree(builder, sampler);
+    return builder->is_plain ? KR_OK : kr_light_sampler_build_tree(builder, sampler);
 }

@@ -5,7 +5,7 @@
  * group, once or a few times. Each sample selects one light of its group. A local light comes from
  * the light tree (light_tree.h), which weighs distance and orientation. A light at infinity is
  * equally near to every receiver, so it is selected mostly by power, like pbrt's
- * PowerLightSampler. */
+ * PowerLightSampler. Under `render.plain`, so are the local lights. */
 #pragma once
 
 #include "light/emitters.h"
@@ -32,6 +32,9 @@ typedef struct kr_light_sampler {
     kr_light_group groups[KR_LIGHT_GROUPS];
     KR_ARRAY(kr_emitter) emitters; /* those of the local group */
     kr_light_tree tree;            /* over `emitters`, if there are two or more */
+    /* An element for each of `emitters`, which is zeroed unless that is a diffuse triangle. It is
+     * NULL if there are no emissive objects, or too many emitters. */
+    kr_diffuse_triangle *diffuse_triangles;
     /* The infinite lights that a ray can see by leaving the scene. */
     KR_ARRAY(kr_light *) at_infinity;
     kr_light **by_instance; /* each instance's area light, or NULL */

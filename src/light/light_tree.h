@@ -30,7 +30,8 @@ typedef struct kr_light_bounds {
      * of a normal. So it is 0 for a flat emitter, and pi for one that emits to all sides. A spot
      * light's beam makes it negative. */
     float spread;
-    float power; /* above 0 */
+    float power;    /* above 0 */
+    uint32_t index; /* the emitter's, which kr_light_tree_build sets before it sorts them */
 } kr_light_bounds;
 
 /* A node. Each array has an element for each child. */
@@ -62,8 +63,9 @@ typedef struct kr_light_tree {
 /* The most emitters that a tree can have. */
 enum { KR_MAX_EMITTERS = UINT32_MAX / KR_LIGHT_TREE_WIDTH };
 
-/* Builds the tree over `count` emitters, from 2 to KR_MAX_EMITTERS (light_tree_build.c). */
-kr_status kr_light_tree_build(kr_light_tree *tree, const kr_light_bounds *emitters, size_t count,
+/* Builds the tree over `count` emitters, from 2 to KR_MAX_EMITTERS. To save memory, it
+ * reorders and rescales them in place (light_tree_build.c). */
+kr_status kr_light_tree_build(kr_light_tree *tree, kr_light_bounds *emitters, size_t count,
                               kr_arena *arena, kr_error *error);
 
 /* Selects an emitter for a receiver, and gives its probability. It remaps `*u` to [0, 1), so that

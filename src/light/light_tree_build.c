@@ -16,12 +16,6 @@ enum { BINS = 16 };
  * node. A smaller tree fills its upper nodes, which selects better. */
 enum { MAX_EMITTERS_OF_SMALL_TREE = 1 << 14 };
 
-/* An emitter that is being sorted. */
-typedef struct item {
-    kr_light_bounds bounds;
-    uint32_t index;
-} item;
-
 /* Sums over some emitters, from which the cost of their cluster follows. */
 typedef struct summary {
     kr_vec3 low, high; /* the box around them */
@@ -34,7 +28,7 @@ typedef struct summary {
 
 /* A run of emitters that becomes one child. */
 typedef struct cluster {
-    item *items;
+    kr_light_bounds *items;
     size_t count;
     summary sums;
 } cluster;
@@ -51,10 +45,10 @@ static summary summary_of(const kr_light_bounds *bounds) {
     return (summary){bounds->low, bounds->high, bounds->axis * directed, bounds->power};
 }
 
-static cluster cluster_of(item *items, size_t count) {
+static cluster cluster_of(kr_light_bounds *items, size_t count) {
     cluster made = {items, count, EMPTY_SUMMARY};
     for (size_t i = 0; i < count; i++) {
-        summary own = summary_of(&items[i].bounds);
+        summary own = summary_of(&items[i]);
         merge(&made.sums, &own);
     }
     return made;
@@ -78,15 +72,15 @@ typedef struct binning {
 static binning binning_of(const cluster *whole) {
     kr_vec3 low = kr_splat(INFINITY), high = -low;
     for (size_t i = 0; i < whole->count; i++) {
-        low = kr_min4(low, whole->items[i].bounds.point);
-        high = kr_max4(high, whole->items[i].bounds.point);
+        low = kr_min4(low, whole->items[i].point);
+        high = kr_max4(high, whole->items[i].point);
     }
     return (binning){low, BINS / (high - low)};
 }
 
 /* Along an axis on which the points all agree, the product is NaN, and the bin is the last. */
-static kr_int4 bins_of(const binning *bins, const item *emitter) {
-    kr_float4 position = (emitter->bounds.point - bins->low) * bins->scale;
+static kr_int4 bins_of(const binning *bins, const kr_light_bounds *emitter) {
+    kr_float4 position = (emitter->point - bins->low) * bins->scale;
     return __builtin_convertvector(kr_min4(position, kr_splat(BINS - 1)), kr_int4);
 }
 
@@ -122,7 +116,7 @@ static split best_split(const cluster *whole, const binning *grid) {
         for (int bin = 0; bin < BINS; bin++)
             bins[axis][bin] = EMPTY_SUMMARY;
     for (size_t i = 0; i < whole->count; i++) {
-        summary own = summary_of(&whole->items[i].bounds);
+        summary own = summary_of(&whole->items[i]);
         kr_int4 bin = bins_of(grid, &whole->items[i]);
         for (int axis = 0; axis < 3; axis++)
             merge(&bins[axis][bin[axis]], &own);
@@ -135,7 +129,7 @@ static split best_split(const cluster *whole, const binning *grid) {
 
 /* Moves the emitters on the first side of a split to the front, and returns how many they are. */
 static size_t partition(const cluster *whole, const binning *grid, const split *plane) {
-    item *front = whole->items, *back = whole->items + whole->count;
+    kr_light_bounds *front = whole->items, *back = whole->items + whole->count;
     for (;;) {
         while (front < back && bins_of(grid, front)[plane->axis] < plane->bin)
             front++;
@@ -143,7 +137,7 @@ static size_t partition(const cluster *whole, const binning *grid, const split *
             back--;
         if (front == back)
             return (size_t)(front - whole->items);
-        item moved = *front;
+        kr_light_bounds moved = *front;
         *front++ = *--back;
         *back = moved;
     }
@@ -204,8 +198,8 @@ static int divide(cluster whole, bool is_small_tree, cluster children[KR_LIGHT_T
  * normals. Of the flat emitters, only the farthest from the axis needs its angle worked out. */
 static float spread_about(const cluster *c, kr_vec3 axis) {
     float spread = -KR_PI, max_flat_chord = -1;
-    for (const item *emitter = c->items; emitter < c->items + c->count; emitter++) {
-        float own = emitter->bounds.spread, chord = kr_length(emitter->bounds.axis - axis);
+    for (const kr_light_bounds *emitter = c->items; emitter < c->items + c->count; emitter++) {
+        float own = emitter->spread, chord = kr_length(emitter->axis - axis);
         if (own == 0)
             max_flat_chord = kr_max(max_flat_chord, chord);
         else
@@ -220,10 +214,10 @@ static float spread_about(const cluster *c, kr_vec3 axis) {
  * flat, it is simply the distance. */
 static float setback(const cluster *c, kr_vec3 point) {
     float most = -INFINITY;
-    for (const item *emitter = c->items; emitter < c->items + c->count; emitter++) {
-        kr_vec3 offset = point - emitter->bounds.point;
-        most = kr_max(most, emitter->bounds.spread == 0 ? kr_dot(emitter->bounds.axis, offset)
-                                                        : kr_length(offset));
+    for (const kr_light_bounds *emitter = c->items; emitter < c->items + c->count; emitter++) {
+        kr_vec3 offset = point - emitter->point;
+        most =
+            kr_max(most, emitter->spread == 0 ? kr_dot(emitter->axis, offset) : kr_length(offset));
     }
     return most;
 }
@@ -244,7 +238,7 @@ static float orientation_measure(float spread) {
 static void set_bounds(kr_light_node *node, int child, const cluster *c) {
     kr_vec3 center = (c->sums.low + c->sums.high) / 2;
     float rounding = KR_ROUNDING * kr_max3(kr_abs4(center));
-    kr_vec3 axis = c->items->bounds.axis;
+    kr_vec3 axis = c->items->axis;
     if (c->count > 1)
         axis = kr_normalize_or(c->sums.flux / c->sums.power, axis);
     float spread = spread_about(c, axis);
@@ -295,25 +289,23 @@ static kr_status fill_node(builder *b, size_t index) {
 }
 
 /* Powers become fractions of the total, so that no cost or importance overflows. */
-static kr_status build_nodes(builder *b, const kr_light_bounds *emitters, size_t count) {
+static kr_status build_nodes(builder *b, kr_light_bounds *emitters, size_t count) {
     const float min_fraction = 1e-30F;
-    item *items = NULL;
-    KR_TRY(KR_ALLOC(&b->scratch, items, count, b->error));
     double total = 0;
     for (size_t i = 0; i < count; i++)
         total += emitters[i].power;
     for (size_t i = 0; i < count; i++) {
-        items[i] = (item){emitters[i], (uint32_t)i};
-        items[i].bounds.power = kr_max((float)(emitters[i].power / total), min_fraction);
+        emitters[i].index = (uint32_t)i;
+        emitters[i].power = kr_max((float)(emitters[i].power / total), min_fraction);
     }
-    cluster root = cluster_of(items, count);
+    cluster root = cluster_of(emitters, count);
     KR_TRY(add_node(b, &root, KR_NO_INDEX));
     for (size_t i = 0; i < b->pending.count; i++)
         KR_TRY(fill_node(b, i));
     return KR_OK;
 }
 
-kr_status kr_light_tree_build(kr_light_tree *tree, const kr_light_bounds *emitters, size_t count,
+kr_status kr_light_tree_build(kr_light_tree *tree, kr_light_bounds *emitters, size_t count,
                               kr_arena *arena, kr_error *error) {
     float levels = ceilf(log2f((float)count) / log2f(KR_LIGHT_TREE_WIDTH));
     *tree =

@@ -93,7 +93,7 @@ bool kr_mesh_light_triangle_bounds(const kr_light *light, size_t triangle,
     if (!(power > 0))
         return false;
     const kr_material *material = kr_instance_material(instance, triangle);
-    bool is_two_sided = material->model->emits_from_back(material->data);
+    bool is_two_sided = material->model->emission_traits(material->data).is_two_sided;
     kr_shape_point middle = kr_instance_mesh_point(instance, triangle, KR_TRIANGLE_CENTER);
     *bounds =
         (kr_light_bounds){.low = middle.position,
@@ -108,6 +108,24 @@ bool kr_mesh_light_triangle_bounds(const kr_light *light, size_t triangle,
         bounds->high = kr_max4(bounds->high, corner);
     }
     return true;
+}
+
+kr_diffuse_triangle kr_mesh_light_diffuse_triangle(const kr_light *light, size_t triangle) {
+    const kr_instance *instance = light->instance;
+    const kr_material *material = kr_instance_material(instance, triangle);
+    if (!kr_has_constant_emission(material) || has_two_fronts(&instance->shape->mesh, triangle))
+        return (kr_diffuse_triangle){0};
+    kr_shape_point a = kr_instance_mesh_point(instance, triangle, (kr_uv){0, 0}),
+                   b = kr_instance_mesh_point(instance, triangle, (kr_uv){1, 0}),
+                   c = kr_instance_mesh_point(instance, triangle, (kr_uv){0, 1});
+    return (kr_diffuse_triangle){
+        .corner = a.position,
+        .edges = {b.position - a.position, c.position - a.position},
+        .normal = a.normal,
+        .radiance = kr_emitted_radiance(light, material, &a, a.normal),
+        .inverse_area = 1 / triangle_area(instance, triangle),
+        .error = kr_max3(kr_vec(a.error, b.error, c.error)),
+        .sides = material->model->emission_traits(material->data).is_two_sided ? 2 : 1};
 }
 
 bool kr_is_emissive_mesh(const kr_instance *instance) {

@@ -22,3 +22,17 @@ float kr_mesh_light_triangle_pdf(const kr_light *light, kr_vec3 from, const kr_i
 
 /* Gives the bounds of one triangle of a mesh light. Returns false if it emits nothing. */
 bool kr_mesh_light_triangle_bounds(const kr_light *light, size_t triangle, kr_light_bounds *bounds);
+
+/* A triangle that emits the same radiance from every point and in every direction, in render space.
+ * That is enough to sample it without its mesh and its material, many lanes at once. */
+typedef struct kr_diffuse_triangle {
+    kr_vec3 corner, edges[2]; /* its first corner, and the vectors from there to the others */
+    kr_vec3 normal;           /* the unit normal of its front */
+    kr_rgb radiance;
+    float inverse_area;
+    float error; /* how far from its plane a point that is computed in floats may be */
+    float sides; /* 1 if only its front emits, 2 if both do, and 0 if it is no such triangle */
+} kr_diffuse_triangle;
+
+/* Describes one emissive triangle of a mesh light. The result is zeroed if its emission varies. */
+kr_diffuse_triangle kr_mesh_light_diffuse_triangle(const kr_light *light, size_t triangle);

@@ -100,14 +100,33 @@ static kr_status make_flat(const kr_light_builder *builder, kr_light common, kr_
     return KR_OK;
 }
 
+/* Whether a sphere with an emissive material shines just like a sphere light: it is neither turned
+ * nor stretched, and emits one radiance, only outward. */
+static bool is_like_sphere_light(const kr_instance *instance) {
+    const kr_transform *t = &instance->shape->quadric.transform;
+    const kr_material *material = instance->materials;
+    float radius = (float)t->x.x;
+    return radius > 0 && kr_equal3(kr_narrow(t->x), kr_vec(radius, 0, 0)) &&
+           kr_equal3(kr_narrow(t->y), kr_vec(0, radius, 0)) &&
+           kr_equal3(kr_narrow(t->z), kr_vec(0, 0, radius)) && kr_has_constant_emission(material) &&
+           !material->model->emission_traits(material->data).is_two_sided;
+}
+
 /* Makes the light of a sphere from what all area lights have. */
 static kr_status make_sphere(const kr_light_builder *builder, kr_light common, kr_light **light) {
     kr_sphere_lamp *lamp = NULL;
     KR_TRY(KR_ALLOC(builder->arena, lamp, 1, builder->error));
-    common.type = common.instance->light ? KR_EMITTER_SPHERE : KR_EMITTER_OBJECT;
+    const kr_instance *instance = common.instance;
+    common.type =
+        instance->light || is_like_sphere_light(instance) ? KR_EMITTER_SPHERE : KR_EMITTER_OBJECT;
+    if (common.type == KR_EMITTER_SPHERE) {
+        kr_shape_point point = kr_quadric_point_at(&instance->shape->quadric, (kr_dvec3){0, 0, 1});
+        common.emitted_radiance =
+            kr_emitted_radiance(&common, instance->materials, &point, point.normal);
+    }
     common.sample = sample_sphere;
     common.pdf = pdf_sphere;
-    float radius = (float)kr_dlength(common.instance->shape->quadric.transform.x);
+    float radius = (float)kr_dlength(instance->shape->quadric.transform.x);
     *lamp =
         (kr_sphere_lamp){common, radius, KR_ROUNDING * (kr_max3(kr_abs4(common.center)) + radius)};
     *light = &lamp->light;

@@ -11,7 +11,8 @@
 
 static kr_status build_lights(kr_prepared_scene *prepared, const kr_options *options,
                               kr_error *error) {
-    const kr_light_builder builder = {&prepared->world, &prepared->arena, error, prepared->cache};
+    const kr_light_builder builder = {&prepared->world, &prepared->arena, error, prepared->cache,
+                                      prepared->description.render.plain};
     KR_TRY(
         kr_memory_for(kr_light_sampler_build(&builder, &prepared->description, &prepared->lights),
                       error, "the lights"));

@@ -111,14 +111,11 @@ static double write_bright_texel(void) {
 #define BRIGHT_TEXEL "materials.glow.emission_luminance={'file': 'spot.exr'}; "
 
 /* Uniform sampling would have a noise of about 10. */
-Test(light_selection, a_bright_texel_is_found_within_a_large_quad) {
+Test(light_selection, a_bright_texel_is_found_within_a_large_quad_and_among_small_triangles) {
     double radiance = write_bright_texel();
     const char *scene = floor_scene(16, ", 'screen': {'type': 'quad', 'size': 2, " OVERHEAD, "");
     expect_mean_and_noise(render(scene, BRIGHT_TEXEL), radiance, 0.4, "the quad");
-}
 
-Test(light_selection, a_bright_texel_is_found_among_small_triangles) {
-    double radiance = write_bright_texel();
     FILE *file = fopen("screen.obj", "w");
     for (int row = 0; row <= TEXELS; row++)
         for (int column = 0; column <= TEXELS; column++) {
@@ -129,8 +126,7 @@ Test(light_selection, a_bright_texel_is_found_among_small_triangles) {
                         -TEXELS - 2);
         }
     fclose(file);
-    const char *scene =
-        floor_scene(16, ", 'screen': {'type': 'mesh', 'file': 'screen.obj', " OVERHEAD, "");
+    scene = floor_scene(16, ", 'screen': {'type': 'mesh', 'file': 'screen.obj', " OVERHEAD, "");
     expect_mean_and_noise(render(scene, BRIGHT_TEXEL), radiance, 0.4, "the mesh");
 }
 
@@ -141,11 +137,28 @@ Test(light_selection, light_samples_and_bsdf_samples_share_a_textured_emitter_wi
     for (int i = 0; i < 8 * 8 * 3; i++)
         (&rgb[0][0][0])[i] = powf(uniform(&random, 0, 1), 4);
     write_exr("spot.exr", 8, 8, &rgb[0][0][0]);
-    const char *scene = floor_scene(256, ", 'screen': {'type': 'quad', 'size': 6, " OVERHEAD, "");
+    const char *scene = floor_scene(128, ", 'screen': {'type': 'quad', 'size': 6, " OVERHEAD, "");
     double by_bsdf = render(scene, BRIGHT_TEXEL "render.strategy=bsdf").mean[0];
     expect_near(render(scene, BRIGHT_TEXEL).mean[0] / by_bsdf, 1, 0.01, "both techniques");
+    expect_near(render(scene, BRIGHT_TEXEL PLAIN).mean[0] / by_bsdf, 1, 0.01, "plain");
     expect_near(render(scene, BRIGHT_TEXEL "render.strategy=light").mean[0] / by_bsdf, 1, 0.02,
                 "light samples");
+}
+
+Test(light_selection, plain_turns_off_the_tree_and_the_sampling_of_textures) {
+    write_bright_texel();
+    write_triangles("grid.obj", GRID_LAMPS, true);
+    const char *scenes[] = {
+        floor_scene(16, ", 'screen': {'type': 'quad', 'size': 2, " OVERHEAD, ""),
+        floor_scene(16, ", 'grid': {'type': 'mesh', 'file': 'grid.obj', 'material': 'glow'}", "")};
+    for (size_t i = 0; i < KR_COUNT(scenes); i++) {
+        picture plain = render(scenes[i], i == 0 ? BRIGHT_TEXEL PLAIN : PLAIN);
+        int dim = 0;
+        for (int j = 0; j < PIXELS * PIXELS; j++)
+            dim += pixel(plain, j % PIXELS, j / PIXELS)[0] < plain.mean[0] / 2;
+        cr_expect_gt(dim, PIXELS * PIXELS / 2, "most pixels of scene %zu must miss the main light",
+                     i);
+    }
 }
 
 /* Blue lamps that block nothing. They make a tree, and must not change the red channel. */
@@ -176,7 +189,7 @@ Test(light_selection, a_lamp_behind_a_translucent_surface_or_a_strand_keeps_its_
         BLUE_LAMPS, 32, 0.01);
     expect_same_among_others(
         below,
-        "materials.floor={'type': 'hair'}; render.plain=true; objects.floor={'type': 'strands', "
+        "materials.floor={'type': 'hair'}; objects.floor={'type': 'strands', "
         "'points': [[[0, 0, -1], [0, 0, 1]]], 'width': 0.002, 'material': 'floor'}",
         BLUE_LAMPS, 32, 0.02);
 }
@@ -185,7 +198,7 @@ Test(light_selection, equiangular_and_phase_samples_share_a_lamp_in_fog_without_
     expect_same_among_others(WIDE_LAMP,
                              "fog={'density': 0.3, 'radius': 5}; render.max_bounces=2; "
                              "camera.position=[0, 2.5, 4]; camera.target=[0, 2, 0]",
-                             BLUE_LAMPS, 256, 0.02);
+                             BLUE_LAMPS, 128, 0.02);
 }
 
 #define SLAB                                                                                       \

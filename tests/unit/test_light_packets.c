@@ -7,14 +7,18 @@
 
 SUITE(light_packets);
 
+#define GLOW "'type': 'openpbr', 'emission_luminance': 3"
+
 /* Loads the lights around a unit sphere, and around any further `objects`. They last until the test
  * ends. */
 static const kr_light_sampler *lights_of(const char *lights, const char *objects) {
     kr_document document;
     kr_prepared_scene *prepared = kr_arena_alloc(&arena, 1, sizeof *prepared);
     const char *source =
-        json("{'materials': {'m': {'type': 'openpbr'}, 'glow': {'type': 'openpbr', "
-             "'emission_luminance': 3}}, "
+        json("{'materials': {'m': {'type': 'openpbr'}, 'glow': {" GLOW "}, "
+             "'two_sided': {" GLOW ", 'geometry_thin_walled': true}, 'coated': {" GLOW
+             ", 'coat_weight': 1}, "
+             "'faint': {" GLOW ", 'geometry_opacity': 0.5}}, "
              "'objects': {'ball': {'type': 'sphere', 'material': 'm'}%s}, 'lights': {%s}}",
              objects, lights);
     assert_ok(kr_document_parse(&document, "scene.json", source, &error));
@@ -27,7 +31,7 @@ static const kr_light_sampler *lights_of(const char *lights, const char *objects
 
 static void check_under_every_isa(const char *lights, const char *objects) {
     const kr_light_sampler *sampler = lights_of(lights, objects);
-    const char *what = text("%.200s", lights);
+    const char *what = text("%.200s%s", lights, objects);
     for (int isa = KR_ISA_BASELINE; isa <= (int)kr_isa_best(); isa++) {
         for (int group = 0; group < KR_LIGHT_GROUPS; group++)
             if (sampler->groups[group].lights.count > 0)
@@ -66,6 +70,20 @@ Test(light_packets, a_mixture_of_lamps_and_emissive_objects_matches_scalar_code)
         if (i == 3 || i == 59)
             check_under_every_isa(lights, objects);
     }
+}
+
+Test(light_packets, emissive_objects_match_scalar_code_whatever_their_material_and_transform) {
+    write_text("fan.obj",
+               "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nvn 0 0 -1\nvn 0 0.2 1\nvn 0 1 0\nvn 0 -1 0\n"
+               "f 1//1 2//1 3//1\nf 1//3 2//4 4//3\nf 1 3 4\n");
+    const char *materials[] = {"glow", "two_sided", "coated", "faint"};
+    for (size_t i = 0; i < KR_COUNT(materials); i++)
+        check_under_every_isa(
+            "", text(", 'bulb': {'type': 'sphere', 'radius': 0.6, 'material': '%s'}"
+                     ", 'fan': {'type': 'mesh', 'file': 'fan.obj', 'material': '%s'}, "
+                     "'twin': {'type': 'instance', 'source': 'fan', 'transform': [{'scale': [-1, "
+                     "2, 0.5]}, {'rotate_x': 30}]}",
+                     materials[i], materials[i]));
 }
 
 enum { MAP_WIDTH = 13, MAP_HEIGHT = 6 };

@@ -17,16 +17,22 @@ static kr_light_bounds *random_emitters(kr_random *random, size_t count, size_t 
         kr_vec3 point = random_point(random, 5), half = kr_abs4(random_point(random, 0.2F));
         half = i % kinds == 1 ? kr_splat(0) : half;
         kr_vec3 axis = kr_normalize(random_direction(random) + point * 0.5F);
-        emitters[i] =
-            (kr_light_bounds){point - half, point + half,       point,
-                              axis,         spreads[i % kinds], expf(uniform(random, -7, 7))};
+        emitters[i] = (kr_light_bounds){point - half,
+                                        point + half,
+                                        point,
+                                        axis,
+                                        spreads[i % kinds],
+                                        expf(uniform(random, -7, 7)),
+                                        0};
     }
     return emitters;
 }
 
 static kr_light_tree tree_of(const kr_light_bounds *emitters, size_t count) {
     kr_light_tree tree;
-    assert_ok(kr_light_tree_build(&tree, emitters, count, &arena, &error));
+    kr_light_bounds *copy = kr_arena_alloc(&arena, count, sizeof *copy);
+    memcpy(copy, emitters, count * sizeof *copy);
+    assert_ok(kr_light_tree_build(&tree, copy, count, &arena, &error));
     return tree;
 }
 
@@ -126,7 +132,7 @@ Test(light_tree, selection_near_a_segment_favours_the_emitter_beside_it_even_if_
         count += 1 / pmf / SAMPLES;
     }
     expect_near(count, COUNT, 3, "the mean of 1 / pmf");
-    cr_expect_gt(first, 5 * SAMPLES / COUNT);
+    cr_expect_gt(first, 5.0 * SAMPLES / COUNT);
 }
 
 Test(light_tree, coincident_emitters_give_a_shallow_tree_and_a_receiver_may_sit_on_them) {

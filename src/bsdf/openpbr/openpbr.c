@@ -88,6 +88,11 @@ static bool sample(const void *data, kr_float4 u, kr_random *random, kr_bsdf_sam
     return true;
 }
 
+/* Whether emitted light passes through a coat or fuzz, which makes it depend on its direction. */
+static bool emits_through_layers(const kr_openpbr_params *params) {
+    return kr_input_is_used(&params->coat_weight) || kr_input_is_used(&params->fuzz_weight);
+}
+
 static kr_rgb emission(const void *data, const kr_shape_point *point, kr_vec3 wo) {
     const openpbr_material *material = data;
     const kr_openpbr_params *params = &material->params;
@@ -96,7 +101,7 @@ static kr_rgb emission(const void *data, const kr_shape_point *point, kr_vec3 wo
         return kr_splat(0);
     kr_rgb radiance = kr_input_color(&params->emission_color, point->uv) *
                       kr_input_scalar(&params->emission_luminance, point->uv);
-    if (!kr_input_is_used(&params->coat_weight) && !kr_input_is_used(&params->fuzz_weight))
+    if (!emits_through_layers(params))
         return radiance;
     openpbr_state state;
     setup(data, point, wo, &state);
@@ -110,10 +115,6 @@ static float mean_emission(const void *data) {
     return ((const openpbr_material *)data)->mean_emission;
 }
 
-static bool emits_from_back(const void *data) {
-    return ((const openpbr_material *)data)->params.geometry_thin_walled;
-}
-
 /* A node graph has no texels of its own, and counts as a fine texture. */
 static float resolution_of(const kr_input *input) {
     const float graph_resolution = 4096;
@@ -124,10 +125,11 @@ static float resolution_of(const kr_input *input) {
                        map->texture->window.height * fabs(map->uv_scale[1]));
 }
 
-static float emission_resolution(const void *data) {
+static kr_emission_traits emission_traits(const void *data) {
     const kr_openpbr_params *params = &((const openpbr_material *)data)->params;
-    return kr_max(resolution_of(&params->emission_color),
-                  resolution_of(&params->emission_luminance));
+    return (kr_emission_traits){
+        kr_max(resolution_of(&params->emission_color), resolution_of(&params->emission_luminance)),
+        params->geometry_thin_walled, !emits_through_layers(params)};
 }
 
 static float opacity(const void *data, const kr_shape_point *point) {
@@ -208,8 +210,7 @@ const kr_bsdf_model kr_openpbr = {
     .sample = sample,
     .emission = emission,
     .mean_emission = mean_emission,
-    .emits_from_back = emits_from_back,
-    .emission_resolution = emission_resolution,
+    .emission_traits = emission_traits,
     .opacity = opacity,
     .interior = interior,
     .specular_transmission = specular_transmission,
