@@ -2,12 +2,21 @@
  * Embree, and not copied.
  *
  * Each subset of the world has a top-level BVH, which holds the primitives of the shapes that are
- * in render space. An instanced shape has a bottom-level BVH of its own. */
+ * in render space. An instanced shape has a bottom-level BVH of its own. Round hair of constant
+ * width is usually in a slender BVH instead (slender_bvh.h), of which each subset and each
+ * instanced shape may have one.
+ */
 #include "accel/callbacks.h"
 #include "accel/device.h"
 #include "accel/packets.h"
+#include "accel/slender_bvh.h"
 #include "accel/triangle_pairs.h"
 #include "base/hash.h"
+
+/* Strands that lie among each other trace faster in one BVH than in two. So slender strands
+ * leave the top-level BVH only if they have at least this many times the segments that would
+ * remain. */
+enum { MIN_SLENDER_MAJORITY = 3 };
 
 /* One build of a world's BVHs. */
 typedef struct accel_builder {
@@ -23,16 +32,30 @@ typedef struct bvh_request {
     kr_subset subset;            /* for a top-level BVH */
 } bvh_request;
 
-static RTCGeometry new_strands(RTCDevice device, const kr_segments *segments) {
-    RTCGeometry geometry =
-        rtcNewGeometry(device, segments->is_flat ? RTC_GEOMETRY_TYPE_FLAT_LINEAR_CURVE
-                                                 : RTC_GEOMETRY_TYPE_ROUND_LINEAR_CURVE);
+/* The context of the function that makes a slender BVH. */
+typedef struct slender_request {
+    const accel_builder *builder;
+    KR_ARRAY(kr_slender_member) members;
+    uint64_t version; /* a hash of the members' IDs and shapes */
+    size_t segment_count;
+} slender_request;
+
+RTCGeometry kr_embree_new_segments(RTCDevice device, const kr_segments *segments,
+                                   enum RTCGeometryType type) {
+    RTCGeometry geometry = rtcNewGeometry(device, type);
     rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT4,
                                segments->vertices, 0, sizeof(kr_float4), segments->vertex_count);
     rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT,
                                segments->starts, 0, sizeof(uint32_t), segments->count);
-    if (!segments->is_flat)
-        kr_embree_link_segments(geometry, segments);
+    return geometry;
+}
+
+static RTCGeometry new_strands(RTCDevice device, const kr_segments *segments) {
+    if (segments->is_flat)
+        return kr_embree_new_segments(device, segments, RTC_GEOMETRY_TYPE_FLAT_LINEAR_CURVE);
+    RTCGeometry geometry =
+        kr_embree_new_segments(device, segments, RTC_GEOMETRY_TYPE_ROUND_LINEAR_CURVE);
+    kr_embree_link_segments(geometry, segments);
     return geometry;
 }
 
@@ -88,24 +111,16 @@ static kr_status new_scene(const accel_builder *b, kr_arena *arena, RTCScene *sc
     return kr_arena_adopt(arena, *scene, release_scene, error);
 }
 
-/* Gives the geometry to the scene, under this ID. */
-static kr_status attach(const accel_builder *b, RTCScene scene, RTCGeometry geometry, size_t id,
-                        kr_error *error) {
-    rtcCommitGeometry(geometry);
-    rtcAttachGeometryByID(scene, geometry, (unsigned)id);
-    rtcReleaseGeometry(geometry);
-    return kr_embree_check(b->device, error);
-}
-
 /* Attaches an instance's shape under `id`, and the caps of round strands under `id_count + id`. */
 static kr_status attach_shape(const accel_builder *b, RTCScene scene, const kr_instance *instance,
                               size_t id, size_t id_count, kr_error *error) {
     const kr_shape *shape = instance->shape;
-    KR_TRY(attach(b, scene, new_geometry(b, instance), id, error));
+    KR_TRY(kr_embree_attach(b->device, scene, new_geometry(b, instance), id, error));
     if (shape->kind != KR_SHAPE_STRANDS || shape->segments.is_flat)
         return KR_OK;
     RTCGeometry caps = kr_embree_new_caps(b->device->handle, &shape->segments, (unsigned)id);
-    return caps ? attach(b, scene, caps, id_count + id, error) : kr_embree_check(b->device, error);
+    return caps ? kr_embree_attach(b->device, scene, caps, id_count + id, error)
+                : kr_embree_check(b->device, error);
 }
 
 /* Attaches a transformed reference to the bottom-level BVH of an instance's shape. */
@@ -117,7 +132,7 @@ static kr_status attach_instance(const accel_builder *b, RTCScene scene,
     RTCGeometry geometry = rtcNewGeometry(b->device->handle, RTC_GEOMETRY_TYPE_INSTANCE);
     rtcSetGeometryInstancedScene(geometry, b->accel->shape_scenes[instance->shape->index]);
     rtcSetGeometryTransform(geometry, 0, RTC_FORMAT_FLOAT3X4_COLUMN_MAJOR, columns);
-    return attach(b, scene, geometry, id, error);
+    return kr_embree_attach(b->device, scene, geometry, id, error);
 }
 
 bool kr_embree_holds(const kr_instance *instance, kr_subset subset) {
@@ -131,12 +146,73 @@ bool kr_embree_holds(const kr_instance *instance, kr_subset subset) {
             (subset == KR_SUBSET_SURFACES && !kr_hair_is_fibers(instance->hair)));
 }
 
-/* The fraction of the world's segments and triangles that a shape has, for reporting progress. */
-static double share_of_world(const kr_world *world, const kr_shape *shape) {
-    size_t count = shape->kind == KR_SHAPE_STRANDS ? shape->segments.count
-                   : shape->kind == KR_SHAPE_MESH  ? shape->mesh.triangle_count
-                                                   : 0;
+/* Whether an instance would be a member of its subset's slender BVH. */
+static bool is_slender_in_render_space(const kr_instance *instance) {
+    return !instance->is_instanced && instance->shape->kind == KR_SHAPE_STRANDS &&
+           kr_segments_are_slender(&instance->shape->segments);
+}
+
+bool kr_accel_is_in_bvh(const kr_accel *accel, const kr_instance *instance, kr_subset subset) {
+    return kr_embree_holds(instance, subset) && !kr_quadric_list_has(&accel->quadrics, instance) &&
+           !(accel->slender[subset] && is_slender_in_render_space(instance));
+}
+
+/* Whether an instanced shape has a slender BVH, for which its bottom-level BVH only stands. */
+static bool has_own_slender_bvh(const kr_shape *shape) {
+    return shape->kind == KR_SHAPE_STRANDS &&
+           kr_slender_bvh_pays(&(kr_slender_member){&shape->segments, 0}, 1);
+}
+
+/* The fraction of the world's segments and triangles that `count` is, for reporting progress. */
+static double share_of_primitives(const kr_world *world, size_t count) {
     return (double)count / (double)(world->segment_count + world->triangle_count + 1);
+}
+
+/* The fraction of the world's segments and triangles that a shape has. */
+static double share_of_world(const kr_world *world, const kr_shape *shape) {
+    return share_of_primitives(world, shape->kind == KR_SHAPE_STRANDS ? shape->segments.count
+                                      : shape->kind == KR_SHAPE_MESH  ? shape->mesh.triangle_count
+                                                                      : 0);
+}
+
+static kr_status make_slender(void *context, kr_arena *arena, void *resource, kr_error *error) {
+    const slender_request *request = context;
+    const accel_builder *b = request->builder;
+    const kr_world *world = b->accel->world;
+    kr_slender_bvh *bvh = resource;
+    KR_TRY(new_scene(b, arena, &bvh->scene, error));
+    const kr_slender_input input = {request->members.items,
+                                    request->members.count,
+                                    b->device,
+                                    b->context->threads,
+                                    b->context->progress,
+                                    share_of_primitives(world, request->segment_count)};
+    return kr_slender_bvh_build(&input, arena, bvh, error);
+}
+
+static const kr_resource_type SLENDER = {sizeof(kr_slender_bvh), make_slender};
+
+static kr_status add_member(slender_request *request, const kr_shape *shape, uint32_t id,
+                            kr_error *error) {
+    const uint64_t facts[] = {id, shape->version};
+    request->version = KR_HASH_VALUE(request->version, facts);
+    request->segment_count += shape->segments.count;
+    return KR_PUSH(request->builder->context->arena, request->members,
+                   ((kr_slender_member){&shape->segments, id}), error);
+}
+
+/* Attaches the geometry that stands for an instanced shape's slender BVH, which `arena` then owns.
+ */
+static kr_status attach_slender(const accel_builder *b, RTCScene scene, const kr_shape *shape,
+                                kr_arena *arena, kr_error *error) {
+    slender_request request = {.builder = b};
+    KR_TRY(add_member(&request, shape, 0, error));
+    const kr_slender_bvh *bvh = NULL;
+    KR_TRY(kr_cache_get(b->context->cache,
+                        (kr_resource_request){&SLENDER, request.version, &request}, arena, &bvh,
+                        error));
+    return kr_embree_attach(b->device, scene, kr_slender_bvh_new_geometry(b->device->handle, bvh),
+                            0, error);
 }
 
 static kr_status make_bottom_level(void *context, kr_arena *arena, void *resource,
@@ -145,9 +221,12 @@ static kr_status make_bottom_level(void *context, kr_arena *arena, void *resourc
     const accel_builder *b = request->builder;
     RTCScene *scene = resource;
     KR_TRY(new_scene(b, arena, scene, error));
-    KR_TRY(attach_shape(b, *scene, request->instance, 0, 1, error));
+    const kr_shape *shape = request->instance->shape;
+    const bool is_slender = has_own_slender_bvh(shape);
+    KR_TRY(is_slender ? attach_slender(b, *scene, shape, arena, error)
+                      : attach_shape(b, *scene, request->instance, 0, 1, error));
     return kr_embree_commit(b->device, *scene, b->context->progress,
-                            share_of_world(b->accel->world, request->instance->shape), error);
+                            is_slender ? 0 : share_of_world(b->accel->world, shape), error);
 }
 
 static kr_status make_top_level(void *context, kr_arena *arena, void *resource, kr_error *error) {
@@ -216,8 +295,37 @@ static kr_bvh_box box_of(RTCScene scene) {
                         kr_vec(bounds.upper_x, bounds.upper_y, bounds.upper_z)};
 }
 
+/* Gets a subset's slender BVH, if one pays. */
+static kr_status get_slender(const accel_builder *b, kr_subset subset, kr_error *error) {
+    kr_accel *accel = b->accel;
+    slender_request slender = {.builder = b};
+    size_t remaining = 0;
+    for (uint32_t id = 0; id < accel->world->instances.count; id++) {
+        const kr_instance *instance = &accel->world->instances.items[id];
+        if (instance->is_instanced || instance->shape->kind != KR_SHAPE_STRANDS ||
+            !kr_embree_holds(instance, subset))
+            continue;
+        if (is_slender_in_render_space(instance))
+            KR_TRY(add_member(&slender, instance->shape, id, error));
+        else
+            remaining += instance->shape->segments.count;
+    }
+    if (slender.segment_count < MIN_SLENDER_MAJORITY * remaining ||
+        !kr_slender_bvh_pays(slender.members.items, slender.members.count))
+        return KR_OK;
+    const kr_resource_request request = {&SLENDER, slender.version, &slender};
+    KR_TRY(kr_cache_get(b->context->cache, request, b->context->arena, &accel->slender[subset],
+                        error));
+    accel->slender_boxes[subset] = box_of(accel->slender[subset]->scene);
+    if (subset == KR_SUBSET_ALL &&
+        kr_cache_is_reused(b->context->cache, request.type, request.version))
+        accel->reused_shapes += slender.members.count;
+    return KR_OK;
+}
+
 static kr_status get_top_level(const accel_builder *b, kr_subset subset, kr_error *error) {
     const kr_world *world = b->accel->world;
+    KR_TRY(get_slender(b, subset, error));
     const kr_resource_request request = {&TOP_LEVEL, top_level_version(b->accel, subset),
                                          &(bvh_request){b, .subset = subset}};
     const RTCScene *cached = NULL;
@@ -229,7 +337,8 @@ static kr_status get_top_level(const accel_builder *b, kr_subset subset, kr_erro
         return KR_OK;
     for (size_t id = 0; id < world->instances.count; id++) {
         const kr_instance *instance = &world->instances.items[id];
-        b->accel->reused_shapes += !instance->is_instanced && kr_embree_holds(instance, subset) &&
+        b->accel->reused_shapes += !instance->is_instanced &&
+                                   kr_accel_is_in_bvh(b->accel, instance, subset) &&
                                    instance->shape->kind != KR_SHAPE_QUADRIC;
     }
     return KR_OK;
@@ -245,10 +354,10 @@ void kr_accel_activate(const kr_accel *accel) {
         for (int subset = 0; subset < KR_SUBSETS; subset++) {
             if (!accel->scenes[subset] || !kr_accel_is_in_bvh(accel, instance, (kr_subset)subset))
                 continue;
-            if (instance->is_instanced)
-                set_user_data(accel->shape_scenes[instance->shape->index], 0, instance);
-            else
+            if (!instance->is_instanced)
                 set_user_data(accel->scenes[subset], id, instance);
+            else if (!has_own_slender_bvh(instance->shape))
+                set_user_data(accel->shape_scenes[instance->shape->index], 0, instance);
         }
     }
 }

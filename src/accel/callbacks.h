@@ -31,6 +31,12 @@ bool kr_query_intersect_quadric(kr_query *query, const kr_instance *instance, fl
 /* Whether a quadric stops a query's shadow ray. */
 bool kr_query_is_blocked_by_quadric(kr_query *query, const kr_instance *instance);
 
+/* Whether a query's ray stops where it enters a strand. It passes through the strand that it is
+ * leaving, through any that coincides with that, and through cutouts. A query with a visitor asks
+ * that. `line` is the ray in the space of `segments`. */
+bool kr_query_stops_at_strand(const kr_query *query, const kr_segments *segments,
+                              const kr_line *line, const kr_hit *hit);
+
 /* Gives the geometry of a mesh or a quadric its callbacks, for the traits of the materials that it
  * may have. `is_quads` says that the geometry came from kr_embree_new_quads. */
 void kr_embree_set_surface_callbacks(RTCGeometry geometry, const kr_instance *instance,

@@ -74,6 +74,14 @@ kr_status kr_embree_get_device(kr_cache *cache, int threads, kr_arena *owner,
     return kr_cache_get(cache, request, owner, device, error);
 }
 
+kr_status kr_embree_attach(const kr_embree_device *device, RTCScene scene, RTCGeometry geometry,
+                           size_t id, kr_error *error) {
+    rtcCommitGeometry(geometry);
+    rtcAttachGeometryByID(scene, geometry, (unsigned)id);
+    rtcReleaseGeometry(geometry);
+    return kr_embree_check(device, error);
+}
+
 /* The context of `monitor_build`. */
 typedef struct build_monitor {
     kr_progress *progress;

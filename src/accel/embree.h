@@ -6,6 +6,8 @@
 #include "accel/quadric_list.h"
 #include "base/isa.h"
 
+#include <string.h>
+
 #if KR_EMBREE_MAJOR >= 4
 #include <embree4/rtcore.h>
 typedef struct RTCRayQueryContext kr_embree_context;
@@ -93,8 +95,12 @@ struct kr_accel {
     RTCScene scenes[KR_SUBSETS];
     RTCScene *shape_scenes;       /* by shape: the bottom-level BVHs of those that are instanced */
     kr_bvh_box boxes[KR_SUBSETS]; /* of what is in each of `scenes` */
-    kr_quadric_list quadrics;     /* those that are in none of `scenes` */
-    bool has_quads;               /* `scenes` hold their meshes as quads (triangle_pairs.h) */
+    /* The slender strands that are in render space, and in none of `scenes`. NULL if a subset has
+     * no such BVH. */
+    const struct kr_slender_bvh *slender[KR_SUBSETS];
+    kr_bvh_box slender_boxes[KR_SUBSETS]; /* of what is in each of `slender` */
+    kr_quadric_list quadrics;             /* those that are in none of `scenes` */
+    bool has_quads; /* `scenes` hold their meshes as quads (triangle_pairs.h) */
     kr_packet_plan packets;
     kr_dvec3 center, focus_center;
     double radius, focus_radius;
@@ -105,10 +111,27 @@ struct kr_accel {
 /* Whether an instance belongs to a subset. */
 bool kr_embree_holds(const kr_instance *instance, kr_subset subset);
 
-/* Whether an instance is in a subset's BVH, which leaves out the listed quadrics. */
-static inline bool kr_accel_is_in_bvh(const kr_accel *accel, const kr_instance *instance,
-                                      kr_subset subset) {
-    return kr_embree_holds(instance, subset) && !kr_quadric_list_has(&accel->quadrics, instance);
+/* Whether an instance is in a subset's top-level BVH, which leaves out the listed quadrics and what
+ * the slender BVH holds. */
+bool kr_accel_is_in_bvh(const kr_accel *accel, const kr_instance *instance, kr_subset subset);
+
+/* Fills in Embree's ray. Embree loads the origin and the direction as vectors, and would stall if
+ * they had been stored a float at a time. Their fourth lanes are `tnear` and `time`. */
+static inline void kr_embree_set_ray(struct RTCRay *out, kr_line line, float t_min, float t_max) {
+    const kr_int4 xyz = {-1, -1, -1, 0};
+    const kr_float4 vectors[] = {kr_select4(xyz, line.origin, kr_splat(t_min)),
+                                 kr_select4(xyz, line.direction, kr_splat(0))};
+    _Static_assert(offsetof(struct RTCRay, tfar) == sizeof vectors, "the layout of RTCRay");
+    memcpy(out, vectors, sizeof vectors);
+    out->tfar = t_max;
+    out->mask = UINT32_MAX;
+    out->id = out->flags = 0;
+}
+
+/* Returns the line of Embree's ray. In a callback of an instanced shape, it is in object space. */
+static inline kr_line kr_embree_line(const struct RTCRay *ray) {
+    return (kr_line){kr_vec(ray->org_x, ray->org_y, ray->org_z),
+                     kr_vec(ray->dir_x, ray->dir_y, ray->dir_z)};
 }
 
 /* Fills in a hit, whose clearance is 0. Assigning a whole struct would build it on the stack and
@@ -133,6 +156,10 @@ static inline kr_hit kr_embree_hit(const struct RTCHit *hit, float distance) {
                     .normal = kr_vec(hit->Ng_x, hit->Ng_y, hit->Ng_z)};
 }
 
+/* Makes a geometry of linear curves of this type, which shares the segments' arrays. */
+RTCGeometry kr_embree_new_segments(RTCDevice device, const kr_segments *segments,
+                                   enum RTCGeometryType type);
+
 /* Tells Embree which round segments are neighbours, so that it drops the hits inside their
  * joints. */
 void kr_embree_link_segments(RTCGeometry geometry, const kr_segments *segments);
@@ -145,10 +172,10 @@ RTCGeometry kr_embree_new_caps(RTCDevice device, const kr_segments *segments, un
  * for. */
 bool kr_cap_faces_ray(const kr_cap *cap, const kr_segments *segments, kr_vec3 direction);
 
-/* kr_embree_intersect and kr_embree_occluded call rtcIntersect1 and rtcOccluded1 with a query as
- * the context. The macros call one of Embree's functions for packets, with a filter function for
- * that call alone, which a scene must allow by KR_EMBREE_QUERY_FILTERS. The two versions of Embree
- * take all of those differently. */
+/* kr_embree_intersect and kr_embree_occluded call rtcIntersect1 and rtcOccluded1 with the context
+ * that starts a query. The macros call one of Embree's functions for packets, with a filter
+ * function for that call alone, which a scene must allow by KR_EMBREE_QUERY_FILTERS. The two
+ * versions of Embree take all of those differently. */
 #if KR_EMBREE_MAJOR >= 4
 #define KR_EMBREE_QUERY_FILTERS RTC_SCENE_FLAG_FILTER_FUNCTION_IN_ARGUMENTS
 
@@ -166,19 +193,21 @@ bool kr_cap_faces_ray(const kr_cap *cap, const kr_segments *segments, kr_vec3 di
 #define KR_EMBREE_OCCLUDED(...)                                                                    \
     KR_EMBREE_TRACE_PACKET(RTCOccludedArguments, RTC_RAY_QUERY_FLAG_INCOHERENT, __VA_ARGS__)
 
-static inline void kr_embree_intersect(RTCScene scene, kr_query *query, struct RTCRayHit *ray) {
+static inline void kr_embree_intersect(RTCScene scene, kr_embree_context *context,
+                                       struct RTCRayHit *ray) {
     struct RTCIntersectArguments arguments;
-    rtcInitRayQueryContext(&query->context);
+    rtcInitRayQueryContext(context);
     rtcInitIntersectArguments(&arguments);
-    arguments.context = &query->context;
+    arguments.context = context;
     rtcIntersect1(scene, ray, &arguments);
 }
 
-static inline void kr_embree_occluded(RTCScene scene, kr_query *query, struct RTCRay *ray) {
+static inline void kr_embree_occluded(RTCScene scene, kr_embree_context *context,
+                                      struct RTCRay *ray) {
     struct RTCOccludedArguments arguments;
-    rtcInitRayQueryContext(&query->context);
+    rtcInitRayQueryContext(context);
     rtcInitOccludedArguments(&arguments);
-    arguments.context = &query->context;
+    arguments.context = context;
     rtcOccluded1(scene, ray, &arguments);
 }
 #else
@@ -192,13 +221,15 @@ static inline void kr_embree_occluded(RTCScene scene, kr_query *query, struct RT
 #define KR_EMBREE_OCCLUDED(...)                                                                    \
     KR_EMBREE_TRACE_PACKET(RTC_INTERSECT_CONTEXT_FLAG_INCOHERENT, __VA_ARGS__)
 
-static inline void kr_embree_intersect(RTCScene scene, kr_query *query, struct RTCRayHit *ray) {
-    rtcInitIntersectContext(&query->context);
-    rtcIntersect1(scene, &query->context, ray);
+static inline void kr_embree_intersect(RTCScene scene, kr_embree_context *context,
+                                       struct RTCRayHit *ray) {
+    rtcInitIntersectContext(context);
+    rtcIntersect1(scene, context, ray);
 }
 
-static inline void kr_embree_occluded(RTCScene scene, kr_query *query, struct RTCRay *ray) {
-    rtcInitIntersectContext(&query->context);
-    rtcOccluded1(scene, &query->context, ray);
+static inline void kr_embree_occluded(RTCScene scene, kr_embree_context *context,
+                                      struct RTCRay *ray) {
+    rtcInitIntersectContext(context);
+    rtcOccluded1(scene, context, ray);
 }
 #endif

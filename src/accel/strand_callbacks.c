@@ -2,11 +2,6 @@
  * single rays reach them, so Embree's packet types have the layout of its single-ray types. */
 #include "accel/callbacks.h"
 
-static kr_line line_of(const struct RTCRay *ray) {
-    return (kr_line){kr_vec(ray->org_x, ray->org_y, ray->org_z),
-                     kr_vec(ray->dir_x, ray->dir_y, ray->dir_z)};
-}
-
 /* Whether a hit on the segment `to` is a self-intersection: part of the same crossing of the same
  * strand as the segment `from`. */
 static bool is_self_hit(const kr_segments *segments, const kr_line *line, kr_primitive_id from,
@@ -26,24 +21,28 @@ static bool visit_crossing(kr_crossings *crossings, const kr_segments *segments,
     return crossings->visit(crossings->context, hit);
 }
 
-/* Accepts or rejects a hit on a strand's segment. A ray never hits the strand that it is leaving.
- * It hits a round strand only from outside, so one that starts inside an overlapping strand leaves
- * freely. */
+bool kr_query_stops_at_strand(const kr_query *query, const kr_segments *segments,
+                              const kr_line *line, const kr_hit *hit) {
+    return !is_self_hit(segments, line, query->ray->leaving, hit->id) &&
+           !(kr_ray_leaves_strand(query->ray) &&
+             kr_hit_coincides_with_origin_strand(query->world, query->ray, hit)) &&
+           !kr_query_is_cut_out(query, hit) &&
+           !(query->crossings && visit_crossing(query->crossings, segments, line, hit));
+}
+
+/* Accepts or rejects a hit on a strand's segment. A ray hits a round strand only from outside, so
+ * one that starts inside an overlapping strand leaves freely. */
 static inline void filter_segment_hit(const struct RTCFilterFunctionNArguments *call,
                                       const kr_segments *segments) {
     const kr_query *query = (const kr_query *)call->context;
     struct RTCRay *ray = (struct RTCRay *)call->ray;
     kr_hit hit = kr_embree_hit((const struct RTCHit *)call->hit, ray->tfar);
     __builtin_prefetch(&segments->starts[hit.id.primitive]); /* shading will read this */
-    kr_line line = line_of(ray);
+    kr_line line = kr_embree_line(ray);
     bool counts = segments->is_flat
                       ? kr_segments_on_ribbon(segments, &line, hit.id.primitive, hit.u)
                       : kr_dot(hit.normal, line.direction) < 0;
-    if (!counts || query->gathering || is_self_hit(segments, &line, query->ray->leaving, hit.id) ||
-        (kr_ray_leaves_strand(query->ray) &&
-         kr_hit_coincides_with_origin_strand(query->world, query->ray, &hit)) ||
-        kr_query_is_cut_out(query, &hit) ||
-        (query->crossings && visit_crossing(query->crossings, segments, &line, &hit)))
+    if (!counts || query->gathering || !kr_query_stops_at_strand(query, segments, &line, &hit))
         call->valid[0] = 0;
     else if (query->candidates)
         kr_query_add_candidate(
@@ -64,7 +63,7 @@ static void filter_cap_hit(const struct RTCFilterFunctionNArguments *call) {
     hit->u = cap->at_end;
     const kr_instance *instances = ((const kr_query *)call->context)->world->instances.items;
     const kr_segments *segments = &instances[kr_embree_hit(hit, 0).id.instance].shape->segments;
-    if (kr_cap_faces_ray(cap, segments, line_of((const struct RTCRay *)call->ray).direction))
+    if (kr_cap_faces_ray(cap, segments, kr_embree_line((const struct RTCRay *)call->ray).direction))
         filter_segment_hit(call, segments);
     else
         call->valid[0] = 0;

@@ -2,32 +2,25 @@
  * ray. */
 #include "accel/callbacks.h"
 #include "accel/packets.h"
+#include "accel/slender_bvh.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* A query first culls the targets that its ray cannot hit, and then searches the rest. In a mask of
- * targets, the low bits stand for the listed quadrics, and the next bit for the top-level BVH. */
-enum { TARGET_BVH = 1 << KR_MAX_LISTED_QUADRICS, TARGET_QUADRICS = TARGET_BVH - 1 };
-
-/* Fills in Embree's ray. Embree loads the origin and the direction as vectors, and would stall if
- * they had been stored a float at a time. Their fourth lanes are `tnear` and `time`. */
-static inline void set_ray(struct RTCRay *out, const kr_ray *ray, float t_max) {
-    const kr_int4 xyz = {-1, -1, -1, 0};
-    const kr_int4 vectors[] = {(kr_int4)ray->line.origin & xyz, (kr_int4)ray->line.direction & xyz};
-    _Static_assert(offsetof(struct RTCRay, tfar) == sizeof vectors, "the layout of RTCRay");
-    memcpy(out, vectors, sizeof vectors);
-    out->tfar = t_max;
-    out->mask = UINT32_MAX;
-    out->id = out->flags = 0;
-}
+ * targets, the low bits stand for the listed quadrics, and the next two for the top-level BVH and
+ * the slender BVH. */
+enum {
+    TARGET_BVH = 1 << KR_MAX_LISTED_QUADRICS,
+    TARGET_SLENDER = TARGET_BVH << 1,
+    TARGET_QUADRICS = TARGET_BVH - 1
+};
 
 /* Runs the query, whose callbacks see each hit. `record` gets the last one that they accepted. */
 static inline void traverse(RTCScene scene, kr_query *query, float t_max,
                             struct RTCRayHit *record) {
-    set_ray(&record->ray, query->ray, t_max);
+    kr_embree_set_ray(&record->ray, query->ray->line, 0, t_max);
     record->hit.geomID = record->hit.instID[0] = RTC_INVALID_GEOMETRY_ID;
-    kr_embree_intersect(scene, query, record);
+    kr_embree_intersect(scene, &query->context, record);
 }
 
 /* Whether a line stays on one side of a box until it has gone `reach`. */
@@ -42,7 +35,10 @@ static inline bool misses_box(const kr_bvh_box *box, const kr_line *line, float 
 static inline uint32_t cull(const kr_accel *accel, kr_subset subset, const kr_ray *ray) {
     float reach = kr_min(ray->t_max * KR_CULLING_MARGIN, KR_MAX_CULLING_REACH);
     return kr_quadric_list_cull(&accel->quadrics, subset, &ray->line, reach) |
-           (misses_box(&accel->boxes[subset], &ray->line, reach) ? 0 : TARGET_BVH);
+           (misses_box(&accel->boxes[subset], &ray->line, reach) ? 0 : TARGET_BVH) |
+           (!accel->slender[subset] || misses_box(&accel->slender_boxes[subset], &ray->line, reach)
+                ? 0
+                : TARGET_SLENDER);
 }
 
 /* Returns the first listed quadric in a mask of targets, which must have one. */
@@ -60,6 +56,8 @@ static inline void search(const kr_accel *accel, kr_subset subset, uint32_t targ
                           kr_query *query) {
     for (uint32_t rest = targets & TARGET_QUADRICS; rest; rest &= rest - 1)
         kr_query_intersect_quadric(query, first_quadric(accel, rest), t_max_of(query));
+    if (targets & TARGET_SLENDER)
+        kr_slender_bvh_intersect(accel->slender[subset], query);
     struct RTCRayHit record;
     if (targets & TARGET_BVH)
         traverse(accel->scenes[subset], query, t_max_of(query), &record);
@@ -197,11 +195,13 @@ static kr_visibility test_occlusion(const kr_accel *accel, const kr_ray *ray, ui
             return KR_OCCLUDED;
     if (targets & TARGET_BVH) {
         struct RTCRay record;
-        set_ray(&record, ray, ray->t_max);
-        kr_embree_occluded(accel->scenes[KR_SUBSET_ALL], &query, &record);
+        kr_embree_set_ray(&record, ray->line, 0, ray->t_max);
+        kr_embree_occluded(accel->scenes[KR_SUBSET_ALL], &query.context, &record);
         if (record.tfar < 0)
             return KR_OCCLUDED;
     }
+    if (targets & TARGET_SLENDER && kr_slender_bvh_occludes(accel->slender[KR_SUBSET_ALL], &query))
+        return KR_OCCLUDED;
     return query.met_thin_wall ? KR_BEHIND_THIN_WALLS : KR_UNOCCLUDED;
 }
 

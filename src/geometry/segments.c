@@ -1,6 +1,8 @@
 /* Hits on tessellated strands: which of them count, and the local geometry at one. */
 #include "geometry/segments.h"
 
+#include "geometry/capsule.h"
+
 /* A ray that passes a joint at more than this many radii has left the strand there. */
 #define CLEAR_RADII 1.5F
 
@@ -46,12 +48,27 @@ kr_segment_range kr_segments_self_hit_range(const kr_segments *segments, const k
     return (kr_segment_range){first, last};
 }
 
+/* Whether a ray is inside a capsule at this distance. Comparing distances, and not positions, means
+ * that rounding cannot put each of two entries inside the other's segment. */
+static bool is_inside(const kr_float4 *ends, const kr_line *ray, double distance) {
+    kr_capsule_span span;
+    return kr_capsule_intersect(ends, ray, &span) && span.enter < distance && distance < span.leave;
+}
+
+bool kr_segments_is_inside_joint(const kr_segments *segments, const kr_line *ray, uint32_t segment,
+                                 double distance) {
+    const kr_float4 *ends = &segments->vertices[segments->starts[segment]];
+    return (!passes_clear(ray, ends[0]) && segment > 0 &&
+            kr_segments_continue(segments, segment - 1) && is_inside(ends - 1, ray, distance)) ||
+           (!passes_clear(ray, ends[1]) && kr_segments_continue(segments, segment) &&
+            is_inside(ends + 1, ray, distance));
+}
+
 bool kr_segments_on_ribbon(const kr_segments *segments, const kr_line *ray, uint32_t segment,
                            float u) {
     if (u < 1)
         return u > 0;
-    if (segment + 1 == segments->count ||
-        kr_segments_strand(segments, segment + 1) != kr_segments_strand(segments, segment))
+    if (!kr_segments_continue(segments, segment))
         return false;
     const kr_float4 *next = &segments->vertices[segments->starts[segment + 1]];
     kr_vec3 onward = kr_cross(next[1] - next[0], ray->direction);

@@ -20,8 +20,11 @@ typedef struct kr_segments {
     kr_uv *root_uvs;                          /* for each kept strand; NULL if unknown */
     uint16_t (*colors)[3]; /* for each vertex, as 16-bit UNORM; NULL if all have `color` */
     kr_rgb color;
-    float max_radius; /* the largest radius at any vertex */
-    bool is_flat;     /* the segments are ribbons that face the ray, and not round tubes */
+    float max_radius;    /* the largest radius at any vertex */
+    float max_length;    /* the length of the longest segment */
+    double total_length; /* the sum of the segments' lengths */
+    bool is_tapered;     /* the radius changes along some strand, by more than rounding */
+    bool is_flat;        /* the segments are ribbons that face the ray, and not round tubes */
     bool is_smooth; /* tangents are interpolated; with the linear basis each segment has its own */
     kr_box bounds;
     size_t dropped;      /* the number of strands of no length or no width */
@@ -54,6 +57,24 @@ kr_status kr_strands_to_polylines(const kr_strands *strands, const kr_tessellati
  * has one more vertex than it has segments. */
 static inline uint32_t kr_segments_strand(const kr_segments *segments, uint32_t segment) {
     return segments->starts[segment] - segment;
+}
+
+/* Whether a segment is followed by another of the same strand. */
+static inline bool kr_segments_continue(const kr_segments *segments, uint32_t segment) {
+    return segment + 1 < segments->count &&
+           segments->starts[segment + 1] == segments->starts[segment] + 1;
+}
+
+/* Whether the point at `distance` along a ray, which is on a round segment's surface, is inside the
+ * segment before or after it. Such a point is within their joint, and not on the strand's
+ * surface. The strand must be of constant width. */
+bool kr_segments_is_inside_joint(const kr_segments *segments, const kr_line *ray, uint32_t segment,
+                                 double distance);
+
+/* Starts to fetch what kr_segments_point will read into the processor's cache. */
+static inline void kr_segments_prefetch(const kr_segments *segments, uint32_t segment) {
+    __builtin_prefetch(&segments->attributes[segments->starts[segment]]);
+    __builtin_prefetch(&segments->strand_ids[kr_segments_strand(segments, segment)]);
 }
 
 /* Whether a hit on segment `to` is a self-intersection for a ray that left segment `from`: both

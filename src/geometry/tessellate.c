@@ -40,9 +40,11 @@ typedef struct control_polygon {
 typedef struct strand_batch {
     const kr_strands *strands;
     const kr_tessellation *settings;
-    size_t first, end;           /* its first strand, and one past its last */
-    kr_float4 *scratch;          /* room for the points of one control polygon */
-    uint32_t *sources;           /* room for those points' indices */
+    size_t first, end;  /* its first strand, and one past its last */
+    kr_float4 *scratch; /* room for the points of one control polygon */
+    uint32_t *sources;  /* room for those points' indices */
+    uint32_t
+        *span_segments; /* from the first pass, by the index of a span's first point in the groom */
     float max_splits_for_length; /* the most segments that a span gets for its length alone */
     size_t vertex_capacity;      /* from the first pass; the second leaves out repeated vertices */
     kr_segments out; /* its part of the arrays, with counts and indices from its own start */
@@ -114,7 +116,9 @@ static void count_vertices(void *batches, size_t index, const atomic_bool *stop)
         control_polygon polygon = load_control_polygon(batch, strand);
         for (uint32_t i = 0; i + polygon.stride < polygon.count; i += polygon.stride) {
             kr_cubic span = kr_cubic_make(&polygon.points[i], batch->settings->basis);
-            total += count_segments(batch, &span, &polygon) + (i == 0);
+            uint32_t segment_count = count_segments(batch, &span, &polygon);
+            batch->span_segments[polygon.sources[i]] = segment_count;
+            total += segment_count + (i == 0);
         }
     }
     batch->vertex_capacity = total;
@@ -127,7 +131,8 @@ static void add_vertex(kr_segments *out, size_t root, const kr_cubic *span, floa
     if (out->vertex_count > root && kr_equal3(vertex, out->vertices[out->vertex_count - 1]))
         return;
     vertex[3] = kr_max(vertex[3], 0) / 2;
-    out->attributes[out->vertex_count] = kr_vertex_attributes_encode(kr_cubic_derivative(span, u));
+    kr_vertex_attributes_set_tangent(&out->attributes[out->vertex_count],
+                                     kr_cubic_derivative(span, u));
     out->vertices[out->vertex_count++] = vertex;
 }
 
@@ -146,28 +151,52 @@ static void set_vertex_color(const kr_strands *strands, const uint32_t sources[2
         out->colors[out->vertex_count - 1][c] = (uint16_t)lrintf(color[c] * UINT16_MAX);
 }
 
+/* The radius at the fraction `along` of a strand's length, where its curve has the radius `own`. */
+static float radius_at(const kr_tessellation *settings, double along, float own) {
+    const double *width = settings->width;
+    float radius = isnan(width[0]) ? own : (float)((1 - along) * width[0] + along * width[1]) / 2;
+    if (settings->taper == 0 || along <= settings->taper_start)
+        return radius;
+    return radius * (float)(1 - settings->taper * (along - settings->taper_start) /
+                                    (1 - settings->taper_start));
+}
+
+/* Returns the length of the strand that starts at vertex `root`, and adds it to the statistics. */
+static double measure_strand(kr_segments *out, size_t root) {
+    double total = 0;
+    float longest = out->max_length;
+    for (size_t i = root + 1; i < out->vertex_count; i++) {
+        double length = kr_dlength(kr_widen(out->vertices[i] - out->vertices[i - 1]));
+        total += length;
+        longest = kr_max(longest, (float)length);
+    }
+    out->total_length += total;
+    out->max_length = longest;
+    return total;
+}
+
 /* Finishes the strand that starts at vertex `root`. It sets what depends on the distance from the
  * root, which is `along`, the width and the taper, and then extends the bounds. */
 static void finish_strand(kr_segments *out, size_t root, const kr_tessellation *settings) {
-    const double *width = settings->width;
-    kr_float4 *vertices = out->vertices;
-    kr_vec3 low = vertices[root], high = low;
-    double total = 0, length = 0;
-    for (size_t i = root + 1; i < out->vertex_count; i++)
-        total += kr_dlength(kr_widen(vertices[i] - vertices[i - 1]));
+    kr_float4 previous = out->vertices[root];
+    kr_vec3 low = previous, high = previous;
+    float thinnest = INFINITY, thickest = 0;
+    double total = measure_strand(out, root), length = 0;
     for (size_t i = root; i < out->vertex_count; i++) {
-        length += i > root ? kr_dlength(kr_widen(vertices[i] - vertices[i - 1])) : 0;
+        kr_float4 vertex = out->vertices[i];
+        length += kr_dlength(kr_widen(vertex - previous));
+        previous = vertex;
         double along = length / total;
+        float radius = radius_at(settings, along, vertex[3]);
         out->attributes[i].along = (uint16_t)(along * UINT16_MAX + 0.5);
-        if (!isnan(width[0]))
-            vertices[i][3] = (float)((1 - along) * width[0] + along * width[1]) / 2;
-        if (along > settings->taper_start)
-            vertices[i][3] *= (float)(1 - settings->taper * (along - settings->taper_start) /
-                                              (1 - settings->taper_start));
-        out->max_radius = kr_max(out->max_radius, vertices[i][3]);
-        low = kr_min4(low, vertices[i] - vertices[i][3]);
-        high = kr_max4(high, vertices[i] + vertices[i][3]);
+        out->vertices[i][3] = radius;
+        thinnest = kr_min(thinnest, radius);
+        thickest = kr_max(thickest, radius);
+        low = kr_min4(low, vertex - radius);
+        high = kr_max4(high, vertex + radius);
     }
+    out->max_radius = kr_max(out->max_radius, thickest);
+    out->is_tapered |= thickest - thinnest > KR_ROUNDING * thickest;
     kr_box_merge(&out->bounds, &(kr_box){kr_widen(low), kr_widen(high)});
 }
 
@@ -176,7 +205,7 @@ static void add_strand(const strand_batch *batch, size_t strand, kr_segments *ou
     control_polygon polygon = load_control_polygon(batch, strand);
     for (uint32_t i = 0; i + polygon.stride < polygon.count; i += polygon.stride) {
         kr_cubic span = kr_cubic_make(&polygon.points[i], batch->settings->basis);
-        uint32_t segment_count = count_segments(batch, &span, &polygon);
+        uint32_t segment_count = batch->span_segments[polygon.sources[i]];
         const uint32_t ends[] = {polygon.sources[i], polygon.sources[i + polygon.stride]};
         for (uint32_t segment = 0; segment < segment_count; segment++) {
             float u = (float)segment / (float)segment_count;
@@ -254,10 +283,13 @@ static kr_status make_batches(const kr_strands *strands, const kr_tessellation *
     list->count = 1 + strands->point_count / (POINTS_PER_BATCH + max_points);
     list->threads = settings->threads > 1 ? settings->threads : 1;
     KR_TRY(KR_ALLOC(scratch, list->batches, list->count, error));
+    uint32_t *span_segments = NULL;
+    KR_TRY(KR_ALLOC(scratch, span_segments, strands->point_count, error));
     for (size_t i = 0; i < list->count; i++) {
         strand_batch *batch = &list->batches[i];
         *batch = (strand_batch){strands, settings, .first = strands->count * i / list->count,
-                                .end = strands->count * (i + 1) / list->count};
+                                .end = strands->count * (i + 1) / list->count,
+                                .span_segments = span_segments};
         KR_TRY(KR_ALLOC(scratch, batch->scratch, max_points + 2, error));
         KR_TRY(KR_ALLOC(scratch, batch->sources, max_points, error));
     }
@@ -311,6 +343,9 @@ static void append_batch(kr_segments *whole, const kr_segments *part) {
                                      ? part->max_strand_segments
                                      : whole->max_strand_segments;
     whole->max_radius = kr_max(whole->max_radius, part->max_radius);
+    whole->max_length = kr_max(whole->max_length, part->max_length);
+    whole->total_length += part->total_length;
+    whole->is_tapered |= part->is_tapered;
     kr_box_merge(&whole->bounds, &part->bounds);
 }
 

@@ -18,15 +18,15 @@ static inline kr_vec3 kr_octahedral_fold(kr_vec3 v) {
                : v;
 }
 
-/* Encodes the direction of the curve's derivative, which may have any length. `along` is left at
- * 0. */
-static inline kr_vertex_attributes kr_vertex_attributes_encode(kr_vec3 derivative) {
+/* Encodes the direction of the curve's derivative, which may have any length. */
+static inline void kr_vertex_attributes_set_tangent(kr_vertex_attributes *attributes,
+                                                    kr_vec3 derivative) {
     const float min_size = 1e-30F; /* dividing by less could overflow */
     float size = kr_sum3(kr_abs4(derivative));
-    if (!(size > min_size))
-        return (kr_vertex_attributes){.tangent = {INT16_MIN}};
-    kr_vec3 code = kr_round4(kr_octahedral_fold(derivative / size) * INT16_MAX);
-    return (kr_vertex_attributes){.tangent = {(int16_t)code[0], (int16_t)code[1]}};
+    kr_vec3 code = size > min_size ? kr_round4(kr_octahedral_fold(derivative / size) * INT16_MAX)
+                                   : kr_vec(INT16_MIN, 0, 0);
+    attributes->tangent[0] = (int16_t)code[0];
+    attributes->tangent[1] = (int16_t)code[1];
 }
 
 /* Decodes the tangent. It is of unit length, or zero where the curve has none. */

@@ -28,7 +28,7 @@ static double microseconds_per_ray(RTCScene scene, const kr_strands *strands) {
         struct RTCRayHit ray = {
             .ray = {o[0], o[1], o[2], 0, d[0], d[1], d[2], 0, INFINITY, UINT32_MAX, 0, 0},
             .hit = {.geomID = RTC_INVALID_GEOMETRY_ID}};
-        kr_embree_intersect(scene, &(kr_query){.ray = NULL}, &ray);
+        kr_embree_intersect(scene, &(kr_embree_context){0}, &ray);
     }
     return (kr_clock_cpu() - start) * 1e6 / RAYS;
 }

@@ -147,8 +147,8 @@ Test(geometry, packed_tangents_round_trip_and_keep_the_axes_exactly) {
     float worst = 0;
     for (int i = 0; i < 100000; i++) {
         kr_vec3 tangent = random_direction(&random);
-        kr_vertex_attributes knot =
-            kr_vertex_attributes_encode(tangent * uniform(&random, 0.001F, 1000));
+        kr_vertex_attributes knot = {0};
+        kr_vertex_attributes_set_tangent(&knot, tangent * uniform(&random, 0.001F, 1000));
         worst = kr_max(worst, kr_length(kr_vertex_attributes_tangent(knot) - tangent));
     }
     cr_expect_lt(worst, 0.004 * KR_PI / 180, "%g radians", worst);
@@ -156,7 +156,8 @@ Test(geometry, packed_tangents_round_trip_and_keep_the_axes_exactly) {
         for (int sense = -1; sense <= 1; sense++) {
             kr_vec3 tangent = {0};
             tangent[axis] = (float)sense;
-            cr_expect(kr_equal3(kr_vertex_attributes_tangent(kr_vertex_attributes_encode(tangent)),
-                                tangent));
+            kr_vertex_attributes knot = {0};
+            kr_vertex_attributes_set_tangent(&knot, tangent);
+            cr_expect(kr_equal3(kr_vertex_attributes_tangent(knot), tangent));
         }
 }
