@@ -29,6 +29,15 @@
  * many of the largest radius early. */
 #define BLIND_RADII 2.1F
 
+enum { MAX_DEFERRED = 8 };
+
+/* A hit on a proxy, as Embree reports it. */
+typedef struct proxy_hit {
+    kr_primitive_id id;
+    float distance; /* along the ray, and not along Embree's */
+    float u;
+} proxy_hit;
+
 /* One ray's search of one BVH. Embree passes `context` to the filter function. */
 typedef struct slender_search {
     kr_embree_context context;
@@ -41,6 +50,10 @@ typedef struct slender_search {
     float lead;      /* how far before the line's origin Embree's ray starts */
     float overshoot; /* how far past the end of the range Embree's ray goes */
     bool is_probing;
+    bool may_defer;
+    float expected_end; /* the range will end before this, if the ray stops at each deferred hit */
+    size_t deferred_count;
+    proxy_hit deferred[MAX_DEFERRED];
 } slender_search;
 
 /* Returns the distance up to which hits still count. */
@@ -51,7 +64,7 @@ static inline float range_end(const slender_search *search) {
 
 /* Returns the `tfar` of Embree's ray, with a margin for rounding. */
 static inline float embree_range_end(const slender_search *search) {
-    return (search->lead + range_end(search) + search->overshoot) *
+    return (search->lead + kr_min(range_end(search), search->expected_end) + search->overshoot) *
            (1 + OVERSHOOT_RADII * KR_ROUNDING);
 }
 
@@ -63,30 +76,32 @@ static bool is_nearly_parallel(const slender_search *search, const struct RTCHit
     return kr_dot(across, across) <= kr_square(PARALLEL_TOLERANCE) * kr_dot(tangent, tangent);
 }
 
-/* Finds where the ray enters the round segment `ends`, whose proxy Embree has reported. */
-static inline bool find_entry(const slender_search *search,
-                              const struct RTCFilterFunctionNArguments *call, const kr_float4 *ends,
-                              kr_capsule_span *span) {
+static inline const kr_segments *segments_of(const slender_search *search, kr_primitive_id id) {
+    return &search->query->world->instances.items[id.instance].shape->segments;
+}
+
+/* Finds where the ray enters the round segment `ends`, whose proxy it has hit. */
+static inline bool find_entry(const slender_search *search, const proxy_hit *proxy,
+                              const kr_float4 *ends, kr_capsule_span *span) {
     if (kr_capsule_intersect(ends, &search->line, span))
         return true;
     /* Unless a probe found the proxy, the ray grazes it, and rounding decides. Embree loses as many
      * such hits as it adds, so dropping those that it adds would make strands too thin. */
-    span->enter = ((const struct RTCRay *)call->ray)->tfar - search->lead;
-    span->u = ((const struct RTCHit *)call->hit)->u;
+    span->enter = proxy->distance;
+    span->u = proxy->u;
     return !search->is_probing;
 }
 
-/* Tests the round segment `id`, whose proxy Embree has reported, and returns whether the ray stops
- * there. If so, that is a candidate for the nearest hit. */
-static inline bool test_segment(const slender_search *search,
-                                const struct RTCFilterFunctionNArguments *call,
-                                kr_primitive_id id) {
+/* Tests the round segment whose proxy was hit, and returns whether the ray stops there. If so, that
+ * is a candidate for the nearest hit. */
+static bool test_segment(const slender_search *search, const proxy_hit *proxy) {
     const kr_query *query = search->query;
     const kr_line *line = &search->line;
-    const kr_segments *segments = &query->world->instances.items[id.instance].shape->segments;
+    const kr_primitive_id id = proxy->id;
+    const kr_segments *segments = segments_of(search, id);
     const kr_float4 *ends = &segments->vertices[segments->starts[id.primitive]];
     kr_capsule_span span;
-    if (!find_entry(search, call, ends, &span) || span.enter < 0 ||
+    if (!find_entry(search, proxy, ends, &span) || span.enter < 0 ||
         (float)span.enter > range_end(search))
         return false;
     const float distance = (float)span.enter;
@@ -104,19 +119,38 @@ static inline bool test_segment(const slender_search *search,
     return true;
 }
 
+/* Reading where a segment's vertices are is a cache miss, which would stall the traversal. So if
+ * the ray is all but sure to stop at a segment, this only starts that read, and shortens the range
+ * as if the ray had stopped. Returns whether it has deferred the test in that way. */
+static inline bool defer_test(slender_search *search, const proxy_hit *proxy,
+                              const struct RTCHit *hit) {
+    if (!search->may_defer || search->deferred_count == MAX_DEFERRED ||
+        proxy->distance < search->overshoot || is_nearly_parallel(search, hit))
+        return false;
+    __builtin_prefetch(&segments_of(search, proxy->id)->starts[proxy->id.primitive]);
+    search->deferred[search->deferred_count++] = *proxy;
+    const float tolerance = search->bvh->max_radius * search->t_per_unit +
+                            kr_distance_error(search->query->ray, proxy->distance);
+    search->expected_end = kr_min(search->expected_end, proxy->distance + tolerance);
+    return true;
+}
+
 void kr_slender_bvh_filter(const struct RTCFilterFunctionNArguments *call) {
-    const slender_search *search = (const slender_search *)call->context;
+    slender_search *search = (slender_search *)call->context;
     const kr_query *query = search->query;
-    const struct RTCHit *proxy = (const struct RTCHit *)call->hit;
-    const kr_primitive_id id = {search->instance == KR_NO_INDEX ? proxy->geomID : search->instance,
-                                proxy->primID};
-    const bool stops = !kr_primitive_id_equal(id, query->ray->leaving) &&
-                       (!search->is_probing || is_nearly_parallel(search, proxy)) &&
-                       test_segment(search, call, id);
+    struct RTCRay *ray = (struct RTCRay *)call->ray;
+    const struct RTCHit *hit = (const struct RTCHit *)call->hit;
+    const proxy_hit proxy = {
+        {search->instance == KR_NO_INDEX ? hit->geomID : search->instance, hit->primID},
+        ray->tfar - search->lead,
+        hit->u};
+    const bool stops = !kr_primitive_id_equal(proxy.id, query->ray->leaving) &&
+                       (!search->is_probing || is_nearly_parallel(search, hit)) &&
+                       (defer_test(search, &proxy, hit) || test_segment(search, &proxy));
     if (!stops || (query->candidates && search->is_probing)) /* a probe must find every candidate */
         call->valid[0] = 0;
     else if (query->candidates)
-        ((struct RTCRay *)call->ray)->tfar = embree_range_end(search);
+        ray->tfar = embree_range_end(search);
 }
 
 /* Traces a probe through the end of the range. Returns whether it stops a shadow ray. */
@@ -152,6 +186,18 @@ static inline bool traverse(slender_search *search) {
     return record.ray.tfar < 0;
 }
 
+/* Runs the tests that were deferred, the latest first since it is the nearest. Returns whether the
+ * range has ended as early as the traversal assumed. */
+static bool run_deferred_tests(slender_search *search) {
+    for (size_t i = search->deferred_count; i-- > 0;)
+        if (search->deferred[i].distance <= range_end(search) + search->overshoot)
+            test_segment(search, &search->deferred[i]);
+    const bool was_right = range_end(search) <= search->expected_end;
+    search->may_defer = false;
+    search->expected_end = INFINITY;
+    return was_right;
+}
+
 /* Runs a query for the nearest hit or for occlusion. Returns whether a shadow ray is stopped. A
  * visitor must not meet a strand twice, so its ray has no probe, and overshoots by the longest
  * segment instead. */
@@ -164,12 +210,18 @@ static bool search_bvh(const kr_slender_bvh *bvh, const kr_query *query, kr_line
     search.instance = instance;
     search.t_per_unit = 1 / kr_length(line.direction);
     search.is_probing = false;
+    search.may_defer = query->candidates && !(query->world->traits & KR_HAS_ALPHA_CUTOUT);
+    search.expected_end = INFINITY;
+    search.deferred_count = 0;
     search.lead = BLIND_RADII * bvh->max_radius * search.t_per_unit;
     const float rounding = KR_ROUNDING * kr_max3(kr_abs4(line.origin));
     search.overshoot = search.t_per_unit * (OVERSHOOT_RADII * (bvh->max_radius + rounding) +
                                             (query->crossings ? bvh->max_length : 0));
-    return traverse(&search) ||
-           (!query->crossings && range_end(&search) < INFINITY && probe(&search));
+    if (traverse(&search))
+        return true;
+    if (!run_deferred_tests(&search))
+        traverse(&search);
+    return !query->crossings && range_end(&search) < INFINITY && probe(&search);
 }
 
 void kr_slender_bvh_intersect(const kr_slender_bvh *bvh, const kr_query *query) {
