@@ -1,6 +1,7 @@
 """What the benchmark scripts share: grooms, pictures, and running each renderer."""
 
 import json
+import os
 import struct
 import subprocess
 import sys
@@ -27,18 +28,33 @@ class Result:
     stats: dict[str, Any]
 
 
-def read_hair(path: Path) -> tuple[np.ndarray, float]:
-    """Positions by strand and point, and the diameter, of a file that make_groom.py wrote."""
+@dataclass(frozen=True)
+class Keratin:
+    """A build of keratin, and the best instruction set that it may use if that is limited."""
+
+    program: Path = KERATIN
+    max_isa: str | None = None
+
+
+THIS_BUILD = Keratin()
+
+
+def read_hair(path: Path) -> tuple[np.ndarray, np.ndarray]:
+    """Positions and diameters by strand and point, of a file that make_groom.py wrote."""
     data = path.read_bytes()
     strands, points, _, _, diameter = struct.unpack_from("<IIIIf", data, 4)
-    return np.frombuffer(data, "<f4", 3 * points, 128).reshape(strands, -1, 3), diameter
+    values = np.frombuffer(data, "<f4", offset=128)
+    diameters = values[3 * points :] if len(values) > 3 * points else np.full(points, diameter)
+    return values[: 3 * points].reshape(strands, -1, 3), diameters.reshape(strands, -1)
 
 
-def read_obj(path: Path) -> tuple[list[list[float]], list[list[int]]]:
-    """Vertices and faces, of a file that race_scenes.py wrote."""
-    rows = [line.split() for line in path.read_text().splitlines()]
-    vertices = [[float(x) for x in row[1:]] for row in rows if row[0] == "v"]
-    return vertices, [[int(x) - 1 for x in row[1:]] for row in rows if row[0] == "f"]
+def is_lambertian(material: Scene) -> bool:
+    return material.get("specular_weight") == 0 and "coat_weight" not in material
+
+
+def up_for(position: list[float], target: list[float]) -> list[float]:
+    """keratin's up direction for a camera or a lamp: +Y, or -Z if it faces along Y."""
+    return [0, 0, -1] if position[::2] == target[::2] else [0, 1, 0]
 
 
 def read_rgba(path: Path) -> np.ndarray:
@@ -76,29 +92,43 @@ def cost_of_noise(first: Result, second: Result) -> float:
     return variance * (first.seconds + second.seconds) / 2
 
 
-def run_keratin(path: Path, seed: int, *options: str) -> Result:
+def run_keratin(path: Path, seed: int, *options: str, build: Keratin = THIS_BUILD) -> Result:
     picture = path.with_name(f"{seed}.exr")
     files = ["-o", str(picture), "--stats", str(picture.with_suffix(".json"))]
-    command = [str(KERATIN), "render", str(path), "--quiet", "--seed", str(seed)]
-    subprocess.run([*command, *files, *options], check=True)
+    command = [str(build.program), "render", str(path), "--quiet", "--seed", str(seed)]
+    limit = {"KERATIN_MAX_ISA": build.max_isa} if build.max_isa else {}
+    subprocess.run([*command, *files, *options], check=True, env=os.environ | limit)
     return read_result(picture)
 
 
+def fill_time(build: Keratin, path: Path, seeds: list[int], seconds: float) -> list[Result]:
+    """Renders the first seed with ever more samples until it takes `seconds`, and then the rest.
+
+    The pilot does not count toward that time, because more samples do not lengthen it. One trial
+    is not enough, since what a render costs to start makes a short one overstate each sample.
+    """
+    first = run_keratin(path, seeds[0], build=build)
+    samples = first.stats["samples"]
+    while (took := first.stats["render_cpu_seconds"]) < seconds:
+        samples = samples_to_fill(seconds, took / samples)
+        first = run_keratin(path, seeds[0], "--samples", str(samples), build=build)
+    rest = [run_keratin(path, seed, "--samples", str(samples), build=build) for seed in seeds[1:]]
+    return [first, *rest]
+
+
 def render(
-    renderer: str, scene: Scene, folder: Path, seeds: list[int], seconds: float = 0
+    renderer: str | Keratin, scene: Scene, folder: Path, seeds: list[int], seconds: float = 0
 ) -> list[Result]:
-    """Render with "keratin", or with a peer that has a peer_NAME.py, once for each seed.
+    """Render once for each seed, with "keratin", another build, or a peer that has a peer_NAME.py.
 
     With `seconds`, the scene's samples are only a trial, which finds how many fill that time.
     """
     path = folder / "scene.json"
     path.write_text(json.dumps(scene))
-    if renderer != "keratin":
-        peer = [sys.executable, str(HERE / f"peer_{renderer}.py"), str(path), str(seconds)]
-        subprocess.run([*peer, *map(str, seeds)], check=True, stdout=subprocess.DEVNULL)
-        return [read_result(folder / f"{seed}.exr") for seed in seeds]
-    samples = scene["render"]["samples"]
-    if seconds:
-        trial = run_keratin(path, 0).stats["render_cpu_seconds"]
-        samples = samples_to_fill(seconds, trial / samples)
-    return [run_keratin(path, seed, "--samples", str(samples)) for seed in seeds]
+    if renderer == "keratin":
+        renderer = THIS_BUILD
+    if isinstance(renderer, Keratin):
+        return fill_time(renderer, path, seeds, seconds)
+    peer = [sys.executable, str(HERE / f"peer_{renderer}.py"), str(path), str(seconds)]
+    subprocess.run([*peer, *map(str, seeds)], check=True, stdout=subprocess.DEVNULL)
+    return [read_result(folder / f"{seed}.exr") for seed in seeds]

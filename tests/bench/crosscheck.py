@@ -56,13 +56,13 @@ RENDERS = {
 
 def mitsuba_values(material: Scene, wo: np.ndarray, wi: np.ndarray, h: np.ndarray) -> np.ndarray:
     """Mitsuba's frame has the tangent along y and the tube's normal along z, which carries h."""
-    from peer_mitsuba import make_material, mi
+    from peer_mitsuba import make_hair, mi
 
     tangent = np.array([1.0, 0.0, 0.0])
     across = unit(np.cross(tangent, wo))
     normal = np.cross(across, tangent) * np.sqrt(1 - h * h)[:, None] - across * h[:, None]
     frames = np.stack([np.cross(tangent, normal), np.broadcast_to(tangent, wo.shape), normal], 1)
-    bsdf, hit = mi.load_dict(make_material(material)), mi.SurfaceInteraction3f()
+    bsdf, hit = mi.load_dict(make_hair(material)), mi.SurfaceInteraction3f()
     values = []
     for frame, to_viewer, to_light in zip(frames, wo, wi, strict=True):
         hit.wi = mi.Vector3f(frame @ to_viewer)

@@ -55,15 +55,42 @@ def groom(strands: int, points: int, seed: int) -> np.ndarray:
     return loose + 0.6 * t * (guided - loose) + wave + frizz
 
 
-def write_hair(path: str, positions: np.ndarray, diameter: float) -> None:
+def curls(strands: int, points: int, seed: int) -> np.ndarray:
+    """Short ringlets that stand off the scalp. Each is a clump that narrows toward its tip."""
+    rng = np.random.RandomState(seed)
+    guides = scalp_directions(rng, max(1, strands // STRANDS_PER_CLUMP))
+    clump = rng.randint(len(guides), size=strands)
+    t = np.linspace(0.0, 1.0, points)[None, :, None]
+
+    def by_clump(low: float, high: float) -> np.ndarray:
+        return rng.uniform(low, high, (len(guides), 1, 1))[clump]
+
+    root = guides[clump][:, None]
+    lean = 0.35 * rng.normal(size=(len(guides), 1, 3))[clump] + [0.0, -0.8, -0.2]
+    lean -= np.minimum(np.sum(lean * root, axis=-1, keepdims=True), 0) * root
+    along = t * rng.uniform(0.8, 1.0, (strands, 1, 1))
+    axis = by_clump(0.06, 0.1) * ((along - 0.4 * along**2) * root + 0.8 * along**2 * lean)
+    tangent = unit(np.gradient(axis, axis=1))
+    side = unit(np.cross(tangent, np.cross(lean, root)))
+    angle = 2 * np.pi * (by_clump(2.5, 4.0) * along + by_clump(0.0, 1.0))
+    coil = np.cos(angle) * side + np.sin(angle) * np.cross(tangent, side)
+    spread = 0.003 * (1 - 0.6 * t) * rng.normal(size=(strands, 1, 3))
+    stray = 0.01 * t**2 * rng.normal(size=(strands, 1, 3)) * (rng.rand(strands, 1, 1) < 0.05)
+    coil *= by_clump(0.005, 0.009) * np.tanh(6 * along)
+    positions: np.ndarray = SCALP_RADIUS * root + axis + coil + spread + stray
+    return positions
+
+
+def write_hair(path: str, positions: np.ndarray, diameter: float, tip: float = 1) -> None:
+    """The strands taper evenly, to `tip` times the diameter of their roots."""
     strands, points, _ = positions.shape
-    has_points = 2
+    has_points, has_thickness = 2, 4
     header = struct.pack(
         "<4sIIIIff3f88s",
         b"HAIR",
         strands,
         strands * points,
-        has_points,
+        has_points | (has_thickness if tip != 1 else 0),
         points - 1,
         diameter,
         0.0,
@@ -74,6 +101,10 @@ def write_hair(path: str, positions: np.ndarray, diameter: float) -> None:
     )
     with open(path, "wb") as out:
         out.write(header + positions.astype("<f4").tobytes())
+        if tip != 1:
+            out.write(
+                np.linspace(diameter, tip * diameter, points, dtype="<f4").tobytes() * strands
+            )
 
 
 def main() -> None:

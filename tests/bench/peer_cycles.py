@@ -13,7 +13,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from common import Scene, read_hair, read_obj, samples_to_fill, write_peer_stats
+from common import Scene, is_lambertian, read_hair, samples_to_fill, up_for, write_peer_stats
 from mathutils import Matrix, Vector
 
 FREE_NORMALS = 2  # the curves' normals are those of the attribute custom_normal
@@ -53,12 +53,24 @@ def make_hair(nodes: Any, keys: Scene) -> Any:
     return node
 
 
-def make_principled(nodes: Any, keys: Scene) -> Any:
+def set_color(socket: Any, value: Any, folder: Path) -> None:
+    """Gives an input a colour, or links it to an image texture."""
+    if not isinstance(value, dict):
+        socket.default_value = [*rgb(value), 1]
+        return
+    image = socket.id_data.nodes.new("ShaderNodeTexImage")
+    image.image = bpy.data.images.load(str(folder / value["file"]), check_existing=True)
+    socket.id_data.links.new(image.outputs["Color"], socket)
+
+
+def make_principled(nodes: Any, keys: Scene, folder: Path) -> Any:
     """Its random walk takes a mean free path of the radius over 4 pi."""
     node = nodes.new("ShaderNodeBsdfPrincipled")
     node.subsurface_method = "RANDOM_WALK"
+    color = keys.get("subsurface_color", keys.get("base_color"))
+    set_color(node.inputs["Base Color"], color, folder)
     values = {
-        "Base Color": [*rgb(keys.get("subsurface_color", keys.get("base_color"))), 1],
+        "Metallic": keys.get("base_metalness", 0),
         "Specular IOR Level": 0.5 * keys.get("specular_weight", 1),
         "Roughness": keys.get("specular_roughness", 0.3),
         "Coat Weight": keys.get("coat_weight", 0),
@@ -73,16 +85,22 @@ def make_principled(nodes: Any, keys: Scene) -> Any:
     return node
 
 
-def make_material(keys: Scene) -> Any:
+def make_material(keys: Scene, folder: Path) -> Any:
+    """It uses the simplest node that will do, which is the fastest."""
     material = bpy.data.materials.new("material")
     nodes = material.node_tree.nodes
-    if "coat_weight" in keys or "subsurface_weight" in keys:
-        node = make_principled(nodes, keys)
-    elif keys["type"] == "openpbr":
-        node = nodes.new("ShaderNodeBsdfDiffuse")
-        node.inputs["Color"].default_value = [*rgb(keys["base_color"]), 1]
-    else:
+    if keys["type"] != "openpbr":
         node = make_hair(nodes, keys)
+    elif "emission_luminance" in keys:
+        node = nodes.new("ShaderNodeEmission")
+        set_color(node.inputs["Color"], keys["emission_color"], folder)
+        node.inputs["Strength"].default_value = keys["emission_luminance"]
+        material.cycles.emission_sampling = "FRONT"
+    elif is_lambertian(keys):
+        node = nodes.new("ShaderNodeBsdfDiffuse")
+        set_color(node.inputs["Color"], keys["base_color"], folder)
+    else:
+        node = make_principled(nodes, keys, folder)
     material.node_tree.links.new(node.outputs[0], nodes["Material Output"].inputs["Surface"])
     return material
 
@@ -93,16 +111,15 @@ def add_object(keys: Scene, materials: Scene, folder: Path) -> None:
         data = bpy.context.object.data
         data.shade_smooth()
     elif keys["type"] == "mesh":
-        vertices, faces = read_obj(folder / keys["file"])
-        data = link("mesh", bpy.data.meshes.new("mesh")).data
-        data.from_pydata(vertices, [], faces)
+        bpy.ops.wm.obj_import(filepath=str(folder / keys["file"]), forward_axis="Y", up_axis="Z")
+        data = bpy.context.object.data
     else:
-        positions, diameter = read_hair(folder / keys["file"])
+        positions, diameters = read_hair(folder / keys["file"])
         strands, points, _ = positions.shape
         data = bpy.data.hair_curves.new("hair")
         data.add_curves([points] * strands)
         data.attributes["position"].data.foreach_set("vector", positions.ravel().copy())
-        radii = np.full(strands * points, diameter / 2, np.float32)
+        radii = diameters.ravel().astype(np.float32) / 2
         data.attributes.new("radius", "FLOAT", "POINT").data.foreach_set("value", radii)
         if axis := materials[keys["material"]].get("major_axis"):
             normals = np.tile(np.array(axis, np.float32), strands * points)
@@ -115,7 +132,7 @@ def add_object(keys: Scene, materials: Scene, folder: Path) -> None:
         link("hair", data)
         flat = keys.get("shape") == "flat"
         bpy.context.scene.cycles_curves.shape = "RIBBONS" if flat else "THICK"
-    data.materials.append(make_material(materials[keys["material"]]))
+    data.materials.append(make_material(materials[keys["material"]], folder))
 
 
 def add_unsampled_sun(keys: Scene) -> None:
@@ -146,8 +163,16 @@ def add_sky_map(path: Path) -> None:
     tree.links.new(image.outputs[0], tree.nodes["Background"].inputs["Color"])
 
 
+def look_at(position: list[float], target: list[float]) -> Any:
+    """Lamps and cameras face along their -Z."""
+    back = (Vector(position) - Vector(target)).normalized()
+    right = Vector(up_for(position, target)).cross(back).normalized()
+    rotation = Matrix((right, back.cross(right), back)).transposed().to_4x4()
+    return Matrix.Translation(position) @ rotation
+
+
 def add_lamp(keys: Scene) -> None:
-    """A sphere, or a square that faces down. Its power is pi times its area and radiance."""
+    """A sphere, or a square that faces its target. Its power is pi times its area and radiance."""
     if keys["type"] == "sphere":
         lamp = bpy.data.lights.new("lamp", "POINT")
         lamp.shadow_soft_size, lamp.use_soft_falloff = keys["radius"], False
@@ -155,9 +180,10 @@ def add_lamp(keys: Scene) -> None:
     else:
         lamp = bpy.data.lights.new("lamp", "AREA")
         lamp.size, area = keys["size"], keys["size"] ** 2
-    lamp.energy = math.pi * area * keys["radiance"]
-    item = link("lamp", lamp)
-    item.location, item.rotation_euler = keys["position"], (-math.pi / 2, 0, 0)
+    radiance = rgb(keys["radiance"])
+    lamp.energy = math.pi * area * max(radiance)
+    lamp.color = [channel / max(radiance) for channel in radiance]
+    link("lamp", lamp).matrix_world = look_at(keys["position"], keys.get("target", [0, 0, 0]))
 
 
 def add_light(keys: Scene, strategy: str, folder: Path) -> None:
@@ -183,12 +209,8 @@ def add_camera(keys: Scene) -> None:
     camera = bpy.data.cameras.new("camera")
     camera.sensor_fit, camera.clip_start = "VERTICAL", 0.001
     camera.angle_y = math.radians(keys["fov"])
-    position = Vector(keys["position"])
-    back = (position - Vector(keys["target"])).normalized()
-    right = Vector((0, 1, 0)).cross(back).normalized()
-    rotation = Matrix((right, back.cross(right), back)).transposed().to_4x4()
     bpy.context.scene.camera = link("camera", camera)
-    bpy.context.scene.camera.matrix_world = Matrix.Translation(position) @ rotation
+    bpy.context.scene.camera.matrix_world = look_at(keys["position"], keys["target"])
 
 
 def configure(film: Scene) -> None:

@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 import OpenEXR
 from common import HERE, Scene
-from make_groom import groom, unit, write_hair
+from interiors import many_lights, room
+from make_groom import curls, groom, unit, write_hair
 
-HAIR_SCENES = ["blond_sun", "blond_sky", "brown", "blond_studio", "fur_ball"]
-SURFACE_SCENES = ["cornell", "coated", "subsurface"]
+HAIR_SCENES = ["blond_sun", "blond_sky", "brown", "blond_studio", "fur_ball", "curly"]
+SURFACE_SCENES = ["cornell", "coated", "subsurface", "room", "many_lights"]
 
 STUDIO: Scene = {
     "studio": {"type": "environment", "radiance": {"file": "studio.exr"}},
@@ -76,17 +77,22 @@ def add_mesh(scene: Scene, path: Path, faces: np.ndarray, color: list[float]) ->
     path.write_text("\n".join(lines) + "\n")
     paint = f"{path.stem}_paint"
     scene["materials"][paint] = {"type": "openpbr", "base_color": color, "specular_weight": 0}
-    scene["objects"][path.stem] = {"type": "mesh", "file": path.name, "material": paint}
+    scene["objects"][path.stem] = {
+        "type": "mesh",
+        "file": path.name,
+        "normals": "flat",
+        "material": paint,
+    }
 
 
 def cornell(scene: Scene, folder: Path) -> None:
     """The lamp is just out of view, since its edges would be most of the variance."""
-    room = box_faces([0, 1, 0], [1, 1, 1], 0)[:, ::-1]
+    walls = box_faces([0, 1, 0], [1, 1, 1], 0)[:, ::-1]
     tall = box_faces([-0.35, 0.6, -0.3], [0.3, 0.6, 0.3], 18)
     short = box_faces([0.35, 0.3, 0.35], [0.3, 0.3, 0.3], -17)
-    add_mesh(scene, folder / "left.obj", room[:1], [0.63, 0.065, 0.05])
-    add_mesh(scene, folder / "right.obj", room[1:2], [0.14, 0.45, 0.09])
-    add_mesh(scene, folder / "white.obj", np.vstack([room[2:5], tall, short]), [0.73, 0.71, 0.68])
+    add_mesh(scene, folder / "left.obj", walls[:1], [0.63, 0.065, 0.05])
+    add_mesh(scene, folder / "right.obj", walls[1:2], [0.14, 0.45, 0.09])
+    add_mesh(scene, folder / "white.obj", np.vstack([walls[2:5], tall, short]), [0.73, 0.71, 0.68])
     scene["camera"] |= {"position": [0, 1, 3.4], "target": [0, 0.8, 0], "fov": 34}
     lamp = {"position": [0, 1.995, 0], "size": 0.45, "radiance": 15}
     scene["lights"] = {"lamp": {"type": "rect", **lamp}}
@@ -94,8 +100,8 @@ def cornell(scene: Scene, folder: Path) -> None:
 
 def surface_scene(name: str, folder: Path) -> Scene:
     scene: Scene = json.loads((HERE / "brown.json").read_text()) | {"materials": {}, "objects": {}}
-    if name == "cornell":
-        cornell(scene, folder)
+    if build := {"cornell": cornell, "room": room, "many_lights": many_lights}.get(name):
+        build(scene, folder)
         return scene
     add_mesh(scene, folder / "floor.obj", box_faces([0, -1.1001, 0], [1, 1, 1], 0)[3:4], [0.3] * 3)
     scene["materials"]["shell"] = {"type": "openpbr", **BALLS[name]}
@@ -116,6 +122,8 @@ def make_scene(name: str, folder: Path) -> Scene:
         write_hair(str(folder / "fur.hair"), fur(1_000_000), 30e-6)
         scene["objects"]["hair"]["file"] = "fur.hair"
         scene["camera"] |= {"target": [0, 0, 0], "fov": 20}
+    elif name == "curly":
+        write_hair(str(folder / "curly.hair"), curls(40_000, 48, 1), 120e-6, tip=0.4)
     elif not (folder / "head.hair").exists():
         write_hair(str(folder / "head.hair"), groom(100_000, 24, 1), 80e-6)
     return scene
