@@ -127,8 +127,9 @@ static kr_float4 ggx_albedo(const bake_state *baker, int which, float u, float v
         float cosine = ((float)i + 0.5F) / STEPS;
         mean += kr_ggx_mirror_albedo(cosine, v) * cosine * (2.F / STEPS);
     }
-    return (kr_float4){kr_ggx_mirror_albedo(u, v),
-                       kr_ggx_dielectric_albedo(u, v, baker->ior).reflected, mean, 1};
+    kr_dielectric_rows dielectric = kr_dielectric_rows_at(v, baker->ior);
+    return (kr_float4){kr_ggx_mirror_albedo(u, v), kr_dielectric_reflected_albedo(&dielectric, u),
+                       mean, 1};
 }
 
 #define PHI "abs(phi) / pi"

@@ -9,23 +9,35 @@ float kr_ggx_mirror_albedo(float cosine, float roughness) {
                    kr_cell_read(kr_mirror_albedos[r.index + 1], view), r.across);
 }
 
-/* Interpolates over the index of refraction and the view, at one of the table's roughnesses. */
-static float dielectric_at(const kr_dielectric_table table, int roughness, kr_cell ior,
-                           kr_cell view) {
-    return kr_lerp(kr_cell_read(table[ior.index][roughness], view),
-                   kr_cell_read(table[ior.index + 1][roughness], view), ior.across);
+kr_dielectric_rows kr_dielectric_rows_at(float roughness, float eta) {
+    kr_cell r = kr_cell_at(roughness, KR_DIELECTRIC_ROUGHNESSES);
+    kr_cell ior = kr_cell_at(kr_dielectric_ior_coordinate(eta), KR_DIELECTRIC_IORS);
+    kr_float4 by_roughness = {1 - r.across, r.across, 1 - r.across, r.across};
+    kr_float4 by_ior = {1 - ior.across, 1 - ior.across, ior.across, ior.across};
+    return (kr_dielectric_rows){by_roughness * by_ior, ior.index, r.index, eta};
 }
 
-kr_dielectric_albedo kr_ggx_dielectric_albedo(float cosine, float roughness, float ior) {
-    kr_cell r = kr_cell_at(roughness, KR_DIELECTRIC_ROUGHNESSES);
-    kr_cell index = kr_cell_at(kr_dielectric_ior_coordinate(ior), KR_DIELECTRIC_IORS);
+/* Interpolates each of a dielectric's four rows of a table, at a view's cosine. */
+static inline kr_float4 read_rows(const kr_dielectric_table table, const kr_dielectric_rows *rows,
+                                  float cosine) {
     kr_cell view = kr_cell_at(sqrtf(cosine), KR_DIELECTRIC_VIEWS);
-    /* No table can follow a smooth surface through its critical angle; Fresnel's formula does. */
-    float smoother = r.index == 0 ? kr_fresnel_dielectric(cosine, ior)
-                                  : dielectric_at(kr_dielectric_reflected, r.index, index, view);
-    return (kr_dielectric_albedo){
-        kr_lerp(smoother, dielectric_at(kr_dielectric_reflected, r.index + 1, index, view),
-                r.across),
-        kr_lerp(dielectric_at(kr_dielectric_total, r.index, index, view),
-                dielectric_at(kr_dielectric_total, r.index + 1, index, view), r.across)};
+    const float *a = &table[rows->ior][rows->roughness][view.index],
+                *b = &table[rows->ior][rows->roughness + 1][view.index],
+                *c = &table[rows->ior + 1][rows->roughness][view.index],
+                *d = &table[rows->ior + 1][rows->roughness + 1][view.index];
+    return kr_lerp4((kr_float4){a[0], b[0], c[0], d[0]}, (kr_float4){a[1], b[1], c[1], d[1]},
+                    view.across);
+}
+
+/* No table can follow a smooth surface through its critical angle, so Fresnel's formula takes the
+ * place of the smoothest rows. */
+float kr_dielectric_reflected_albedo(const kr_dielectric_rows *rows, float cosine) {
+    kr_float4 albedos = read_rows(kr_dielectric_reflected, rows, cosine);
+    if (rows->roughness == 0)
+        albedos[0] = albedos[2] = kr_fresnel_dielectric(cosine, rows->eta);
+    return kr_sum4(albedos * rows->weights);
+}
+
+float kr_dielectric_total_albedo(const kr_dielectric_rows *rows, float cosine) {
+    return kr_sum4(read_rows(kr_dielectric_total, rows, cosine) * rows->weights);
 }

@@ -43,12 +43,19 @@ static inline float kr_dielectric_ior_at(float coordinate) {
 /* Looks up the albedo of isotropic GGX with a Fresnel factor of 1. `cosine` is the view's. */
 float kr_ggx_mirror_albedo(float cosine, float roughness);
 
-/* The albedos of a rough dielectric in one bounce. */
-typedef struct kr_dielectric_albedo {
-    float reflected;
-    float total; /* The fraction that is reflected or refracted. */
-} kr_dielectric_albedo;
+/* Where an isotropic GGX dielectric lies in the tables: between four rows, each of which has an
+ * entry for every view. */
+typedef struct kr_dielectric_rows {
+    kr_float4 weights;  /* The weight of each row, with the roughness changing first. */
+    int ior, roughness; /* The indices of the first row. */
+    float eta;          /* The far side's index of refraction over the near side's. */
+} kr_dielectric_rows;
 
-/* Looks up the albedos of an isotropic GGX dielectric. `cosine` is the view's, and `ior` is the far
- * side's index of refraction over the near side's. */
-kr_dielectric_albedo kr_ggx_dielectric_albedo(float cosine, float roughness, float ior);
+/* Locates a dielectric in the tables. */
+kr_dielectric_rows kr_dielectric_rows_at(float roughness, float eta);
+
+/* Looks up the fraction of light that a dielectric reflects in one bounce, for a view's cosine. */
+float kr_dielectric_reflected_albedo(const kr_dielectric_rows *rows, float cosine);
+
+/* Looks up the fraction of light that a dielectric reflects or refracts in one bounce. */
+float kr_dielectric_total_albedo(const kr_dielectric_rows *rows, float cosine);

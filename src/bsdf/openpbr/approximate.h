@@ -6,19 +6,41 @@
 
 #include "bsdf/openpbr/diffuse.h"
 #include "bsdf/openpbr/fuzz.h"
-#include "bsdf/openpbr/microfacet_bsdf.h"
-#include "bsdf/openpbr/slabs.h"
+#include "bsdf/openpbr/lobe_constants.h"
+#include "bsdf/openpbr/slab_frames.h"
 #include "math/elementary.h"
 
 /* A GGX reflection without a Fresnel factor. It stands for the transmission of a thin wall, and for
  * reflections inside a solid. */
 typedef struct kr_ggx_lobe {
-    kr_vec3 alpha;
+    kr_ggx_view view;
     kr_rgb weight; /* The factor on the lobe, which includes any energy compensation. */
     float side;    /* 1 to reflect, or -1 to mirror the lobe to the far side. */
 } kr_ggx_lobe;
 
-/* The components of the mixture that can be sampled. Those before the coat lie under it. */
+/* The coat's reflection, and what the coat absorbs. */
+typedef struct kr_coat_lobe {
+    kr_ggx_view view;
+    kr_rgb depth; /* The optical depth of one crossing at normal incidence. */
+    float ior;
+    float weight; /* The factor on the reflection, for the coat's weight and for the fuzz. */
+} kr_coat_lobe;
+
+/* The fuzz's reflection. */
+typedef struct kr_fuzz_lobe {
+    kr_frame frame;
+    kr_rgb color;
+    kr_fuzz_fit fit; /* Its albedo includes the fuzz's weight. */
+} kr_fuzz_lobe;
+
+/* The factor by which the fuzz and the coat dim the base's lobes, on one side of the surface. It is
+ * `clear`, plus `tinted` times the coat's tint along wi. */
+typedef struct kr_base_visibility {
+    kr_rgb clear, tinted;
+} kr_base_visibility;
+
+/* The components of the mixture that can be sampled. Those before the coat lie under it, and the
+ * first three are diffuse. */
 enum {
     KR_COMPONENT_DIFFUSE,          /* The diffuse base. */
     KR_COMPONENT_SUBSURFACE_FRONT, /* The diffuse reflection of a thin wall's subsurface. */
@@ -30,32 +52,26 @@ enum {
     KR_COMPONENTS
 };
 
-/* The BSDF of approximate layering at one hit. */
+/* The BSDF of approximate layering at one hit. A lobe whose probability is 0 may be left unset. */
 typedef struct kr_lobe_mixture {
-    kr_slabs slabs;
-    kr_frame fuzz_frame;
-    kr_fuzz_fit fuzz; /* The fuzz's lobe, whose albedo includes the fuzz's weight. */
-    kr_microfacet_bsdf coat, base;
-    kr_ggx_lobe ggx_lobe;
-    kr_diffuse diffuse;
-    /* A white diffuse lobe, for a thin wall's subsurface or for leaving a solid's. */
-    kr_diffuse subsurface_lobe;
-    /* The weights of `subsurface_lobe` on the viewer's side and on the far side. */
-    kr_rgb subsurface_front, subsurface_back;
+    kr_slab_frames frames;
+    float pmf[KR_COMPONENTS];       /* The probability of sampling each component. */
+    bool has_tinted_coat;           /* There is a coat, and it absorbs light. */
+    kr_base_visibility front, back; /* For light on the viewer's side, and on the far side. */
     /* The fraction of the base's refraction that is transmission, not subsurface. */
     kr_rgb translucent;
-    kr_rgb bare, coated; /* How much of the base the viewer sees beside the coat, and through it. */
-    kr_rgb darkening;    /* The coat's darkening of the base. */
-    float pmf[KR_COMPONENTS]; /* The probability of sampling each component. */
+    kr_diffuse diffuse[KR_COMPONENT_BASE]; /* The diffuse components, with their weights. */
+    kr_microfacet_bsdf base;
+    kr_coat_lobe coat;
+    kr_ggx_lobe ggx_lobe;
+    kr_fuzz_lobe fuzz;
 } kr_lobe_mixture;
 
-/* Computes the mixture from `mixture->slabs`, which must be filled in. With `pdf_only` it takes
- * short cuts that leave only the pdf usable, which exact layering needs for MIS. */
-void kr_lobe_mixture_setup(kr_lobe_mixture *mixture, bool pdf_only);
-
-/* Sets `*top` to the base's microfacet BSDF, roughened by the coat, with no weights on its lobes
- * yet. */
-void kr_base_microfacet_bsdf(const kr_slabs *slabs, kr_microfacet_bsdf *top);
+/* Computes the mixture for the view in `mixture->frames`, which must be filled in, and for a base
+ * of this `color`. With `pdf_only` it takes short cuts that leave only the pdf usable, which exact
+ * layering needs for MIS. */
+void kr_lobe_mixture_setup(kr_lobe_mixture *mixture, const kr_lobe_constants *constants,
+                           kr_rgb color, bool pdf_only);
 
 /* The GGX alpha of the light that passes a thin wall, from the alpha and the index of refraction of
  * its faces. */
@@ -70,14 +86,14 @@ bool kr_lobe_mixture_sample(const kr_lobe_mixture *mixture, kr_float4 u, kr_rand
 
 /* The fraction of the base's emission that reaches the viewer: the specification's lerp(1,
  * coat_color, coat_weight), less what the fuzz reflects. */
-kr_rgb kr_lobe_mixture_emitted(const kr_lobe_mixture *mixture);
+kr_rgb kr_lobe_mixture_emitted(const kr_lobe_mixture *mixture, const kr_slabs *slabs);
 
 /* A floor on the cosine of a path through a coat or a thin wall, which keeps its length finite. */
 #define KR_MIN_PATH_COSINE 1e-3F
 
-/* The coat's transmittance in one crossing, along the refraction of w (the specification's section
- * "View-dependent absorption"). */
-static inline kr_rgb kr_coat_tint(const kr_coat_slab *coat, kr_vec3 w) {
-    float sine = kr_complement(kr_dot(w, coat->top.frame.z)) / coat->top.ior;
+/* The coat's transmittance in one crossing, along the refraction of a direction that has this
+ * cosine to its normal (the specification's section "View-dependent absorption"). */
+static inline kr_rgb kr_coat_tint(const kr_coat_lobe *coat, float cosine) {
+    float sine = kr_complement(cosine) / coat->ior;
     return kr_exp4(coat->depth * (-1 / kr_max(kr_complement(sine), KR_MIN_PATH_COSINE)));
 }

@@ -3,10 +3,6 @@
  * side by its weight. */
 #include "bsdf/openpbr/approximate.h"
 
-#include "bsdf/ggx.h"
-
-#include <string.h>
-
 /* A microfacet lobe is sampled as if its albedo were at least this, since its highlight may be
  * bright however little it reflects. */
 #define MIN_SAMPLED_ALBEDO 1e-3F
@@ -14,6 +10,10 @@
 /* A metal is sampled as if it were this much nearer white, since even black metal reflects at
  * grazing angles. */
 #define METAL_SAMPLING_WHITENESS 0.05F
+
+/* The diffuse base is sampled as if its albedo were this much of what it is. Light sampling serves
+ * it well and glossy lobes poorly, so they get more samples. */
+#define DIFFUSE_SAMPLING_WEIGHT 0.5F
 
 /* The GGX alpha of the reflection back into a subsurface medium, which is nearly a mirror. */
 #define SUBSURFACE_REFLECTION_ALPHA 0.01F
@@ -25,106 +25,115 @@
 /* sqrt(2) / 2, to four places. */
 #define HALF_SQRT_2 0.7071F
 
+/* What the steps of one call of kr_lobe_mixture_setup share. */
+typedef struct mixer {
+    const kr_lobe_constants *constants;
+    const kr_slabs *slabs;
+    kr_lobe_mixture *mixture;
+    kr_rgb color; /* The base's colour. */
+    kr_vec3 wo;   /* The view in the frame of the base's interface. */
+    bool pdf_only;
+} mixer;
+
 /* Sets up the fuzz's lobe, and returns the fraction of light that passes it. */
-static float layer_fuzz(kr_lobe_mixture *mixture) {
-    const kr_slabs *slabs = &mixture->slabs;
+static float layer_fuzz(const mixer *m) {
+    const kr_slabs *slabs = m->slabs;
     if (slabs->fuzz.weight == 0 || slabs->is_inside)
         return 1;
-    kr_vec3 normal = slabs->base.top.frame.z;
+    const kr_slab_frames *frames = &m->mixture->frames;
+    kr_vec3 normal = frames->base.z;
     if (slabs->coat.weight > 0)
-        normal =
-            kr_normalize_or(kr_lerp4(normal, slabs->coat.top.frame.z, slabs->coat.weight), normal);
-    mixture->fuzz_frame = kr_frame_toward(normal, slabs->wo);
-    mixture->fuzz = kr_fuzz_fit_at(slabs->fuzz.roughness, kr_dot(normal, slabs->wo));
-    mixture->fuzz.albedo *= slabs->fuzz.weight;
-    mixture->pmf[KR_COMPONENT_FUZZ] = mixture->fuzz.albedo * kr_mean3(slabs->fuzz.color);
-    return 1 - mixture->fuzz.albedo;
+        normal = kr_normalize_or(kr_lerp4(normal, frames->coat.z, slabs->coat.weight), normal);
+    kr_fuzz_lobe *fuzz = &m->mixture->fuzz;
+    *fuzz = (kr_fuzz_lobe){kr_frame_toward(normal, frames->wo), slabs->fuzz.color,
+                           kr_fuzz_fit_at(slabs->fuzz.roughness, kr_dot(normal, frames->wo))};
+    fuzz->fit.albedo *= slabs->fuzz.weight;
+    m->mixture->pmf[KR_COMPONENT_FUZZ] = fuzz->fit.albedo * kr_mean3(fuzz->color);
+    return 1 - fuzz->fit.albedo;
 }
 
-/* Sets up the coat's lobe, and what the coat does to the base. `arriving` is the fraction of light
- * that has passed the fuzz. */
-static void layer_coat(kr_lobe_mixture *mixture, float arriving, bool pdf_only) {
-    const kr_slabs *slabs = &mixture->slabs;
-    const kr_slab_interface *top = &slabs->coat.top;
-    mixture->bare = kr_splat(slabs->is_inside ? 1 : arriving * (1 - slabs->coat.weight));
-    mixture->coated = kr_splat(0);
-    mixture->darkening = kr_splat(1);
-    if (slabs->coat.weight == 0 || slabs->is_inside)
+/* Sets up the coat's lobe, and how much of the base is seen beside the coat and through it.
+ * `arriving` is the fraction of light that has passed the fuzz. Light from the far side has crossed
+ * a coat too, unless that side is the interior of a solid. */
+static void layer_coat(const mixer *m, float arriving) {
+    const kr_coat_slab *slab = &m->slabs->coat;
+    kr_lobe_mixture *mixture = m->mixture;
+    mixture->has_tinted_coat = slab->weight > 0 && kr_max3(slab->depth) > 0;
+    mixture->front = mixture->back = (kr_base_visibility){.clear = kr_splat(arriving)};
+    if (slab->weight == 0)
         return;
-    mixture->coat =
-        (kr_microfacet_bsdf){.wo = kr_above_horizon(&top->frame, slabs->wo),
-                             .alpha = kr_ggx_anisotropic(top->roughness, top->anisotropy),
-                             .fresnel.eta = top->ior,
-                             .refraction_eta = top->ior};
-    kr_microfacet_albedos albedos = kr_microfacet_bsdf_albedos(&mixture->coat, pdf_only);
-    kr_rgb reflected = albedos.reflected;
-    arriving *= slabs->coat.weight;
-    mixture->coat.reflected = kr_splat(arriving);
-    mixture->pmf[KR_COMPONENT_COAT] = arriving * kr_max(reflected[0], MIN_SAMPLED_ALBEDO);
-    mixture->coated =
-        arriving * kr_max4(1 - reflected, kr_splat(0)) * kr_coat_tint(&slabs->coat, slabs->wo);
-    if (slabs->coat.darkening > 0)
-        mixture->darkening = kr_lerp4(kr_splat(1), kr_coat_darkening(slabs, mixture->coat.wo[2]),
-                                      slabs->coat.darkening);
-}
-
-/* The base's roughness under a rough coat (the specification's section "Roughening"). */
-static float roughness_under_coat(const kr_slabs *slabs) {
-    float own = slabs->base.top.roughness;
-    if (slabs->coat.weight == 0)
-        return own;
-    float fourth = kr_square(own * own) + 2 * kr_square(kr_square(slabs->coat.top.roughness));
-    return kr_lerp(own, sqrtf(sqrtf(kr_min(fourth, 1))), slabs->coat.weight);
-}
-
-/* The view is not refracted by the coat, so a ratio of indices under 1 is inverted: it would cause
- * total internal reflection at angles that no light reaches (the specification's section "Total
- * internal reflection"). From inside, the coat and the base are one interface. */
-void kr_base_microfacet_bsdf(const kr_slabs *slabs, kr_microfacet_bsdf *top) {
-    const kr_base_slab *base = &slabs->base;
-    float coat = slabs->is_inside ? 0 : slabs->coat.weight,
-          under = base->top.ior / slabs->coat.top.ior;
-    *top = (kr_microfacet_bsdf){
-        .wo = kr_above_horizon(&base->top.frame, slabs->wo),
-        .alpha = kr_ggx_anisotropic(roughness_under_coat(slabs), base->top.anisotropy),
-        .fresnel = kr_base_fresnel(slabs, kr_lerp(1, slabs->coat.top.ior, coat)),
-        .from_below = slabs->is_inside};
-    top->fresnel.incident_ior = 1;
-    if (coat > 0)
-        top->fresnel.eta = kr_weighted_eta(kr_lerp(base->top.ior, kr_max(under, 1 / under), coat),
-                                           base->specular_weight);
-    top->refraction_eta = top->fresnel.eta;
-    if (slabs->is_thin || base->mix.translucent + base->mix.subsurface == 0) {
-        top->refraction_eta = slabs->is_inside ? 1 / top->refraction_eta : top->refraction_eta;
+    kr_coat_lobe *coat = &mixture->coat;
+    coat->depth = slab->depth;
+    coat->ior = slab->top.ior;
+    if (m->slabs->is_inside) {
+        mixture->back = (kr_base_visibility){kr_splat(1 - slab->weight), kr_splat(slab->weight)};
         return;
     }
-    float ior = kr_eta_apart_from_one(kr_base_ior(slabs));
-    top->refraction_eta = slabs->is_inside ? 1 / ior : ior;
-    if (coat == 0)
-        top->fresnel.eta = top->fresnel.ior_below = ior;
+    kr_vec3 wo = kr_above_horizon(&mixture->frames.coat, mixture->frames.wo);
+    float reflected = kr_microfacet_albedos_of(&m->constants->coat, wo, m->pdf_only).reflected[0];
+    coat->view = kr_ggx_view_make(m->constants->coat.alpha, wo);
+    coat->weight = arriving * slab->weight;
+    mixture->pmf[KR_COMPONENT_COAT] = coat->weight * kr_max(reflected, MIN_SAMPLED_ALBEDO);
+
+    kr_rgb bare = kr_splat(arriving * (1 - slab->weight));
+    kr_rgb coated = kr_splat(coat->weight * kr_max(1 - reflected, 0));
+    if (mixture->has_tinted_coat)
+        coated *= kr_coat_tint(coat, wo[2]);
+    kr_rgb darkened = coated;
+    if (slab->darkening > 0)
+        darkened *= kr_lerp4(kr_splat(1), kr_coat_darkening(&m->constants->cavity, m->color, wo[2]),
+                             slab->darkening);
+    mixture->front = (kr_base_visibility){bare, darkened};
+    mixture->back =
+        m->slabs->is_thin ? mixture->front : (kr_base_visibility){.clear = bare + coated};
 }
 
 /* Adds the metal's lobe, with Turquin's energy compensation: light that hits a second microfacet is
  * tinted once more by the average Fresnel factor. White metal then reflects exactly 1. `mirror` is
  * the albedo with a Fresnel factor of 1. */
-static void mix_metal(kr_lobe_mixture *mixture, float mirror) {
-    const kr_microfacet_fresnel *fresnel = &mixture->base.fresnel;
+static void mix_metal(const mixer *m, float mirror) {
+    const kr_microfacet_fresnel *fresnel = &m->mixture->base.fresnel;
     kr_rgb average_fresnel = kr_fresnel_metal_mean(&fresnel->metal) * fresnel->metal_weight;
-    float lost = mixture->slabs.compensates ? 1 - mirror : 0;
-    mixture->base.metal = (1 + average_fresnel * (lost / mirror)) * mixture->slabs.base.mix.metal;
-    kr_rgb typical = kr_lerp4(kr_fresnel_metal(&fresnel->metal, mixture->base.wo[2]), kr_splat(1),
+    float lost = m->slabs->compensates ? 1 - mirror : 0;
+    kr_rgb weight = (1 + average_fresnel * (lost / mirror)) * m->slabs->base.mix.metal;
+    kr_rgb typical = kr_lerp4(kr_fresnel_metal(&fresnel->metal, m->wo[2]), kr_splat(1),
                               METAL_SAMPLING_WHITENESS);
-    mixture->pmf[KR_COMPONENT_BASE] +=
-        kr_mean3(typical * mixture->base.metal) * mirror * fresnel->metal_weight;
+    m->mixture->base.metal = weight;
+    m->mixture->base.has_metal = true;
+    m->mixture->pmf[KR_COMPONENT_BASE] +=
+        kr_mean3(typical * weight) * mirror * fresnel->metal_weight;
 }
 
 /* Sets up the kr_ggx_lobe so that its albedo is `weight`. */
-static void set_ggx_lobe(kr_lobe_mixture *mixture, kr_vec3 alpha, kr_rgb weight, float side,
-                         bool pdf_only) {
-    float albedo =
-        mixture->slabs.compensates ? kr_mirror_albedo(alpha, mixture->base.wo, pdf_only) : 1;
-    mixture->ggx_lobe = (kr_ggx_lobe){alpha, weight / albedo, side};
-    mixture->pmf[KR_COMPONENT_GGX_LOBE] = kr_mean3(weight);
+static void set_ggx_lobe(const mixer *m, kr_vec3 alpha, kr_rgb weight, float side) {
+    float albedo = m->slabs->compensates ? kr_mirror_albedo(alpha, m->wo, m->pdf_only) : 1;
+    m->mixture->ggx_lobe = (kr_ggx_lobe){kr_ggx_view_make(alpha, m->wo), weight / albedo, side};
+    m->mixture->pmf[KR_COMPONENT_GGX_LOBE] = kr_mean3(weight);
+}
+
+/* Sets up one of the three diffuse components, as a slab of this colour times `weight`. */
+static inline void set_diffuse_lobe(const mixer *m, int component, kr_rgb color, kr_rgb weight,
+                                    float roughness) {
+    const kr_slab_frames *frames = &m->mixture->frames;
+    kr_diffuse *lobe = &m->mixture->diffuse[component];
+    m->mixture->pmf[component] = kr_mean3(weight * color);
+    if (roughness == 0) {
+        lobe->roughness = 0;
+        lobe->single = weight * color * (1 / KR_PI);
+        return;
+    }
+    *lobe = kr_diffuse_make(color, 1, roughness, kr_above_horizon(&frames->diffuse, frames->wo));
+    lobe->single *= weight;
+    lobe->multiple *= weight;
+}
+
+/* Sets up the diffuse base. `arriving` is the fraction of light that has passed the dielectric
+ * interface. */
+static inline void mix_diffuse(const mixer *m, kr_rgb arriving) {
+    const kr_base_slab *base = &m->slabs->base;
+    set_diffuse_lobe(m, KR_COMPONENT_DIFFUSE, m->color,
+                     arriving * (base->weight * base->mix.diffuse), base->diffuse_roughness);
+    m->mixture->pmf[KR_COMPONENT_DIFFUSE] *= DIFFUSE_SAMPLING_WEIGHT;
 }
 
 /* Two faces with independent slopes deflect light by sqrt(2) (eta - 1) times a slope, and a mirror
@@ -136,144 +145,156 @@ kr_vec3 kr_thin_wall_alpha(kr_vec3 alpha, float ior) {
 
 /* Sets up the transmission of a translucent thin wall, summing the reflections between its two
  * faces. Returns the light that those add to the reflection, as a multiple of the first face's. */
-static kr_rgb mix_thin_wall(kr_lobe_mixture *mixture, kr_rgb fresnel, bool pdf_only) {
-    const kr_base_slab *base = &mixture->slabs.base;
-    float ior = kr_base_ior(&mixture->slabs),
-          cos_inside = kr_complement(kr_complement(mixture->base.wo[2]) / ior);
+static kr_rgb mix_thin_wall(const mixer *m, kr_rgb fresnel) {
+    const kr_base_slab *base = &m->slabs->base;
+    float ior = kr_base_ior(m->slabs), cos_inside = kr_complement(kr_complement(m->wo[2]) / ior);
     kr_rgb transmittance = kr_exp4(kr_log4(base->tint) / kr_max(cos_inside, KR_MIN_PATH_COSINE)),
            bounce = fresnel * transmittance;
     kr_rgb passed = (1 - fresnel) * (1 - fresnel) * transmittance /
                     kr_max4(1 - bounce * bounce, kr_splat(1e-9F));
-    set_ggx_lobe(mixture, kr_thin_wall_alpha(mixture->base.alpha, ior),
-                 passed * base->mix.translucent, -1, pdf_only);
+    set_ggx_lobe(m, kr_thin_wall_alpha(m->constants->base.alpha, ior),
+                 passed * base->mix.translucent, -1);
     return passed * transmittance * base->mix.translucent;
 }
 
-/* Sets up the diffuse lobe that stands for subsurface scattering, with its weight on each side. */
-static void set_subsurface_lobe(kr_lobe_mixture *mixture, kr_rgb subsurface_front,
-                                kr_rgb subsurface_back, float roughness) {
-    const kr_slabs *slabs = &mixture->slabs;
-    mixture->subsurface_lobe = kr_diffuse_make(
-        kr_splat(1), 1, roughness, kr_above_horizon(&slabs->base.diffuse_frame, slabs->wo));
-    mixture->subsurface_front = subsurface_front;
-    mixture->subsurface_back = subsurface_back;
-    mixture->pmf[KR_COMPONENT_SUBSURFACE_FRONT] = kr_mean3(subsurface_front);
-    mixture->pmf[KR_COMPONENT_SUBSURFACE_BACK] = kr_mean3(subsurface_back);
+/* Sets up the two diffuse lobes that stand for a thin wall's subsurface scattering. `arriving` is
+ * the fraction of light that has passed the dielectric interface. */
+static void mix_thin_subsurface(const mixer *m, kr_rgb arriving) {
+    const kr_base_slab *base = &m->slabs->base;
+    kr_rgb half = arriving * base->subsurface_color * (base->mix.subsurface / 2);
+    float g = base->subsurface_anisotropy, roughness = base->diffuse_roughness;
+    set_diffuse_lobe(m, KR_COMPONENT_SUBSURFACE_FRONT, kr_splat(1), half * (1 - g), roughness);
+    set_diffuse_lobe(m, KR_COMPONENT_SUBSURFACE_BACK, kr_splat(1), half * (1 + g), roughness);
 }
 
-/* Sets up the diffuse base. `arriving` is the fraction of light that has passed the dielectric
- * interface. */
-static void mix_diffuse(kr_lobe_mixture *mixture, kr_rgb arriving) {
-    const kr_base_slab *base = &mixture->slabs.base;
-    arriving *= base->weight * base->mix.diffuse;
-    mixture->diffuse = kr_diffuse_make(base->color, 1, base->diffuse_roughness,
-                                       kr_above_horizon(&base->diffuse_frame, mixture->slabs.wo));
-    mixture->diffuse.single *= arriving;
-    mixture->diffuse.multiple *= arriving;
-    mixture->pmf[KR_COMPONENT_DIFFUSE] = kr_mean3(arriving * base->color);
-}
-
-/* Weighs the lobes of the three dielectric bases. What the interface does not reflect in one bounce
- * goes on below, so refraction is scaled up to that. Toward a lower index there may be little
- * refraction to scale, so both lobes are scaled alike. */
-static void mix_dielectric(kr_lobe_mixture *mixture, const kr_microfacet_albedos *albedos,
-                           bool pdf_only) {
-    const kr_slabs *slabs = &mixture->slabs;
-    const kr_base_mix *mix = &slabs->base.mix;
-    kr_rgb total = kr_max4(albedos->reflected + albedos->refracted, kr_splat(MIN_TOTAL_ALBEDO));
-    kr_rgb scale = slabs->compensates && mixture->base.refraction_eta < 1 ? 1 / total : kr_splat(1);
-    kr_rgb fresnel = kr_min4(albedos->reflected * scale, kr_splat(1)), passing = 1 - fresnel;
-    kr_rgb reflected = slabs->base.specular_color * (1 - mix->metal), refracted = {0};
-    mix_diffuse(mixture, passing);
-    if (!slabs->is_thin) {
-        refracted = slabs->base.tint * mix->translucent + mix->subsurface;
-        mixture->translucent =
-            slabs->base.tint * mix->translucent / kr_max4(refracted, kr_splat(1e-30F));
-    }
-    if (slabs->is_thin && mix->translucent > 0)
-        reflected += mix_thin_wall(mixture, fresnel, pdf_only);
-    if (slabs->is_thin && mix->subsurface > 0) {
-        kr_rgb half = passing * slabs->base.subsurface_color * (mix->subsurface / 2);
-        float g = slabs->base.subsurface_anisotropy;
-        set_subsurface_lobe(mixture, half * (1 - g), half * (1 + g), slabs->base.diffuse_roughness);
-    }
-    mixture->base.reflected = reflected * scale;
-    if (slabs->compensates && mixture->base.refraction_eta > 1)
+/* Weighs the refraction into a solid, and returns its colour. What the interface does not reflect
+ * in one bounce goes on below, so refraction is scaled up to `passing`. Toward a lower index there
+ * may be little refraction to scale, so it gets the same `scale` as the reflection. */
+static kr_rgb mix_refraction(const mixer *m, const kr_microfacet_albedos *albedos, kr_rgb passing,
+                             kr_rgb scale) {
+    const kr_base_slab *base = &m->slabs->base;
+    kr_rgb translucent = base->tint * base->mix.translucent,
+           refracted = translucent + base->mix.subsurface;
+    if (m->slabs->compensates && m->constants->base.refraction_eta > 1)
         scale = passing / kr_max4(albedos->refracted, kr_splat(MIN_REFRACTED_ALBEDO));
-    mixture->base.refracted = refracted * scale;
-    float min_albedo =
-        mixture->base.fresnel.eta == 1 && slabs->base.film.weight == 0 ? 0 : MIN_SAMPLED_ALBEDO;
-    mixture->pmf[KR_COMPONENT_BASE] += kr_mean3(reflected * kr_max4(fresnel, kr_splat(min_albedo)) +
-                                                refracted * kr_max4(passing, kr_splat(min_albedo)));
+    m->mixture->translucent = translucent / kr_max4(refracted, kr_splat(1e-30F));
+    m->mixture->base.refracted = refracted * scale;
+    return refracted;
+}
+
+/* Weighs the lobes of the three dielectric bases. */
+static void mix_dielectric(const mixer *m, const kr_microfacet_albedos *albedos) {
+    const kr_slabs *slabs = m->slabs;
+    const kr_microfacet_interface *top = &m->constants->base;
+    const kr_base_mix *mix = &slabs->base.mix;
+    kr_rgb scale = kr_splat(1);
+    if (slabs->compensates && top->refraction_eta < 1)
+        scale /= kr_max4(albedos->reflected + albedos->refracted, kr_splat(MIN_TOTAL_ALBEDO));
+    kr_rgb fresnel = kr_min4(albedos->reflected * scale, kr_splat(1)), passing = 1 - fresnel;
+    kr_rgb reflected = slabs->base.specular_color * (1 - mix->metal);
+    mix_diffuse(m, passing);
+    if (slabs->is_thin && mix->translucent > 0)
+        reflected += mix_thin_wall(m, fresnel);
+    if (slabs->is_thin && mix->subsurface > 0)
+        mix_thin_subsurface(m, passing);
+    m->mixture->base.reflected = reflected * scale;
+    m->mixture->base.has_dielectric = true;
+
+    kr_rgb min_albedo = kr_splat(kr_microfacet_is_index_matched(top) ? 0 : MIN_SAMPLED_ALBEDO);
+    kr_rgb sampled = reflected * kr_max4(fresnel, min_albedo);
+    if (top->refracts)
+        sampled += mix_refraction(m, albedos, passing, scale) * kr_max4(passing, min_albedo);
+    m->mixture->pmf[KR_COMPONENT_BASE] += kr_mean3(sampled);
 }
 
 /* Weighs the lobes as they are seen from inside a solid. A rough interface loses much of the light
  * that it traps, and scaling that up at every bounce would be noisy, so cosine lobes restore it.
  * The metal and diffuse bases touch the interior, with no dielectric interface between. */
-static void mix_from_inside(kr_lobe_mixture *mixture, bool pdf_only) {
-    const kr_base_slab *base = &mixture->slabs.base;
-    kr_microfacet_bsdf *top = &mixture->base;
-    kr_microfacet_albedos albedos = kr_microfacet_bsdf_albedos(top, pdf_only);
-    kr_rgb total = albedos.reflected + albedos.refracted;
-    top->has_cosine_lobes = mixture->slabs.compensates;
+static void mix_from_inside(const mixer *m, const kr_microfacet_albedos *albedos) {
+    const kr_base_slab *base = &m->slabs->base;
+    kr_microfacet_bsdf *top = &m->mixture->base;
+    kr_rgb total = albedos->reflected + albedos->refracted;
+    top->has_dielectric = true;
+    top->has_cosine_lobes = m->slabs->compensates;
     top->missing_energy = kr_max4(1 - total, kr_splat(1e-6F));
-    top->missing_reflected = kr_sum3(albedos.reflected) / kr_max(kr_sum3(total), 1e-30F);
+    top->missing_reflected = kr_sum3(albedos->reflected) / kr_max(kr_sum3(total), 1e-30F);
     top->reflected = kr_splat(base->mix.translucent);
     top->refracted = base->tint * base->mix.translucent;
-    mixture->pmf[KR_COMPONENT_BASE] = base->mix.translucent;
-    mix_diffuse(mixture, kr_splat(1));
+    m->mixture->pmf[KR_COMPONENT_BASE] = base->mix.translucent;
+    mix_diffuse(m, kr_splat(1));
     if (base->mix.metal > 0)
-        set_ggx_lobe(mixture, top->alpha,
-                     kr_microfacet_fresnel_metal(&top->fresnel, top->wo[2]) * base->mix.metal, 1,
-                     pdf_only);
+        set_ggx_lobe(m, top->view.alpha,
+                     kr_microfacet_fresnel_metal(&top->fresnel, m->wo[2]) * base->mix.metal, 1);
 }
 
 /* Light that has made a random walk through the subsurface leaves in a cosine lobe, where lights
  * are easy to sample. The interface reflects the rest nearly as a smooth one would. */
-static void leave_subsurface(kr_lobe_mixture *mixture) {
-    kr_rgb fresnel =
-        kr_microfacet_fresnel_dielectric(&mixture->base.fresnel, mixture->base.wo[2], true);
-    set_ggx_lobe(mixture, kr_ggx_isotropic(SUBSURFACE_REFLECTION_ALPHA), fresnel, 1, false);
-    set_subsurface_lobe(mixture, kr_splat(0), 1 - fresnel, 0);
+static void leave_subsurface(const mixer *m) {
+    kr_rgb fresnel = kr_microfacet_fresnel_dielectric(&m->constants->base.fresnel, m->wo[2], true);
+    set_ggx_lobe(m, kr_ggx_isotropic(SUBSURFACE_REFLECTION_ALPHA), fresnel, 1);
+    set_diffuse_lobe(m, KR_COMPONENT_SUBSURFACE_BACK, kr_splat(1), 1 - fresnel, 0);
 }
 
 /* Sets up all the lobes of the base. */
-static void mix_base(kr_lobe_mixture *mixture, bool pdf_only) {
-    const kr_base_mix *mix = &mixture->slabs.base.mix;
-    kr_base_microfacet_bsdf(&mixture->slabs, &mixture->base);
-    mixture->translucent = kr_splat(1);
-    if (mixture->slabs.in_subsurface && !pdf_only) {
-        leave_subsurface(mixture);
-    } else if (mixture->slabs.is_inside) {
-        mix_from_inside(mixture, pdf_only);
-    } else if (mix->metal == 1) {
-        mix_metal(mixture, kr_mirror_albedo(mixture->base.alpha, mixture->base.wo, pdf_only));
-    } else {
-        kr_microfacet_albedos albedos = kr_microfacet_bsdf_albedos(&mixture->base, pdf_only);
-        mix_dielectric(mixture, &albedos, pdf_only);
-        if (mix->metal > 0)
-            mix_metal(mixture, albedos.mirror);
+static void mix_base(const mixer *m) {
+    const kr_microfacet_interface *top = &m->constants->base;
+    const kr_base_mix *mix = &m->slabs->base.mix;
+    m->mixture->translucent = kr_splat(1);
+    if (m->slabs->in_subsurface && !m->pdf_only) {
+        leave_subsurface(m);
+        return;
     }
+    if (mix->diffuse == 1 && kr_microfacet_is_index_matched(top)) {
+        mix_diffuse(m, kr_splat(1));
+        return;
+    }
+    kr_microfacet_bsdf_start(&m->mixture->base, top, m->wo);
+    if (mix->metal > 0)
+        kr_base_metal_fresnel(m->slabs, m->color, &m->mixture->base.fresnel);
+    if (mix->metal == 1 && !m->slabs->is_inside) {
+        mix_metal(m, kr_mirror_albedo(top->alpha, m->wo, m->pdf_only));
+        return;
+    }
+    kr_microfacet_albedos albedos = kr_microfacet_albedos_of(top, m->wo, m->pdf_only);
+    if (m->slabs->is_inside) {
+        mix_from_inside(m, &albedos);
+        return;
+    }
+    mix_dielectric(m, &albedos);
+    if (mix->metal > 0)
+        mix_metal(m, albedos.mirror);
 }
 
-void kr_lobe_mixture_setup(kr_lobe_mixture *mixture, bool pdf_only) {
-    memset(mixture->pmf, 0, sizeof mixture->pmf);
-    layer_coat(mixture, layer_fuzz(mixture), pdf_only);
-    mix_base(mixture, pdf_only);
-    /* Light sampling serves the diffuse lobe well and glossy lobes poorly, so they get more
-     * samples. */
-    mixture->pmf[KR_COMPONENT_DIFFUSE] /= 2;
-    float total = 1e-30F,
-          base_visibility = kr_mean3(mixture->bare + mixture->coated * mixture->darkening);
+/* Turns each component's albedo into its probability. */
+static void normalize_pmf(kr_lobe_mixture *mixture) {
+    float *pmf = mixture->pmf, under_coat = 0;
+    float visibility = kr_mean3(mixture->front.clear + mixture->front.tinted);
+    for (int component = 0; component < KR_COMPONENT_COAT; component++)
+        under_coat += pmf[component];
+    float total = under_coat * visibility + pmf[KR_COMPONENT_COAT] + pmf[KR_COMPONENT_FUZZ];
+    float scale = 1 / kr_max(total, 1e-30F);
     for (int component = 0; component < KR_COMPONENTS; component++)
-        total += mixture->pmf[component] *= component < KR_COMPONENT_COAT ? base_visibility : 1;
-    for (int component = 0; component < KR_COMPONENTS; component++)
-        mixture->pmf[component] /= total;
+        pmf[component] *= component < KR_COMPONENT_COAT ? visibility * scale : scale;
 }
 
-kr_rgb kr_lobe_mixture_emitted(const kr_lobe_mixture *mixture) {
-    const kr_slabs *slabs = &mixture->slabs;
-    kr_rgb passing = kr_splat(slabs->fuzz.weight > 0 ? 1 - mixture->fuzz.albedo : 1);
+void kr_lobe_mixture_setup(kr_lobe_mixture *mixture, const kr_lobe_constants *constants,
+                           kr_rgb color, bool pdf_only) {
+    const mixer m = {constants,
+                     &constants->slabs,
+                     mixture,
+                     color,
+                     kr_above_horizon(&mixture->frames.base, mixture->frames.wo),
+                     pdf_only};
+    for (int component = 0; component < KR_COMPONENTS; component++)
+        mixture->pmf[component] = 0;
+    layer_coat(&m, layer_fuzz(&m));
+    mix_base(&m);
+    normalize_pmf(mixture);
+}
+
+kr_rgb kr_lobe_mixture_emitted(const kr_lobe_mixture *mixture, const kr_slabs *slabs) {
+    bool has_fuzz = slabs->fuzz.weight > 0 && !slabs->is_inside;
+    kr_rgb passing = kr_splat(has_fuzz ? 1 - mixture->fuzz.fit.albedo : 1);
     if (slabs->coat.weight == 0)
         return passing;
     return passing * kr_lerp4(kr_splat(1), kr_exp4(-2 * slabs->coat.depth), slabs->coat.weight);

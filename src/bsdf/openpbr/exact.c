@@ -158,10 +158,11 @@ typedef struct layer_walk {
 } layer_walk;
 
 /* Samples which layers this patch of the surface has, and starts a walk at the first. */
-static void start_walk(layer_walk *walk, const kr_slabs *slabs, float u, kr_random *random) {
-    kr_layer_stack_sample(slabs, u, &walk->stack);
+static void start_walk(layer_walk *walk, const kr_slabs *slabs, const kr_slab_frames *frames,
+                       float u, kr_random *random) {
+    kr_layer_stack_sample(slabs, frames, u, &walk->stack);
     walk->random = random;
-    walk->direction = -slabs->wo;
+    walk->direction = -frames->wo;
     walk->weight = kr_splat(1);
     walk->at = walk->deepest = walk->steps = 0;
     walk->step = 1;
@@ -230,11 +231,12 @@ static bool should_connect(const layer_walk *walk, const light_vertex *vertex, i
     return kr_max3(vertex->weight) > 0 && own >= vertex->width && (reflects || own > walk->width);
 }
 
-void kr_exact_eval(const kr_slabs *slabs, kr_vec3 wi, kr_random *random, kr_bsdf_value *value) {
+void kr_exact_eval(const kr_slabs *slabs, const kr_slab_frames *frames, kr_vec3 wi,
+                   kr_random *random, kr_bsdf_value *value) {
     *value = (kr_bsdf_value){0};
     layer_walk walk;
-    start_walk(&walk, slabs, kr_random_next(random), random);
-    int inward = kr_dot(wi, slabs->normal) > 0 ? 1 : -1;
+    start_walk(&walk, slabs, frames, kr_random_next(random), random);
+    int inward = kr_dot(wi, frames->normal) > 0 ? 1 : -1;
     if (inward < 0 && slabs->base.mix.translucent + slabs->base.mix.subsurface == 0)
         return;
     light_vertex vertices[KR_MAX_STACK_LAYERS];
@@ -251,9 +253,10 @@ void kr_exact_eval(const kr_slabs *slabs, kr_vec3 wi, kr_random *random, kr_bsdf
 
 /* The stratified numbers `u` choose the layers, the first reflection or transmission, and the first
  * direction from the deepest layer. */
-bool kr_exact_sample(const kr_slabs *slabs, kr_float4 u, kr_random *random, kr_bsdf_sample *out) {
+bool kr_exact_sample(const kr_slabs *slabs, const kr_slab_frames *frames, kr_float4 u,
+                     kr_random *random, kr_bsdf_sample *out) {
     layer_walk walk;
-    start_walk(&walk, slabs, u[3], random);
+    start_walk(&walk, slabs, frames, u[3], random);
     for (bool has_pair = true; is_within(&walk);) {
         bool takes_pair = has_pair && walk.at == walk.stack.count - 1;
         kr_int4 stratified = {-takes_pair, -takes_pair, -(walk.steps == 0)};
@@ -262,14 +265,15 @@ bool kr_exact_sample(const kr_slabs *slabs, kr_float4 u, kr_random *random, kr_b
     }
     *out = (kr_bsdf_sample){.wi = walk.direction};
     add_contribution(&walk, walk.at < 0, walk.weight, &out->value);
-    return kr_max3(walk.weight) > 0 && kr_dot(walk.direction, slabs->normal) * (float)walk.step < 0;
+    return kr_max3(walk.weight) > 0 &&
+           kr_dot(walk.direction, frames->normal) * (float)walk.step < 0;
 }
 
 /* The base emits the same power under a coat as without one, so its radiance there, as seen from
  * outside, is lower by the square of the coat's index of refraction. */
-kr_rgb kr_exact_emitted(const kr_slabs *slabs, kr_random *random) {
+kr_rgb kr_exact_emitted(const kr_slabs *slabs, const kr_slab_frames *frames, kr_random *random) {
     layer_walk walk;
-    start_walk(&walk, slabs, kr_random_next(random), random);
+    start_walk(&walk, slabs, frames, kr_random_next(random), random);
     kr_rgb seen = {0};
     while (is_within(&walk)) {
         if (walk.at == walk.stack.base && walk.step > 0)

@@ -47,7 +47,7 @@ static kr_medium subsurface_medium(const kr_openpbr_params *params, const kr_sha
 kr_interior kr_openpbr_interior(const kr_openpbr_params *params, const kr_shape_point *point,
                                 int lobe) {
     kr_slabs slabs;
-    kr_slabs_at(params, point, point->normal, &slabs);
+    kr_slabs_at(params, point, KR_VIEWER_OUTSIDE, &slabs);
     bool is_subsurface =
         lobe < 0 ? slabs.base.mix.subsurface > slabs.base.mix.translucent : lobe == KR_SUBSURFACE;
     return (kr_interior){is_subsurface ? subsurface_medium(params, point, &slabs)

@@ -24,13 +24,17 @@ kr_rgb kr_invert_subsurface(kr_rgb color, float eta, float roughness, float anis
     kr_cell ior = ior_cell(eta), r = kr_cell_at(roughness, KR_INVERSION_ROUGHNESSES);
     kr_cell g =
         kr_cell_at((anisotropy / KR_INVERSION_MAX_ANISOTROPY + 1) / 2, KR_INVERSION_ANISOTROPIES);
+    kr_cell colors[3];
+    for (int c = 0; c < 3; c++)
+        colors[c] = kr_cell_at(sqrtf(color[c]), KR_INVERSION_COLORS);
     kr_rgb s = {0};
     for (int corner = 0; corner < 8; corner++) {
         int i = corner & 1, j = corner >> 1 & 1, k = corner >> 2;
         const float *row = kr_similarities[ior.index + i][r.index + j][g.index + k];
         float weight = corner_weight(ior, i) * corner_weight(r, j) * corner_weight(g, k);
-        for (int c = 0; c < 3; c++)
-            s[c] += weight * kr_cell_read(row, kr_cell_at(sqrtf(color[c]), KR_INVERSION_COLORS));
+        if (weight > 0) /* A smooth interface or an isotropic medium lies on a face of its cell. */
+            s += weight * kr_vec(kr_cell_read(row, colors[0]), kr_cell_read(row, colors[1]),
+                                 kr_cell_read(row, colors[2]));
     }
     return kr_max4(1 - s * s, kr_splat(0)) / (1 - anisotropy * s * s);
 }

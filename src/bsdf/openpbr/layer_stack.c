@@ -24,7 +24,8 @@ static kr_stack_layer *push(kr_layer_stack *stack, kr_stack_layer_kind kind, int
 static kr_stack_layer *push_interface(kr_layer_stack *stack, int lobe,
                                       const kr_slab_interface *interface,
                                       const kr_microfacet_fresnel *fresnel) {
-    kr_stack_layer *layer = push(stack, KR_STACK_DIELECTRIC, lobe, &interface->frame);
+    kr_stack_layer *layer = push(stack, KR_STACK_DIELECTRIC, lobe,
+                                 lobe == KR_COAT ? &stack->frames->coat : &stack->frames->base);
     layer->fresnel = fresnel;
     layer->alpha = kr_ggx_anisotropic(interface->roughness, interface->anisotropy);
     return layer;
@@ -39,7 +40,7 @@ static kr_stack_layer *push_base_interface(kr_layer_stack *stack, const kr_base_
 
 static void push_diffuse(kr_layer_stack *stack, const kr_base_slab *base, int lobe, kr_rgb color,
                          kr_rgb reflected, kr_rgb transmitted) {
-    kr_stack_layer *layer = push(stack, KR_STACK_DIFFUSE, lobe, &base->diffuse_frame);
+    kr_stack_layer *layer = push(stack, KR_STACK_DIFFUSE, lobe, &stack->frames->diffuse);
     layer->roughness = base->diffuse_roughness;
     layer->color = color;
     layer->reflected = reflected;
@@ -126,15 +127,19 @@ static void push_base(kr_layer_stack *stack, const kr_slabs *slabs, float u) {
         push_base_interface(stack, &slabs->base);
 }
 
-void kr_layer_stack_sample(const kr_slabs *slabs, float u, kr_layer_stack *stack) {
+void kr_layer_stack_sample(const kr_slabs *slabs, const kr_slab_frames *frames, float u,
+                           kr_layer_stack *stack) {
     bool has_fuzz = sample_bernoulli(slabs->fuzz.weight, &u),
          has_coat = sample_bernoulli(slabs->coat.weight, &u);
+    stack->frames = frames;
     stack->count = 0;
     stack->darkening_compensation = kr_splat(1);
-    stack->base_fresnel = kr_base_fresnel(slabs, has_coat ? slabs->coat.top.ior : 1);
+    kr_base_fresnel(slabs, has_coat ? slabs->coat.top.ior : 1, &stack->base_fresnel);
+    if (slabs->base.mix.metal > 0)
+        kr_base_metal_fresnel(slabs, slabs->base.color, &stack->base_fresnel);
     if (has_fuzz) {
-        kr_stack_layer *fuzz = push(stack, KR_STACK_FUZZ, KR_FUZZ,
-                                    has_coat ? &slabs->coat.top.frame : &slabs->base.top.frame);
+        kr_stack_layer *fuzz =
+            push(stack, KR_STACK_FUZZ, KR_FUZZ, has_coat ? &frames->coat : &frames->base);
         fuzz->roughness = slabs->fuzz.roughness;
         fuzz->reflected = slabs->fuzz.color;
     }
@@ -143,9 +148,12 @@ void kr_layer_stack_sample(const kr_slabs *slabs, float u, kr_layer_stack *stack
             (kr_microfacet_fresnel){.eta = kr_eta_apart_from_one(slabs->coat.top.ior)};
         push_interface(stack, KR_COAT, &slabs->coat.top, &stack->coat_fresnel)->gap =
             slabs->coat.depth;
-        if (slabs->coat.darkening < 1 && !slabs->is_inside)
+        if (slabs->coat.darkening < 1 && !slabs->is_inside) {
+            kr_coat_cavity cavity = kr_coat_cavity_of(slabs);
             stack->darkening_compensation =
-                kr_lerp4(1 / kr_coat_darkening(slabs, 1), kr_splat(1), slabs->coat.darkening);
+                kr_lerp4(1 / kr_coat_darkening(&cavity, slabs->base.color, 1), kr_splat(1),
+                         slabs->coat.darkening);
+        }
     }
     push_base(stack, slabs, u);
 }

@@ -3,7 +3,7 @@
  * stack. */
 #pragma once
 
-#include "bsdf/openpbr/slabs.h"
+#include "bsdf/openpbr/slab_frames.h"
 
 /* How a layer scatters. */
 typedef enum kr_stack_layer_kind {
@@ -33,6 +33,7 @@ enum { KR_MAX_STACK_LAYERS = 7 };
 /* The layers that one random walk meets. */
 typedef struct kr_layer_stack {
     kr_stack_layer layers[KR_MAX_STACK_LAYERS];
+    const kr_slab_frames *frames;
     int count;
     int base;             /* The index of the base's first layer. */
     int transmitted_lobe; /* The lobe of the light that passes through the whole stack. */
@@ -41,6 +42,7 @@ typedef struct kr_layer_stack {
     kr_microfacet_fresnel coat_fresnel, base_fresnel;
 } kr_layer_stack;
 
-/* Samples a stack with the uniform number `u`. The stack points into itself and into `slabs`, so it
- * cannot be copied. */
-void kr_layer_stack_sample(const kr_slabs *slabs, float u, kr_layer_stack *stack);
+/* Samples a stack with the uniform number `u`. The stack points into itself and into `frames`, so
+ * it cannot be copied. */
+void kr_layer_stack_sample(const kr_slabs *slabs, const kr_slab_frames *frames, float u,
+                           kr_layer_stack *stack);

@@ -1,8 +1,6 @@
 /* Evaluating, sampling and integrating the microfacet BSDF of approximate layering. */
 #include "bsdf/openpbr/microfacet_bsdf.h"
 
-#include "bsdf/openpbr/albedo.h"
-
 /* A lobe counts as smooth, and takes few quadrature points, if its alpha is under this times the
  * view's cosine. */
 #define SMOOTH_ALPHA_PER_COSINE 0.02F
@@ -51,47 +49,60 @@ float kr_mirror_albedo(kr_vec3 alpha, kr_vec3 wo, bool force_tables) {
 
 /* The dielectric's Fresnel reflectance. Under a coat, the index that refracts light is not the one
  * that reflects it, so total internal reflection is checked for separately. */
-static kr_rgb reflectance(const kr_microfacet_bsdf *bsdf, float cosine) {
-    if (bsdf->refraction_eta * bsdf->refraction_eta <= 1 - cosine * cosine)
+static inline kr_rgb reflectance(const kr_microfacet_fresnel *fresnel, float refraction_eta,
+                                 bool from_below, float cosine) {
+    if (refraction_eta * refraction_eta <= 1 - cosine * cosine)
         return kr_splat(1);
-    return kr_microfacet_fresnel_dielectric(&bsdf->fresnel, cosine, bsdf->from_below);
+    return kr_microfacet_fresnel_dielectric(fresnel, cosine, from_below);
+}
+
+/* Energy compensation needs the refracted albedo to scale refraction, and to scale the reflection
+ * from a lower index. */
+static bool needs_refracted_albedo(const kr_microfacet_interface *interface) {
+    return interface->refracts || interface->refraction_eta < 1;
 }
 
 /* Finds the albedos by quadrature over the visible normals. */
-static kr_microfacet_albedos integrate(const kr_microfacet_bsdf *bsdf, lattice points) {
+static kr_microfacet_albedos integrate(const kr_microfacet_interface *top, kr_vec3 wo) {
+    bool is_smooth = top->alpha[0] < SMOOTH_ALPHA_PER_COSINE * wo[2];
+    lattice points = is_smooth ? COARSE_LATTICE : lattice_for(top->alpha);
     kr_microfacet_albedos sum = {0};
     for (int i = 0; i < points.count; i++) {
         kr_vec3 m;
-        float weight = kr_ggx_lattice(bsdf->alpha, bsdf->wo, i, points.count, points.stride, &m);
-        float mirrored = weight * unshadowed(bsdf->alpha, bsdf->wo, kr_reflect(bsdf->wo, m));
-        kr_rgb fresnel = reflectance(bsdf, kr_clamp(kr_dot(bsdf->wo, m), 0, 1));
+        float weight = kr_ggx_lattice(top->alpha, wo, i, points.count, points.stride, &m);
+        kr_rgb fresnel = reflectance(&top->fresnel, top->refraction_eta, top->from_below,
+                                     kr_clamp(kr_dot(wo, m), 0, 1));
+        float mirrored = weight * unshadowed(top->alpha, wo, kr_reflect(wo, m));
         sum.mirror += mirrored;
         sum.reflected += fresnel * mirrored;
-        sum.refracted +=
-            (1 - fresnel) * (weight * unshadowed(bsdf->alpha, bsdf->wo,
-                                                 -kr_refract(bsdf->wo, m, bsdf->refraction_eta)));
+        if (needs_refracted_albedo(top))
+            sum.refracted +=
+                (1 - fresnel) *
+                (weight * unshadowed(top->alpha, wo, -kr_refract(wo, m, top->refraction_eta)));
     }
+    if (top->has_metal && top->alpha[0] == top->alpha[1])
+        sum.mirror = kr_mirror_albedo(top->alpha, wo, true);
     return sum;
 }
 
-kr_microfacet_albedos kr_microfacet_bsdf_albedos(const kr_microfacet_bsdf *bsdf,
-                                                 bool force_tables) {
-    float eta = bsdf->from_below ? 1 / bsdf->fresnel.eta : bsdf->fresnel.eta,
-          roughness = roughness_of(bsdf->alpha);
-    bool is_isotropic = bsdf->alpha[0] == bsdf->alpha[1];
-    if (!force_tables &&
-        (!is_isotropic || bsdf->fresnel.film.weight > 0 || bsdf->refraction_eta != eta)) {
-        bool is_smooth = bsdf->alpha[0] < SMOOTH_ALPHA_PER_COSINE * bsdf->wo[2];
-        kr_microfacet_albedos sum =
-            integrate(bsdf, is_smooth ? COARSE_LATTICE : lattice_for(bsdf->alpha));
-        if (is_isotropic)
-            sum.mirror = kr_ggx_mirror_albedo(bsdf->wo[2], roughness);
-        return sum;
-    }
-    kr_dielectric_albedo albedo = kr_ggx_dielectric_albedo(bsdf->wo[2], roughness, eta);
-    return (kr_microfacet_albedos){kr_splat(albedo.reflected),
-                                   kr_splat(kr_max(albedo.total - albedo.reflected, 0)),
-                                   kr_ggx_mirror_albedo(bsdf->wo[2], roughness)};
+void kr_microfacet_interface_locate(kr_microfacet_interface *interface) {
+    float eta = interface->from_below ? 1 / interface->fresnel.eta : interface->fresnel.eta;
+    interface->rows = kr_dielectric_rows_at(roughness_of(interface->alpha), eta);
+    interface->is_tabulated = interface->alpha[0] == interface->alpha[1] &&
+                              interface->fresnel.film.weight == 0 &&
+                              interface->refraction_eta == eta;
+}
+
+kr_microfacet_albedos kr_microfacet_albedos_of(const kr_microfacet_interface *interface, kr_vec3 wo,
+                                               bool force_tables) {
+    if (!interface->is_tabulated && !force_tables)
+        return integrate(interface, wo);
+    float reflected = kr_dielectric_reflected_albedo(&interface->rows, wo[2]), refracted = 0;
+    if (needs_refracted_albedo(interface))
+        refracted = kr_max(kr_dielectric_total_albedo(&interface->rows, wo[2]) - reflected, 0);
+    return (kr_microfacet_albedos){
+        kr_splat(reflected), kr_splat(refracted),
+        interface->has_metal ? kr_mirror_albedo(interface->alpha, wo, true) : 0};
 }
 
 /* What one microfacet reflects and refracts, with the lobes' weights. */
@@ -100,12 +111,18 @@ typedef struct fresnel_split {
     float reflect_probability; /* The probability of sampling the reflection. */
 } fresnel_split;
 
-static fresnel_split split_at(const kr_microfacet_bsdf *bsdf, kr_vec3 m) {
-    float cosine = kr_clamp(kr_dot(bsdf->wo, m), 0, 1);
-    kr_rgb fresnel = reflectance(bsdf, cosine);
-    fresnel_split parts = {bsdf->reflected * fresnel, bsdf->refracted * (1 - fresnel), 1};
-    if (kr_max3(bsdf->metal) > 0)
-        parts.reflected += bsdf->metal * kr_microfacet_fresnel_metal(&bsdf->fresnel, cosine);
+/* `cosine` is that between the view and the microfacet's normal. */
+static inline fresnel_split split_at(const kr_microfacet_bsdf *bsdf, float cosine) {
+    fresnel_split parts = {.reflect_probability = 1};
+    if (bsdf->has_metal)
+        parts.reflected = bsdf->metal * kr_microfacet_fresnel_metal(&bsdf->fresnel, cosine);
+    if (!bsdf->has_dielectric)
+        return parts;
+    kr_rgb fresnel = reflectance(&bsdf->fresnel, bsdf->refraction_eta, bsdf->from_below, cosine);
+    parts.reflected += bsdf->reflected * fresnel;
+    if (!bsdf->refracts)
+        return parts;
+    parts.refracted = bsdf->refracted * (1 - fresnel);
     if (bsdf->has_cosine_lobes)
         parts.reflect_probability = kr_sum3(fresnel) / 3;
     else if (kr_max3(parts.refracted) > 0)
@@ -114,45 +131,53 @@ static fresnel_split split_at(const kr_microfacet_bsdf *bsdf, kr_vec3 m) {
     return parts;
 }
 
-/* Evaluates single scattering, without the cosine lobes. */
-static kr_rgb eval_single(const kr_microfacet_bsdf *bsdf, kr_vec3 wi, float *pdf) {
-    kr_vec3 m = kr_normalize_or(bsdf->wo + wi, kr_vec(0, 0, 1));
-    bool reflects = wi[2] > 0;
-    *pdf = reflects ? kr_ggx_reflection_pdf(bsdf->alpha, bsdf->wo, m)
-           : bsdf->has_cosine_lobes || kr_max3(bsdf->refracted) > 0
-               ? kr_ggx_refraction_pdf(bsdf->alpha, bsdf->refraction_eta, bsdf->wo, wi, &m)
-               : 0;
-    if (*pdf == 0)
-        return kr_splat(0);
-    fresnel_split parts = split_at(bsdf, m);
-    float density = *pdf * kr_ggx_g2_over_g1(bsdf->alpha, bsdf->wo, reflects ? wi : -wi);
-    *pdf = (bsdf->has_cosine_lobes ? density : *pdf) *
-           (reflects ? parts.reflect_probability : 1 - parts.reflect_probability);
-    return (reflects ? parts.reflected : parts.refracted) * density;
-}
-
-kr_rgb kr_microfacet_bsdf_eval(const kr_microfacet_bsdf *bsdf, kr_vec3 wi, float *pdf) {
-    kr_rgb single = eval_single(bsdf, wi, pdf);
-    if (!bsdf->has_cosine_lobes)
-        return single;
+/* Evaluates the cosine lobe on the side of `wi`, and adds its share to `*pdf`. */
+static kr_rgb eval_cosine_lobe(const kr_microfacet_bsdf *bsdf, kr_vec3 wi, float *pdf) {
     float density =
         (wi[2] > 0 ? bsdf->missing_reflected : 1 - bsdf->missing_reflected) * fabsf(wi[2]) / KR_PI;
     *pdf += kr_mean3(bsdf->missing_energy) * density;
-    return single +
-           bsdf->missing_energy * density * (wi[2] > 0 ? bsdf->reflected : bsdf->refracted);
+    return bsdf->missing_energy * density * (wi[2] > 0 ? bsdf->reflected : bsdf->refracted);
+}
+
+kr_rgb kr_microfacet_bsdf_eval_reflection(const kr_microfacet_bsdf *bsdf, kr_vec3 wi, float *pdf) {
+    kr_ggx_scattering lobe = kr_ggx_view_reflection(&bsdf->view, wi);
+    fresnel_split parts = split_at(bsdf, lobe.cosine);
+    kr_rgb single = parts.reflected * lobe.value;
+    *pdf = (bsdf->has_cosine_lobes ? lobe.value : lobe.pdf) * parts.reflect_probability;
+    return bsdf->has_cosine_lobes ? single + eval_cosine_lobe(bsdf, wi, pdf) : single;
+}
+
+kr_rgb kr_microfacet_bsdf_eval_refraction(const kr_microfacet_bsdf *bsdf, kr_vec3 wi, float *pdf) {
+    kr_ggx_scattering lobe = {0};
+    if (bsdf->refracts)
+        lobe = kr_ggx_view_refraction(&bsdf->view, bsdf->refraction_eta, wi);
+    kr_rgb single = {0};
+    *pdf = 0;
+    if (lobe.pdf > 0) {
+        fresnel_split parts = split_at(bsdf, lobe.cosine);
+        single = parts.refracted * lobe.value;
+        *pdf = (bsdf->has_cosine_lobes ? lobe.value : lobe.pdf) * (1 - parts.reflect_probability);
+    }
+    return bsdf->has_cosine_lobes ? single + eval_cosine_lobe(bsdf, wi, pdf) : single;
 }
 
 /* A sample goes to the cosine lobes exactly when it hits a second microfacet, so clear glass gives
  * every sample a weight of 1. */
-bool kr_microfacet_bsdf_sample(const kr_microfacet_bsdf *bsdf, kr_float4 u, kr_random *random,
-                               kr_vec3 *wi) {
-    kr_vec3 m = kr_ggx_sample_visible_normal(bsdf->alpha, bsdf->wo, u[0], u[1]);
-    bool reflects = (!bsdf->has_cosine_lobes && kr_max3(bsdf->refracted) == 0) ||
-                    u[2] < split_at(bsdf, m).reflect_probability;
-    *wi = reflects ? kr_reflect(bsdf->wo, m) : kr_refract(bsdf->wo, m, bsdf->refraction_eta);
-    float visibility = unshadowed(bsdf->alpha, bsdf->wo, reflects ? *wi : -*wi);
-    if (!bsdf->has_cosine_lobes || u[3] < visibility)
-        return visibility > 0;
+bool kr_microfacet_bsdf_sample(const kr_microfacet_bsdf *bsdf, kr_float4 u, kr_vec3 azimuth,
+                               kr_random *random, kr_vec3 *wi) {
+    if (!bsdf->refracts) {
+        *wi = kr_ggx_view_sample_reflection(&bsdf->view, u[0], azimuth);
+        return (*wi)[2] > 0;
+    }
+    kr_vec3 wo = bsdf->view.wo,
+            m = kr_normalize(kr_ggx_view_sample_normal(&bsdf->view, u[0], azimuth));
+    bool reflects = u[2] < split_at(bsdf, kr_clamp(kr_dot(wo, m), 0, 1)).reflect_probability;
+    *wi = reflects ? kr_reflect(wo, m) : kr_refract(wo, m, bsdf->refraction_eta);
+    kr_vec3 outward = reflects ? *wi : -*wi;
+    if (!bsdf->has_cosine_lobes)
+        return outward[2] > 0;
+    if (outward[2] > 0 && u[3] < kr_ggx_view_g2_over_g1(&bsdf->view, outward))
+        return true;
     u = kr_random_next4(random);
     *wi = kr_warp_cosine(u[0], u[1]) * kr_vec(1, 1, u[2] < bsdf->missing_reflected ? 1 : -1);
     return true;

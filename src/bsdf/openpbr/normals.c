@@ -1,10 +1,6 @@
 /* Normal mapping, and keeping a shading normal's reflection above the surface. */
 #include "bsdf/openpbr/normals.h"
 
-/* A reflection must clear the geometric surface by this cosine, or by half the view's if that is
- * less. */
-#define MAX_CLEARANCE 0.05F
-
 /* With less clearance than this, the view is so grazing that the geometric normal is used. */
 #define MIN_CLEARANCE 1e-3F
 
@@ -22,7 +18,7 @@ static kr_vec3 from_tangent_space(const kr_shape_point *point, kr_vec3 local, kr
     return kr_normalize_or(kr_from_frame(&frame, local), fallback);
 }
 
-kr_vec3 kr_normal_mapped(const kr_shape_point *point, const kr_input *input) {
+kr_vec3 kr_normal_tilted(const kr_shape_point *point, const kr_input *input) {
     kr_vec3 local = look_up(point, input);
     if (local[0] == 0 && local[1] == 0)
         return point->shading_normal;
@@ -35,10 +31,10 @@ kr_vec3 kr_tangent_mapped(const kr_shape_point *point, const kr_input *input) {
 }
 
 kr_vec3 kr_normal_for_reflection(kr_vec3 shading, kr_vec3 geometric, kr_vec3 wo) {
-    float clearance = kr_min(0.5F * kr_dot(wo, geometric), MAX_CLEARANCE);
-    kr_vec3 mirrored = kr_reflect(wo, shading);
-    if (kr_dot(mirrored, geometric) >= clearance && kr_dot(wo, shading) > 0)
+    if (kr_reflects_above_surface(shading, geometric, wo))
         return shading;
+    float clearance = kr_reflection_clearance(geometric, wo);
+    kr_vec3 mirrored = kr_reflect(wo, shading);
     kr_vec3 horizontal =
         kr_normalize_or(kr_reject(mirrored, geometric), kr_frame_about(geometric).x);
     kr_vec3 half = wo + horizontal * kr_complement(clearance) + geometric * clearance;

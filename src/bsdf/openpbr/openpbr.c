@@ -6,6 +6,7 @@
 #include "bsdf/openpbr/interior.h"
 #include "bsdf/openpbr/lambertian.h"
 #include "bsdf/openpbr/normals.h"
+#include "bsdf/openpbr/precomputed.h"
 #include "bsdf/openpbr/transmission.h"
 
 /* Exact layering's pdf for MIS mixes the uniform sphere, with this weight, into the pdf of
@@ -15,41 +16,73 @@
 typedef struct openpbr_material {
     kr_openpbr_params params;
     float mean_emission;
-    bool is_lambertian;
-    kr_input weighted_color; /* base_color, times base_weight if both are constant */
+    bool is_lambertian, is_solid;
+    kr_input weighted_color; /* The base's colour, times its weight if both are constant. */
+    kr_precomputed precomputed;
 } openpbr_material;
 
 typedef struct openpbr_state {
     bool is_lambertian, is_exact;
-    kr_lambertian lambertian;
-    kr_lobe_mixture mixture; /* Exact layering uses only its slabs and its pdf. */
+    union {
+        kr_lambertian lambertian;
+        kr_lobe_mixture mixture; /* Exact layering uses only its frames and its pdf. */
+    };
+    kr_slabs slabs; /* They are set only for exact layering. */
 } openpbr_state;
 KR_BSDF_STATE_FITS(openpbr_state);
 
 static kr_status prepare(const void *values, void *out, kr_arena *arena, kr_error *error) {
-    (void)arena, (void)error;
     openpbr_material *material = out;
     material->params = *(const kr_openpbr_params *)values;
     material->is_lambertian = kr_is_lambertian(&material->params);
+    material->is_solid = kr_openpbr_is_solid(&material->params);
     material->weighted_color = material->params.base_color;
     material->weighted_color.value *= material->params.base_weight.value;
     material->mean_emission = kr_input_mean(&material->params.emission_luminance)[0];
     if (material->mean_emission > 0)
         material->mean_emission *= kr_mean3(kr_input_mean(&material->params.emission_color));
-    return KR_OK;
+    return material->is_lambertian
+               ? KR_OK
+               : kr_precompute(&material->params, arena, &material->precomputed, error);
+}
+
+/* Sets up the state of a material that is not Lambertian. Returns the slabs, which are the
+ * material's own if they were precomputed, and otherwise are in `scratch`. */
+static inline const kr_slabs *setup_layers(const openpbr_material *material,
+                                           const kr_shape_point *point, kr_vec3 wo,
+                                           kr_lobe_constants *scratch, openpbr_state *state) {
+    const kr_openpbr_params *params = &material->params;
+    kr_viewer_place place = kr_viewer_place_at(material->is_solid, point, wo);
+    const kr_lobe_constants *constants = scratch;
+    kr_rgb color;
+    if (kr_precomputed_applies(&material->precomputed, &point->path)) {
+        constants = &material->precomputed.constants[place];
+        color = kr_input_color(&params->base_color, point->uv);
+    } else {
+        kr_slabs_at(params, point, place, &scratch->slabs);
+        kr_lobe_constants_derive(scratch);
+        color = scratch->slabs.base.color;
+    }
+    state->is_exact = params->layering == KR_LAYERING_EXACT;
+    if (state->is_exact) {
+        state->slabs = constants->slabs;
+        state->slabs.base.color = color;
+    }
+    kr_slab_frames_at(params, &constants->slabs, point, wo, &state->mixture.frames);
+    kr_lobe_mixture_setup(&state->mixture, constants, color, state->is_exact);
+    return &constants->slabs;
 }
 
 static void setup(const void *data, const kr_shape_point *point, kr_vec3 wo, void *out) {
-    const kr_openpbr_params *params = &((const openpbr_material *)data)->params;
+    const openpbr_material *material = data;
     openpbr_state *state = out;
-    state->is_lambertian = ((const openpbr_material *)data)->is_lambertian;
+    state->is_lambertian = material->is_lambertian;
     if (state->is_lambertian) {
-        kr_lambertian_setup(params, point, wo, &state->lambertian);
+        kr_lambertian_setup(&material->params, point, wo, &state->lambertian);
         return;
     }
-    state->is_exact = params->layering == KR_LAYERING_EXACT;
-    kr_slabs_at(params, point, wo, &state->mixture.slabs);
-    kr_lobe_mixture_setup(&state->mixture, state->is_exact);
+    kr_lobe_constants scratch;
+    setup_layers(material, point, wo, &scratch, state);
 }
 
 /* The approximate pdf by which exact layering is weighted in MIS. */
@@ -69,7 +102,7 @@ static void eval(const void *data, kr_vec3 wi, kr_random *random, kr_bsdf_value 
         kr_lobe_mixture_eval(&state->mixture, wi, value);
         return;
     }
-    kr_exact_eval(&state->mixture.slabs, wi, random, value);
+    kr_exact_eval(&state->slabs, &state->mixture.frames, wi, random, value);
     value->pdf = approximate_pdf(state, wi);
 }
 
@@ -79,7 +112,7 @@ static bool sample(const void *data, kr_float4 u, kr_random *random, kr_bsdf_sam
         return kr_lambertian_sample(&state->lambertian, u, out);
     if (!state->is_exact)
         return kr_lobe_mixture_sample(&state->mixture, u, random, out);
-    if (!kr_exact_sample(&state->mixture.slabs, u, random, out))
+    if (!kr_exact_sample(&state->slabs, &state->mixture.frames, u, random, out))
         return false;
     float pdf = out->value.pdf = approximate_pdf(state, out->wi);
     out->value.total *= pdf;
@@ -104,11 +137,13 @@ static kr_rgb emission(const void *data, const kr_shape_point *point, kr_vec3 wo
     if (!emits_through_layers(params))
         return radiance;
     openpbr_state state;
-    setup(data, point, wo, &state);
+    kr_lobe_constants scratch;
+    const kr_slabs *slabs = setup_layers(material, point, wo, &scratch, &state);
     kr_random random =
         kr_random_stream(kr_hash4(point->path.seed, wo), kr_hash4(0, point->position));
-    return radiance * (state.is_exact ? kr_exact_emitted(&state.mixture.slabs, &random)
-                                      : kr_lobe_mixture_emitted(&state.mixture));
+    return radiance * (state.is_exact
+                           ? kr_exact_emitted(&state.slabs, &state.mixture.frames, &random)
+                           : kr_lobe_mixture_emitted(&state.mixture, slabs));
 }
 
 static float mean_emission(const void *data) {
@@ -137,7 +172,10 @@ static float opacity(const void *data, const kr_shape_point *point) {
 }
 
 static kr_interior interior(const void *data, const kr_shape_point *point, int lobe) {
-    return kr_openpbr_interior(&((const openpbr_material *)data)->params, point, lobe);
+    const openpbr_material *material = data;
+    return material->is_solid && kr_precomputed_applies(&material->precomputed, &point->path)
+               ? kr_precomputed_interior(&material->precomputed, lobe)
+               : kr_openpbr_interior(&material->params, point, lobe);
 }
 
 static bool specular_transmission(const void *data, const kr_shape_point *point, kr_vec3 wo,
@@ -166,7 +204,8 @@ static unsigned traits(const void *data) {
     bool is_solid = kr_openpbr_is_solid(params);
     bool disperses = is_solid && kr_input_is_used(&params->transmission_weight) &&
                      kr_input_is_used(&params->transmission_dispersion_scale);
-    return (is_solid ? KR_IS_SOLID : 0U) | (disperses ? KR_DISPERSES : 0U) |
+    return (kr_slab_frames_need_tangents(params) ? 0U : KR_IGNORES_TANGENTS) |
+           (is_solid ? KR_IS_SOLID : 0U) | (disperses ? KR_DISPERSES : 0U) |
            (has_cutout(params) ? KR_HAS_ALPHA_CUTOUT : 0U) |
            kr_openpbr_transmission_traits(params) |
            (params->energy_compensation || kr_is_lambertian(params) ? 0U : KR_IS_UNCOMPENSATED) |

@@ -2,7 +2,6 @@
  * for the coat's darkening. */
 #include "bsdf/openpbr/slabs.h"
 
-#include "bsdf/openpbr/normals.h"
 #include "math/elementary.h"
 
 #define SCALAR(key) kr_input_scalar(&params->key, point->uv)
@@ -42,22 +41,6 @@ static float dispersed_ior(const kr_openpbr_params *params, const kr_shape_point
                      (1 / kr_square(FRAUNHOFER_F) - 1 / kr_square(FRAUNHOFER_C));
 }
 
-/* The normal-mapped shading normal, flipped to the viewer's side. */
-static kr_vec3 facing_normal(const kr_slabs *slabs, const kr_shape_point *point,
-                             const kr_input *input) {
-    kr_vec3 normal = kr_normal_mapped(point, input);
-    return kr_dot(point->normal, slabs->normal) < 0 ? -normal : normal;
-}
-
-/* Sets the frame of an interface from its shading normal and its tangent input. */
-static void orient(const kr_slabs *slabs, const kr_shape_point *point, kr_vec3 normal,
-                   const kr_input *tangent, kr_slab_interface *interface) {
-    normal = kr_normal_for_reflection(normal, slabs->normal, slabs->wo);
-    interface->frame = interface->anisotropy > 0
-                           ? kr_frame_toward(normal, kr_tangent_mapped(point, tangent))
-                           : kr_frame_about(normal);
-}
-
 static void read_coat(const kr_openpbr_params *params, const kr_shape_point *point,
                       kr_slabs *slabs) {
     kr_coat_slab *coat = &slabs->coat;
@@ -70,8 +53,6 @@ static void read_coat(const kr_openpbr_params *params, const kr_shape_point *poi
     coat->top.roughness = SCALAR(coat_roughness);
     coat->top.anisotropy = SCALAR(coat_roughness_anisotropy);
     coat->top.ior = relative_ior(slabs, SCALAR(coat_ior));
-    orient(slabs, point, facing_normal(slabs, point, &params->geometry_coat_normal),
-           &params->geometry_coat_tangent, &coat->top);
 }
 
 /* Multiplies out the nested mixes. From inside, the subsurface base is a way out just as the
@@ -102,29 +83,30 @@ static void read_base(const kr_openpbr_params *params, const kr_shape_point *poi
     bool tints = slabs->is_thin || (SCALAR(transmission_depth) == 0 && !slabs->in_subsurface);
     base->tint = tints ? COLOR(transmission_color) : kr_splat(1);
 
-    float thickness = SCALAR(thin_film_thickness) * slabs->ambient_ior;
-    base->film = (kr_thin_film){thickness > 0 ? SCALAR(thin_film_weight) : 0,
-                                relative_ior(slabs, SCALAR(thin_film_ior)), thickness};
+    base->film = (kr_thin_film){.weight = SCALAR(thin_film_weight)};
+    if (base->film.weight > 0) {
+        float thickness = SCALAR(thin_film_thickness) * slabs->ambient_ior;
+        base->film = (kr_thin_film){thickness > 0 ? base->film.weight : 0,
+                                    relative_ior(slabs, SCALAR(thin_film_ior)), thickness};
+    }
 
     base->top.roughness = SCALAR(specular_roughness);
     base->top.anisotropy = SCALAR(specular_roughness_anisotropy);
     base->top.ior = relative_ior(slabs, dispersed_ior(params, point));
-    kr_vec3 normal = facing_normal(slabs, point, &params->geometry_normal);
-    base->diffuse_frame = kr_frame_about(normal);
-    orient(slabs, point, normal, &params->geometry_tangent, &base->top);
 }
 
-void kr_slabs_at(const kr_openpbr_params *params, const kr_shape_point *point, kr_vec3 wo,
-                 kr_slabs *slabs) {
-    bool is_behind = kr_dot(point->normal, wo) < 0;
-    slabs->wo = wo;
-    slabs->normal = is_behind ? -point->normal : point->normal;
+void kr_slabs_at(const kr_openpbr_params *params, const kr_shape_point *point,
+                 kr_viewer_place place, kr_slabs *slabs) {
     slabs->ambient_ior = point->path.ambient_ior > 0 ? point->path.ambient_ior : 1;
     slabs->is_thin = params->geometry_thin_walled;
     slabs->compensates = params->energy_compensation;
-    slabs->is_inside = is_behind && kr_openpbr_is_solid(params);
-    slabs->in_subsurface = slabs->is_inside && point->path.in_subsurface;
-    slabs->fuzz = (kr_fuzz_slab){COLOR(fuzz_color), SCALAR(fuzz_weight), SCALAR(fuzz_roughness)};
+    slabs->is_inside = place != KR_VIEWER_OUTSIDE;
+    slabs->in_subsurface = place == KR_VIEWER_IN_SUBSURFACE;
+    slabs->fuzz.weight = SCALAR(fuzz_weight);
+    if (slabs->fuzz.weight > 0) {
+        slabs->fuzz.color = COLOR(fuzz_color);
+        slabs->fuzz.roughness = SCALAR(fuzz_roughness);
+    }
     read_coat(params, point, slabs);
     read_base(params, point, slabs);
 }
@@ -135,26 +117,24 @@ float kr_weighted_eta(float eta, float weight) {
     return (1 + amplitude) / (1 - amplitude);
 }
 
-kr_microfacet_fresnel kr_base_fresnel(const kr_slabs *slabs, float ior_above) {
+void kr_base_metal_fresnel(const kr_slabs *slabs, kr_rgb color, kr_microfacet_fresnel *fresnel) {
     const kr_base_slab *base = &slabs->base;
-    float eta = kr_weighted_eta(base->top.ior / ior_above, base->specular_weight);
-    kr_microfacet_fresnel fresnel = {
-        .metal_weight = kr_min(base->specular_weight, 1), /* Metal takes at most 1. */
-        .eta = eta,
-        .film = base->film,
-        .ior_above = ior_above,
-        .ior_below = ior_above * eta,
-        .incident_ior = ior_above};
-    if (base->mix.metal == 0)
-        return fresnel;
-    fresnel.metal = kr_metal_fresnel_make(base->color * base->weight, base->specular_color);
+    fresnel->metal = kr_metal_fresnel_make(color * base->weight, base->specular_color);
+    fresnel->metal_weight = kr_min(base->specular_weight, 1); /* Metal takes at most 1. */
     if (base->film.weight > 0) {
-        kr_metal_complex_ior(fresnel.metal.f0, base->specular_color, &fresnel.metal_n,
-                             &fresnel.metal_k);
-        fresnel.metal_n /= slabs->ambient_ior;
-        fresnel.metal_k /= slabs->ambient_ior;
+        kr_metal_complex_ior(fresnel->metal.f0, base->specular_color, &fresnel->metal_n,
+                             &fresnel->metal_k);
+        fresnel->metal_n /= slabs->ambient_ior;
+        fresnel->metal_k /= slabs->ambient_ior;
     }
-    return fresnel;
+}
+
+void kr_base_fresnel(const kr_slabs *slabs, float ior_above, kr_microfacet_fresnel *fresnel) {
+    const kr_base_slab *base = &slabs->base;
+    fresnel->eta = kr_weighted_eta(base->top.ior / ior_above, base->specular_weight);
+    fresnel->film = base->film;
+    fresnel->ior_above = fresnel->incident_ior = ior_above;
+    fresnel->ior_below = ior_above * fresnel->eta;
 }
 
 float kr_base_ior(const kr_slabs *slabs) {
@@ -182,31 +162,38 @@ static float base_reflectance(const kr_slabs *slabs) {
     return kr_fresnel_dielectric(1, kr_weighted_eta(eta, slabs->base.specular_weight));
 }
 
-/* The base's albedo at normal incidence. Light that is transmitted does not count as lost, since
- * its own medium darkens it. */
-static kr_rgb base_albedo(const kr_slabs *slabs) {
+/* Light that the base transmits does not count as lost, since its own medium darkens it. */
+kr_coat_cavity kr_coat_cavity_of(const kr_slabs *slabs) {
     const kr_base_slab *base = &slabs->base;
-    kr_rgb color = base->color * base->weight;
-    kr_rgb lost = (1 - color) * base->mix.diffuse;
+    float ior = slabs->coat.top.ior, reflectance = base_reflectance(slabs);
+    float diffuse = base->mix.diffuse * (1 - reflectance);
+    kr_rgb lost = kr_splat(diffuse + base->mix.metal);
     if (slabs->is_thin)
-        lost += (1 - base->subsurface_color) * base->mix.subsurface;
-    return 1 - lost * (1 - base_reflectance(slabs)) -
-           (1 - color * kr_min(base->specular_weight, 1)) * base->mix.metal;
+        lost += (1 - base->subsurface_color) * (base->mix.subsurface * (1 - reflectance));
+    float dielectric_roughness = kr_lerp(1, base->top.roughness, reflectance);
+    return (kr_coat_cavity){
+        .black_albedo = 1 - lost,
+        .albedo_per_color =
+            base->weight * (diffuse + base->mix.metal * kr_min(base->specular_weight, 1)),
+        .base_roughness = kr_lerp(dielectric_roughness, base->top.roughness, base->mix.metal),
+        .mean_reflectance = mean_fresnel(1 / ior),
+        .ior = ior};
 }
 
-kr_rgb kr_coat_darkening(const kr_slabs *slabs, float cosine) {
-    const kr_base_slab *base = &slabs->base;
-    float ior = slabs->coat.top.ior,
-          dielectric = kr_lerp(1, base->top.roughness, base_reflectance(slabs));
-    float roughness = kr_lerp(dielectric, base->top.roughness, base->mix.metal);
-    float internal_reflectance =
-        kr_lerp(kr_fresnel_dielectric(cosine, ior), mean_fresnel(1 / ior), roughness);
+static kr_rgb base_albedo(const kr_coat_cavity *cavity, kr_rgb color) {
+    return cavity->black_albedo + color * cavity->albedo_per_color;
+}
+
+kr_rgb kr_coat_darkening(const kr_coat_cavity *cavity, kr_rgb color, float cosine) {
+    float internal_reflectance = kr_lerp(kr_fresnel_dielectric(cosine, cavity->ior),
+                                         cavity->mean_reflectance, cavity->base_roughness);
     internal_reflectance = kr_min(internal_reflectance, MAX_INTERNAL_REFLECTANCE);
-    return (1 - internal_reflectance) / (1 - base_albedo(slabs) * internal_reflectance);
+    return (1 - internal_reflectance) / (1 - base_albedo(cavity, color) * internal_reflectance);
 }
 
 kr_rgb kr_coat_emission_factor(const kr_slabs *slabs) {
-    float ior = slabs->coat.top.ior;
-    return 1 / (ior * ior *
-                (1 - base_albedo(slabs) * kr_min(mean_fresnel(1 / ior), MAX_INTERNAL_REFLECTANCE)));
+    kr_coat_cavity cavity = kr_coat_cavity_of(slabs);
+    float reflectance = kr_min(cavity.mean_reflectance, MAX_INTERNAL_REFLECTANCE);
+    return 1 /
+           (kr_square(cavity.ior) * (1 - base_albedo(&cavity, slabs->base.color) * reflectance));
 }

@@ -5,7 +5,7 @@
  *     base    = mix(mix(mix(layer(diffuse, gloss), subsurface), translucent), metal)
  *
  * The three dielectric bases share one rough interface. Indices of refraction are relative to the
- * ambient medium, and every frame's z is on the viewer's side. */
+ * ambient medium. slab_frames.h has the slabs' orientation. */
 #pragma once
 
 #include "bsdf/bsdf.h"
@@ -14,11 +14,10 @@
 
 /* The rough interface at the top of a slab. */
 typedef struct kr_slab_interface {
-    kr_frame frame; /* z is the shading normal, and x is the direction of anisotropy. */
     float roughness, anisotropy, ior;
 } kr_slab_interface;
 
-/* The fuzz's parameters at one point. */
+/* The fuzz's parameters at one point. If its weight is 0, the others are not set. */
 typedef struct kr_fuzz_slab {
     kr_rgb color;
     float weight, roughness;
@@ -41,7 +40,6 @@ typedef struct kr_base_slab {
     kr_slab_interface top;
     kr_base_mix mix;
     kr_thin_film film;
-    kr_frame diffuse_frame; /* The frame of the shading normal, without kr_normal_for_reflection. */
     kr_rgb color, specular_color, subsurface_color;
     /* The translucent base's transmittance: for one crossing of a solid's surface, or for a thin
      * wall at normal incidence. */
@@ -51,8 +49,6 @@ typedef struct kr_base_slab {
 
 /* All of OpenPBR's parameters at one point, with textures looked up. */
 typedef struct kr_slabs {
-    kr_vec3 wo;
-    kr_vec3 normal; /* The geometric normal, on the viewer's side. */
     kr_fuzz_slab fuzz;
     kr_coat_slab coat;
     kr_base_slab base;
@@ -66,31 +62,58 @@ typedef struct kr_slabs {
 /* Whether light can go inside the object. If not, the back of a surface looks like its front. */
 bool kr_openpbr_is_solid(const kr_openpbr_params *params);
 
-/* Evaluates the parameters at a hit that is seen from `wo`. */
-void kr_slabs_at(const kr_openpbr_params *params, const kr_shape_point *point, kr_vec3 wo,
-                 kr_slabs *slabs);
+/* Where a viewer is. The slabs depend on the view only through this. */
+typedef enum kr_viewer_place {
+    KR_VIEWER_OUTSIDE,
+    KR_VIEWER_INSIDE,
+    KR_VIEWER_IN_SUBSURFACE,
+    KR_VIEWER_PLACES
+} kr_viewer_place;
+
+/* Where the viewer is, for a hit that is seen from `wo`. `is_solid` is kr_openpbr_is_solid. */
+static inline kr_viewer_place kr_viewer_place_at(bool is_solid, const kr_shape_point *point,
+                                                 kr_vec3 wo) {
+    if (!(is_solid && kr_dot(point->normal, wo) < 0))
+        return KR_VIEWER_OUTSIDE;
+    return point->path.in_subsurface ? KR_VIEWER_IN_SUBSURFACE : KR_VIEWER_INSIDE;
+}
+
+/* Evaluates the parameters at a point. Of that, it reads only the UV and the path's context. */
+void kr_slabs_at(const kr_openpbr_params *params, const kr_shape_point *point,
+                 kr_viewer_place place, kr_slabs *slabs);
 
 /* The relative index of refraction whose reflectance at normal incidence is `weight` times that of
  * `eta`. This is how specular_weight acts on a dielectric. */
 float kr_weighted_eta(float eta, float weight);
 
-/* The Fresnel reflectance of the base's microfacets, under a medium whose index is `ior_above`. */
-kr_microfacet_fresnel kr_base_fresnel(const kr_slabs *slabs, float ior_above);
+/* Finds the Fresnel reflectance of the base's dielectric microfacets, under a medium whose index is
+ * `ior_above`. */
+void kr_base_fresnel(const kr_slabs *slabs, float ior_above, kr_microfacet_fresnel *fresnel);
+
+/* Adds the reflectance of its metal microfacets, for a base of this colour. */
+void kr_base_metal_fresnel(const kr_slabs *slabs, kr_rgb color, kr_microfacet_fresnel *fresnel);
 
 /* The index of refraction inside the base, averaged over its coated and bare parts. */
 float kr_base_ior(const kr_slabs *slabs);
 
+/* The space between a coat's interface and the base, in which light reflects to and fro. */
+typedef struct kr_coat_cavity {
+    /* The base's albedo at normal incidence is the first plus the second times its colour. */
+    kr_rgb black_albedo;
+    float albedo_per_color;
+    float base_roughness;   /* How far the base scatters the light that it reflects, from 0 to 1. */
+    float mean_reflectance; /* The interface's reflectance for uniform radiance from below. */
+    float ior;              /* The coat's index of refraction. */
+} kr_coat_cavity;
+
+/* Describes the space under the slabs' coat. */
+kr_coat_cavity kr_coat_cavity_of(const kr_slabs *slabs);
+
 /* The darkening factor Delta of the specification's section "Darkening": what is left of the base's
- * reflection after repeated internal reflections in the coat. `cosine` is the view's. */
-kr_rgb kr_coat_darkening(const kr_slabs *slabs, float cosine);
+ * reflection after repeated internal reflections in the coat. `color` is the base's, and `cosine`
+ * is the view's. */
+kr_rgb kr_coat_darkening(const kr_coat_cavity *cavity, kr_rgb color, float cosine);
 
 /* The factor by which refraction and internal reflections in the coat change the radiance of a base
  * that emits uniformly. */
 kr_rgb kr_coat_emission_factor(const kr_slabs *slabs);
-
-/* `wo` in the given frame, raised to just above the horizon if it is below. */
-static inline kr_vec3 kr_above_horizon(const kr_frame *frame, kr_vec3 wo) {
-    kr_vec3 local = kr_to_frame(frame, wo);
-    local[2] = kr_max(local[2], 1e-6F);
-    return kr_normalize(local);
-}

@@ -38,19 +38,21 @@ unsigned kr_openpbr_transmission_traits(const kr_openpbr_params *params) {
 bool kr_openpbr_specular_transmission(const kr_openpbr_params *params, const kr_shape_point *point,
                                       kr_vec3 wo, kr_specular_transmission *lobe) {
     kr_slabs slabs;
-    kr_slabs_at(params, point, wo, &slabs);
+    kr_slabs_at(params, point, kr_viewer_place_at(kr_openpbr_is_solid(params), point, wo), &slabs);
     const kr_base_mix *mix = &slabs.base.mix;
     bool transmits = mix->translucent > 0 && !slabs.in_subsurface;
     if (!transmits && !(refracts_subsurface(params) && mix->translucent + mix->subsurface > 0))
         return false;
-    kr_microfacet_bsdf top;
-    kr_base_microfacet_bsdf(&slabs, &top);
+    kr_slab_frames frames;
+    kr_slab_frames_at(params, &slabs, point, wo, &frames);
+    kr_microfacet_interface top;
+    kr_base_interface(&slabs, &top);
     /* In exact layering, the bare part of a partly coated surface keeps its own, narrower lobe. */
     if (params->layering == KR_LAYERING_EXACT && slabs.coat.weight < 1)
         top.alpha = kr_ggx_anisotropic(slabs.base.top.roughness, slabs.base.top.anisotropy);
     float ior = kr_base_ior(&slabs);
-    *lobe = (kr_specular_transmission){.frame = slabs.base.top.frame,
-                                       .wo = top.wo,
+    *lobe = (kr_specular_transmission){.frame = frames.base,
+                                       .wo = kr_above_horizon(&frames.base, wo),
                                        .alpha = slabs.is_thin ? kr_thin_wall_alpha(top.alpha, ior)
                                                               : top.alpha,
                                        .eta = top.refraction_eta,
