@@ -149,7 +149,7 @@ static kr_vec3 interpolate(kr_vec3 a, kr_vec3 b, kr_vec3 c, kr_uv weights) {
     return a + (b - a) * weights.u + (c - a) * weights.v;
 }
 
-static kr_uv uv_at(const kr_mesh *mesh, size_t triangle, kr_uv weights) {
+kr_uv kr_mesh_uv(const kr_mesh *mesh, size_t triangle, kr_uv weights) {
     const uint32_t *index = kr_triangle_corners(mesh->uv_indices, triangle);
     if (!index)
         return (kr_uv){0, 0};
@@ -160,12 +160,10 @@ static kr_uv uv_at(const kr_mesh *mesh, size_t triangle, kr_uv weights) {
     return (kr_uv){at[0], at[1]};
 }
 
-/* Sets the point's tangent and bitangent: from the vertex tangents if there are any, or else from
- * the triangle's UVs, or else from its edges. */
-static void set_tangents(const kr_mesh *mesh, size_t triangle, kr_uv weights, const kr_vec3 p[3],
-                         kr_shape_point *point) {
+void kr_mesh_set_tangents(const kr_mesh *mesh, size_t triangle, kr_uv weights,
+                          kr_shape_point *point) {
     const uint32_t *index = kr_triangle_corners(mesh->tangent_indices, triangle);
-    kr_vec3 dp_du = p[1] - p[0], dp_dv = p[2] - p[0];
+    kr_vec3 dp_du, dp_dv;
     if (index) {
         const kr_vertex_tangents *a = &mesh->tangents[index[0]], *b = &mesh->tangents[index[1]],
                                  *c = &mesh->tangents[index[2]];
@@ -173,7 +171,7 @@ static void set_tangents(const kr_mesh *mesh, size_t triangle, kr_uv weights, co
                             weights);
         dp_dv = interpolate(kr_unpack(a->bitangent), kr_unpack(b->bitangent),
                             kr_unpack(c->bitangent), weights);
-    } else if (kr_triangle_corners(mesh->uv_indices, triangle)) {
+    } else {
         kr_uv_derivatives own = kr_mesh_uv_derivatives(mesh, triangle);
         dp_du = kr_narrow(own.dp_du);
         dp_dv = kr_narrow(own.dp_dv);
@@ -183,43 +181,46 @@ static void set_tangents(const kr_mesh *mesh, size_t triangle, kr_uv weights, co
     point->bitangent = kr_normalize_or(dp_dv, any.y);
 }
 
-kr_shape_point kr_mesh_point_at(const kr_mesh *mesh, size_t triangle, kr_uv weights) {
-    kr_vec3 p[3] = {kr_mesh_corner(mesh, triangle, 0), kr_mesh_corner(mesh, triangle, 1),
-                    kr_mesh_corner(mesh, triangle, 2)};
-    kr_shape_point point = {
-        .position = interpolate(p[0], p[1], p[2], weights),
-        .normal = kr_direction_of(kr_mesh_area_vector(mesh, triangle), kr_vec(0, 1, 0))};
-
-    /* Only rounding along the normal moves a point off the plane, so a huge level floor still gets
-     * a small error bound. */
-    kr_vec3 extent = kr_max4(kr_abs4(p[0]), kr_max4(kr_abs4(p[1]), kr_abs4(p[2])));
-    point.error = 2 * KR_ROUNDING * kr_dot(kr_abs4(point.normal), extent);
-
-    point.shading_normal = point.normal;
+/* Sets a point's position, normals and error bound. `area` is the triangle's area vector. */
+static inline void set_point(const kr_mesh *mesh, size_t triangle, kr_uv weights, kr_dvec3 area,
+                             kr_shape_point *point) {
+    kr_vec3 a = kr_mesh_corner(mesh, triangle, 0), b = kr_mesh_corner(mesh, triangle, 1),
+            c = kr_mesh_corner(mesh, triangle, 2);
+    kr_vec3 normal = kr_direction_of(area, kr_vec(0, 1, 0)), shading_normal = normal;
     const uint32_t *index = kr_triangle_corners(mesh->normal_indices, triangle);
     if (index) {
         kr_vec3 smooth =
             interpolate(kr_unpack(mesh->normals[index[0]]), kr_unpack(mesh->normals[index[1]]),
                         kr_unpack(mesh->normals[index[2]]), weights);
-        point.shading_normal = kr_normalize_or(smooth, point.normal);
-        if (kr_dot(point.shading_normal, point.normal) <
-            0) /* the file's normals decide which side is outside */
-            point.normal = -point.normal;
+        shading_normal = kr_normalize_or(smooth, normal);
+        if (kr_dot(shading_normal, normal) < 0) /* the file's normals decide what is outside */
+            normal = -normal;
     }
-    point.uv = uv_at(mesh, triangle, weights);
-    set_tangents(mesh, triangle, weights, p, &point);
+    point->position = interpolate(a, b, c, weights);
+    point->normal = normal;
+    point->shading_normal = shading_normal;
+
+    /* Only rounding along the normal moves a point off the plane, so a huge level floor still gets
+     * a small error bound. */
+    kr_vec3 extent = kr_max4(kr_abs4(a), kr_max4(kr_abs4(b), kr_abs4(c)));
+    point->error = 2 * KR_ROUNDING * kr_dot(kr_abs4(normal), extent);
+}
+
+kr_shape_point kr_mesh_point_at(const kr_mesh *mesh, size_t triangle, kr_uv weights) {
+    kr_shape_point point = {.uv = kr_mesh_uv(mesh, triangle, weights)};
+    set_point(mesh, triangle, weights, kr_mesh_area_vector(mesh, triangle), &point);
+    kr_mesh_set_tangents(mesh, triangle, weights, &point);
     return point;
 }
 
 /* The position is recomputed along the ray in double precision. Barycentric coordinates in floats
  * are too coarse on a large triangle, and could put the point behind a wall that stands on it. */
-kr_shape_point kr_mesh_point(const kr_mesh *mesh, const kr_shape_hit *hit) {
-    kr_shape_point point = kr_mesh_point_at(mesh, hit->primitive, (kr_uv){hit->u, hit->v});
+void kr_mesh_set_hit_point(const kr_mesh *mesh, const kr_shape_hit *hit, kr_shape_point *point) {
     kr_dline ray = kr_line_widen(hit->ray);
-    kr_dvec3 normal = kr_mesh_area_vector(mesh, hit->primitive);
+    kr_dvec3 area = kr_mesh_area_vector(mesh, hit->primitive);
     kr_dvec3 to_corner = kr_dsub(kr_widen(kr_mesh_corner(mesh, hit->primitive, 0)), ray.origin);
-    double distance = kr_ddot(to_corner, normal) / kr_ddot(ray.direction, normal);
+    double distance = kr_ddot(to_corner, area) / kr_ddot(ray.direction, area);
+    set_point(mesh, hit->primitive, (kr_uv){hit->u, hit->v}, area, point);
     if (fabs(distance - hit->distance) < MAX_DISTANCE_CORRECTION * hit->distance)
-        point.position = kr_narrow(kr_dstep(ray.origin, ray.direction, distance));
-    return point;
+        point->position = kr_narrow(kr_dstep(ray.origin, ray.direction, distance));
 }

@@ -97,5 +97,13 @@ kr_uv kr_mesh_barycentric_offset(const kr_mesh *mesh, size_t triangle, kr_dvec3 
  * `weights`. */
 kr_shape_point kr_mesh_point_at(const kr_mesh *mesh, size_t triangle, kr_uv weights);
 
-/* Describes the point where a ray hit the mesh. */
-kr_shape_point kr_mesh_point(const kr_mesh *mesh, const kr_shape_hit *hit);
+/* Sets the position, the normals and the error bound of the point where a ray hit the mesh. */
+void kr_mesh_set_hit_point(const kr_mesh *mesh, const kr_shape_hit *hit, kr_shape_point *point);
+
+/* The UV at a point of a triangle. `weights` are as in kr_mesh_point_at. */
+kr_uv kr_mesh_uv(const kr_mesh *mesh, size_t triangle, kr_uv weights);
+
+/* Sets the tangent and bitangent of a point whose normal is set: from the vertex tangents if there
+ * are any, or else from the triangle's UVs, or else from its edges. */
+void kr_mesh_set_tangents(const kr_mesh *mesh, size_t triangle, kr_uv weights,
+                          kr_shape_point *point);

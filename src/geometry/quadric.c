@@ -71,43 +71,53 @@ static kr_vec3 transformed_direction(const kr_quadric *quadric, kr_dvec3 local) 
     return kr_narrow(kr_dnormalize(kr_transform_vector(&quadric->transform, local)));
 }
 
-static void describe_sphere_point(const kr_quadric *sphere, kr_dvec3 local, kr_shape_point *point) {
+void kr_quadric_set_point(const kr_quadric *quadric, kr_dvec3 local, kr_shape_point *point) {
+    kr_vec3 normal = quadric->normal;
+    if (quadric->kind == KR_QUADRIC_SPHERE) {
+        normal = kr_narrow(kr_dnormalize(kr_transform_normal(&quadric->inverse, local)));
+        local = kr_dnormalize(local);
+    } else {
+        local.z = 0;
+    }
+    kr_vec3 position = kr_narrow(kr_transform_point(&quadric->transform, local));
+    point->position = position;
+    point->normal = point->shading_normal = normal;
+    point->error = KR_ROUNDING * kr_max3(kr_abs4(position)) +
+                   (float)(DOUBLE_ROUNDING * kr_dlength(quadric->transform.x));
+}
+
+void kr_quadric_set_uv(const kr_quadric *quadric, kr_dvec3 local, kr_shape_point *point) {
+    if (quadric->kind != KR_QUADRIC_SPHERE) {
+        point->uv = (kr_uv){(float)(local.x + 1) / 2, (float)(local.y + 1) / 2};
+        point->tangent = quadric->tangent;
+        point->bitangent = quadric->bitangent;
+        return;
+    }
+    local = kr_dnormalize(local);
     kr_vec3 n = kr_narrow(local);
     float from_axis = sqrtf(n[0] * n[0] + n[2] * n[2]);
     kr_float4 angles = kr_atan2_4((kr_float4){n[0], n[1]}, (kr_float4){n[2], from_axis});
     kr_dvec3 dp_du = from_axis > 0 ? (kr_dvec3){local.z, 0, -local.x} : (kr_dvec3){1, 0, 0};
     point->uv = (kr_uv){0.5F + angles[0] / (2 * KR_PI), 0.5F + angles[1] / KR_PI};
-    point->normal = kr_narrow(kr_dnormalize(kr_transform_normal(&sphere->inverse, local)));
-    point->tangent = transformed_direction(sphere, dp_du);
-    point->bitangent = transformed_direction(sphere, kr_dcross(local, dp_du));
+    point->tangent = transformed_direction(quadric, dp_du);
+    point->bitangent = transformed_direction(quadric, kr_dcross(local, dp_du));
 }
 
 kr_shape_point kr_quadric_point_at(const kr_quadric *quadric, kr_dvec3 local) {
-    kr_shape_point point = {.normal = quadric->normal,
-                            .tangent = quadric->tangent,
-                            .bitangent = quadric->bitangent,
-                            .uv = {(float)(local.x + 1) / 2, (float)(local.y + 1) / 2}};
-    if (quadric->kind == KR_QUADRIC_SPHERE) {
-        local = kr_dnormalize(local);
-        describe_sphere_point(quadric, local, &point);
-    } else {
-        local.z = 0;
-    }
-    point.position = kr_narrow(kr_transform_point(&quadric->transform, local));
-    point.shading_normal = point.normal;
-    point.error = KR_ROUNDING * kr_max3(kr_abs4(point.position)) +
-                  (float)(DOUBLE_ROUNDING * kr_dlength(quadric->transform.x));
+    kr_shape_point point = {0};
+    kr_quadric_set_point(quadric, local, &point);
+    kr_quadric_set_uv(quadric, local, &point);
     return point;
 }
 
-kr_shape_point kr_quadric_point(const kr_quadric *quadric, const kr_shape_hit *hit) {
+kr_dvec3 kr_quadric_local_hit(const kr_quadric *quadric, const kr_shape_hit *hit) {
     if (kr_dot(hit->normal, hit->normal) > 0) /* a unit sphere's normal is the point itself */
-        return kr_quadric_point_at(quadric, kr_widen(hit->normal));
+        return kr_widen(hit->normal);
     kr_dline ray = kr_line_widen(hit->ray);
     double both[2];
     kr_quadric_intersect(quadric, ray, both);
     double distance = both[fabs(both[1] - hit->distance) < fabs(both[0] - hit->distance)];
     kr_dvec3 at =
         kr_dstep(ray.origin, ray.direction, isfinite(distance) ? distance : hit->distance);
-    return kr_quadric_point_at(quadric, kr_transform_point(&quadric->inverse, at));
+    return kr_transform_point(&quadric->inverse, at);
 }

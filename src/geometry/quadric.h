@@ -35,5 +35,11 @@ void kr_quadric_intersect(const kr_quadric *quadric, kr_dline ray, double distan
  * latitude, with u = 0.5 at +Z and v = 1 at +Y. */
 kr_shape_point kr_quadric_point_at(const kr_quadric *quadric, kr_dvec3 local);
 
-/* Describes the point where a ray hit the shape. */
-kr_shape_point kr_quadric_point(const kr_quadric *quadric, const kr_shape_hit *hit);
+/* The point of the unit shape where a ray hit the shape. */
+kr_dvec3 kr_quadric_local_hit(const kr_quadric *quadric, const kr_shape_hit *hit);
+
+/* Sets the position, the normals and the error bound of the point that is at `local`. */
+void kr_quadric_set_point(const kr_quadric *quadric, kr_dvec3 local, kr_shape_point *point);
+
+/* Sets the UV and the tangents of the point that is at `local`. */
+void kr_quadric_set_uv(const kr_quadric *quadric, kr_dvec3 local, kr_shape_point *point);

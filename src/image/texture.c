@@ -21,22 +21,31 @@ static bool has_alpha(const kr_texture *texture) {
     return texture->channels % 2 == 0;
 }
 
-kr_float4 kr_texture_texel(const kr_texture *texture, int x, int y) {
+/* Reads a texel in linear values, but with the primaries of the file if it is held in bytes. */
+static inline kr_float4 read_texel(const kr_texture *texture, int x, int y) {
     size_t first =
         ((size_t)y * (size_t)texture->window.width + (size_t)x) * (size_t)texture->channels;
     size_t step = texture->channels >= 3;
     int alpha = texture->channels - 1;
     if (texture->decoder) {
         const unsigned char *code = (const unsigned char *)texture->samples + first;
-        const kr_byte_decoder *decoder = texture->decoder;
-        kr_float4 texel = {decoder->linear[code[0]], decoder->linear[code[step]],
-                           decoder->linear[code[2 * step]],
+        const float *linear = texture->decoder->linear;
+        return (kr_float4){linear[code[0]], linear[code[step]], linear[code[2 * step]],
                            has_alpha(texture) ? (float)code[alpha] / 255 : 1};
-        return decoder->has_matrix ? kr_color_matrix_apply(&decoder->matrix, texel) : texel;
     }
     const float *value = (const float *)texture->samples + first;
     return (kr_float4){value[0], value[step], value[2 * step],
                        has_alpha(texture) ? value[alpha] : 1};
+}
+
+/* Gives a result of read_texel, or a blend of several, the primaries of Rec.709. */
+static kr_float4 to_rec709(const kr_texture *texture, kr_float4 texel) {
+    const kr_byte_decoder *decoder = texture->decoder;
+    return decoder && decoder->has_matrix ? kr_color_matrix_apply(&decoder->matrix, texel) : texel;
+}
+
+kr_float4 kr_texture_texel(const kr_texture *texture, int x, int y) {
+    return to_rec709(texture, read_texel(texture, x, y));
 }
 
 kr_float4 kr_texture_premultiplied_texel(const kr_texture *texture, int x, int y) {
@@ -54,11 +63,11 @@ typedef struct texel_pair {
 } texel_pair;
 
 /* Finds the texels whose centres lie on either side of a coordinate. */
-static texel_pair find_texel_pair(float coordinate, int size, kr_wrap wrap) {
+static inline texel_pair find_texel_pair(float coordinate, int size, kr_wrap wrap) {
     if (wrap == KR_WRAP_REPEAT) {
         coordinate = kr_clamp(coordinate, -MAX_COORDINATE, MAX_COORDINATE);
         coordinate -= (float)(int)coordinate;
-        coordinate += coordinate < 0 ? 1 : 0;
+        coordinate += (float)(coordinate < 0);
     }
     float position = kr_clamp(coordinate, 0, 1) * (float)size + 0.5F;
     int after = (int)position;
@@ -84,11 +93,11 @@ static kr_float4 blend(const kr_texture *texture, kr_float4 a, kr_float4 b, floa
 kr_float4 kr_texture_lookup(const kr_texture *texture, kr_uv uv, kr_wrap wrap_u, kr_wrap wrap_v) {
     texel_pair x = find_texel_pair(uv.u, texture->window.width, wrap_u);
     texel_pair y = find_texel_pair(1 - uv.v, texture->window.height, wrap_v);
-    kr_float4 upper = blend(texture, kr_texture_texel(texture, x.before, y.before),
-                            kr_texture_texel(texture, x.after, y.before), x.weight);
-    kr_float4 lower = blend(texture, kr_texture_texel(texture, x.before, y.after),
-                            kr_texture_texel(texture, x.after, y.after), x.weight);
-    return blend(texture, upper, lower, y.weight);
+    kr_float4 upper = blend(texture, read_texel(texture, x.before, y.before),
+                            read_texel(texture, x.after, y.before), x.weight);
+    kr_float4 lower = blend(texture, read_texel(texture, x.before, y.after),
+                            read_texel(texture, x.after, y.after), x.weight);
+    return to_rec709(texture, blend(texture, upper, lower, y.weight));
 }
 
 static bool is_opaque(const kr_texture *texture) {

@@ -87,7 +87,8 @@ void kr_path_write_first_hit_aovs(const kr_path_state *path, const kr_interactio
     write_scalar_aov(path, KR_AOV_DEPTH, (float)(depth / tracer->world->scale));
     write_aov(path, KR_AOV_NORMAL,
               kr_dot(point->normal, at->wo) < 0 ? -point->shading_normal : point->shading_normal);
-    write_aov(path, KR_AOV_TANGENT, point->tangent);
+    if (tracer->layers->first[KR_AOV_TANGENT])
+        write_aov(path, KR_AOV_TANGENT, kr_interaction_tangent(at));
     if (tracer->layers->first[KR_AOV_ALBEDO] && at->material)
         write_aov(path, KR_AOV_ALBEDO, albedo(path, at));
     if (tracer->shadow_light)

@@ -29,6 +29,8 @@ static void transform_point(const kr_instance *instance, kr_shape_point *point) 
     point->normal = kr_narrow(kr_dscale(normal, 1 / normal_scale));
     point->shading_normal =
         kr_narrow(kr_dnormalize(transform_normal(instance, point->shading_normal)));
+    if (kr_equal3(point->tangent, kr_splat(0)))
+        return;
     point->tangent = transform_tangent(instance, point->tangent);
     point->bitangent = transform_tangent(instance, point->bitangent);
     if (instance->shape->kind == KR_SHAPE_STRANDS && kr_transform_determinant(t) < 0) {
@@ -69,15 +71,44 @@ kr_shape_point kr_instance_mesh_point(const kr_instance *instance, size_t triang
     return point;
 }
 
-static kr_shape_point shape_point(const kr_shape *shape, const kr_shape_hit *hit) {
-    switch (shape->kind) {
-    case KR_SHAPE_STRANDS:
-        return kr_segments_point(&shape->segments, hit);
-    case KR_SHAPE_MESH:
-        return kr_mesh_point(&shape->mesh, hit);
-    default:
-        return kr_quadric_point(&shape->quadric, hit);
+/* The surface of an area light has no material, and is described in full. */
+static bool reads_tangents(const kr_material *material) {
+    return !material || !(material->traits & KR_IGNORES_TANGENTS);
+}
+
+/* Clears what a hit on a mesh or a quadric may leave unset. That is faster than clearing all. */
+static void clear_optional_fields(kr_shape_point *point) {
+    point->tangent = point->bitangent = point->color = kr_splat(0);
+    point->uv = point->root_uv = (kr_uv){0};
+    point->h = 0;
+    point->strand = 0;
+    point->is_card = false;
+    point->path = (kr_path_context){0};
+}
+
+/* Describes a hit in object space, with only what its material reads. */
+static void set_shape_point(const kr_shape *shape, const kr_material *material,
+                            const kr_shape_hit *hit, kr_shape_point *point) {
+    if (shape->kind == KR_SHAPE_STRANDS) {
+        *point = kr_segments_point(&shape->segments, hit);
+        return;
     }
+    bool needs_tangents = reads_tangents(material),
+         needs_uv = needs_tangents || material->traits & KR_IS_TEXTURED;
+    clear_optional_fields(point);
+    if (shape->kind == KR_SHAPE_QUADRIC) {
+        kr_dvec3 local = kr_quadric_local_hit(&shape->quadric, hit);
+        kr_quadric_set_point(&shape->quadric, local, point);
+        if (needs_uv)
+            kr_quadric_set_uv(&shape->quadric, local, point);
+        return;
+    }
+    kr_uv weights = {hit->u, hit->v};
+    kr_mesh_set_hit_point(&shape->mesh, hit, point);
+    if (needs_uv)
+        point->uv = kr_mesh_uv(&shape->mesh, hit->primitive, weights);
+    if (needs_tangents)
+        kr_mesh_set_tangents(&shape->mesh, hit->primitive, weights, point);
 }
 
 /* Returns the origin for rays that leave on the side of `wo`. The incoming ray was unoccluded, so a
@@ -103,7 +134,8 @@ void kr_interaction_at(const kr_world *world, const kr_ray *ray, const kr_hit *h
                           hit->u,
                           hit->v,
                           hit->normal};
-    at->point = shape_point(instance->shape, &local);
+    at->material = kr_instance_material(instance, hit->id.primitive);
+    set_shape_point(instance->shape, at->material, &local, &at->point);
     point_to_render_space(instance, hit->id.primitive, &at->point);
     at->point.error += hit->clearance;
     at->point.path.seed = ray->seed;
@@ -111,7 +143,6 @@ void kr_interaction_at(const kr_world *world, const kr_ray *ray, const kr_hit *h
     at->wo = -ray->line.direction;
     at->id = hit->id;
     at->instance = instance;
-    at->material = kr_instance_material(instance, hit->id.primitive);
     at->barycentrics = (kr_uv){hit->u, hit->v};
     at->coincident = NULL;
     at->other_layer = KR_COINCIDENT_NONE;
@@ -146,6 +177,12 @@ kr_shape_point kr_interaction_nearby(const kr_interaction *at, kr_vec3 offset) {
     }
     point.path = at->point.path;
     return point;
+}
+
+kr_vec3 kr_interaction_tangent(const kr_interaction *at) {
+    return kr_interaction_on_strand(at) || reads_tangents(at->material)
+               ? at->point.tangent
+               : kr_interaction_nearby(at, kr_splat(0)).tangent;
 }
 
 /* Coincident faces have no room between them for a smooth surface, and a hair card scatters to all

@@ -102,9 +102,13 @@ static inline float kr_world_max_plane_error(const kr_world *world) {
            kr_max3(kr_max4(kr_abs4(kr_narrow(box->low)), kr_abs4(kr_narrow(box->high))));
 }
 
-/* Builds the interaction for a ray's hit. */
+/* Builds the interaction for a ray's hit. On a mesh or a sphere, the UV and the tangents may be
+ * left at zero if the material does not read them (KR_IGNORES_TANGENTS). */
 void kr_interaction_at(const kr_world *world, const kr_ray *ray, const kr_hit *hit,
                        kr_interaction *at);
+
+/* Returns the tangent at a hit, whether or not its material reads it. */
+kr_vec3 kr_interaction_tangent(const kr_interaction *at);
 
 /* Returns a point of a mesh, in render space. On a closed solid, its normals point out of the
  * material, whatever the file says. */
