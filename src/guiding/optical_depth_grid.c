@@ -1,11 +1,11 @@
-/* Building the optical-depth grid: strands are splatted into voxels as a density, which is then ray
- * marched toward the sky and each key light. */
+/* Building the optical-depth grid: strands are splatted into voxels as a density, which is then
+ * summed along the axes and ray marched toward each key light. */
 #include "guiding/optical_depth_grid.h"
 
 #include "base/threads.h"
-#include "math/sobol.h"
+#include "math/elementary.h"
 
-#include <stddef.h>
+#include <string.h>
 
 /* With more segments than this, only every nth is read, and stands for n. */
 enum { MAX_SEGMENTS = 1 << 21 };
@@ -15,116 +15,80 @@ enum { MAX_SEGMENTS = 1 << 21 };
 enum { MIN_VOXELS_ACROSS = 4, MAX_VOXELS_ACROSS = 128 };
 #define RESOLUTION_SCALE 0.6F
 
-/* The number of light samples that estimate a light's irradiance and direction. */
-enum { LIGHT_PROBES = 32 };
-
-/* A light without a centre can be a key light only if the mean of its sampled directions is longer
- * than this. */
-#define MIN_DIRECTIONALITY 0.5F
-
-/* Optical depths are stored in a byte: up to MAX_DEPTH strands, in STEPS_PER_STRAND steps each. */
-#define MAX_DEPTH 31.F
-#define STEPS_PER_STRAND 8
+/* Light is taken not to get past this many strands. */
+#define MAX_STRANDS 40.F
 
 /* Light that hair scatters forward is taken to fade as exp(-this) for each strand. */
 #define ATTENUATION_PER_STRAND 0.5F
 
-/* The quantised `depth` and `outward` of a kr_optical_depths. */
-typedef struct voxel {
-    uint8_t depth[4];
-    int8_t outward[4];
-} voxel;
+/* A voxel's numbers are stored in bytes, as multiples of this. */
+#define QUANTUM (1 / 32.F)
 
-typedef struct key_light {
-    const kr_light *light;
-    kr_vec3 direction; /* the mean direction from the hair to the light */
-    float irradiance;  /* summed over the probes; it only ranks the lights */
-} key_light;
+/* Four numbers from -4 to 4. */
+typedef int8_t packed4 __attribute__((vector_size(4)));
+
+/* The fields of a kr_optical_depths that are stored. The last lane of `outward` is the density. */
+typedef struct voxel {
+    packed4 depth, ahead, behind, outward, slopes[KR_KEY_LIGHTS];
+} voxel;
 
 struct kr_optical_depth_grid {
     kr_vec3 low, extent; /* the low corner in render space, and the size in voxels */
     float scale;         /* voxels per render unit */
     size_t strides[4];   /* the stride along each axis, and then the number of voxels */
-    voxel *voxels;
-    float *density; /* while building: the strands that a ray meets across each voxel */
-    key_light keys[KR_KEY_LIGHTS];
-    int key_count;
+    voxel *voxels;       /* those without hair are zero */
+    float *density;      /* while building: the strands that a ray meets across each voxel */
+    const kr_key_lights *keys;
 };
 
-/* Returns the index of the voxel nearest to a point, whose coordinates are in voxels. */
-static size_t index_at(const kr_optical_depth_grid *grid, kr_vec3 grid_point) {
-    kr_int4 cell = __builtin_convertvector(
-        kr_min4(kr_max4(grid_point, kr_splat(0)), grid->extent - 1), kr_int4);
+static packed4 pack(kr_float4 x) {
+    kr_float4 steps = kr_min4(kr_max4(x / QUANTUM, kr_splat(-INT8_MAX)), kr_splat(INT8_MAX));
+    return __builtin_convertvector(__builtin_convertvector(kr_round4(steps), kr_int4), packed4);
+}
+
+static kr_float4 unpack(packed4 x) {
+    return __builtin_convertvector(__builtin_convertvector(x, kr_int4), kr_float4) * QUANTUM;
+}
+
+/* Converts numbers of strands to optical depths as the grid gives them. */
+static kr_float4 compress(kr_float4 strands) {
+    return kr_log4(1 + kr_min4(strands, kr_splat(MAX_STRANDS)));
+}
+
+/* Returns the coordinates of the voxel nearest to a point, whose own are in voxels. */
+static kr_int4 cell_at(const kr_optical_depth_grid *grid, kr_vec3 grid_point) {
+    return __builtin_convertvector(kr_min4(kr_max4(grid_point, kr_splat(0)), grid->extent - 1),
+                                   kr_int4);
+}
+
+static size_t index_of(const kr_optical_depth_grid *grid, kr_int4 cell) {
     return (size_t)cell[0] + (size_t)cell[1] * grid->strides[1] +
            (size_t)cell[2] * grid->strides[2];
 }
 
-static kr_vec3 direction_to_key(const key_light *key, kr_vec3 from) {
-    return key->light->has_center ? kr_normalize_or(key->light->center - from, key->direction)
-                                  : key->direction;
+static kr_vec3 center_of(kr_int4 cell) {
+    return __builtin_convertvector(cell, kr_float4) + 0.5F;
 }
 
 void kr_optical_depth_grid_lookup(const kr_optical_depth_grid *grid, kr_vec3 position,
                                   kr_optical_depths *depths) {
-    kr_vec3 grid_point = (position - grid->low) * grid->scale;
-    const voxel *v = &grid->voxels[index_at(grid, grid_point)];
-    depths->region = 0;
-    for (int axis = 0; axis < 3; axis++)
-        depths->region = depths->region * KR_REGIONS_ACROSS +
-                         (int)(kr_clamp(grid_point[axis] / grid->extent[axis], 0, KR_BELOW_ONE) *
-                               KR_REGIONS_ACROSS);
-    depths->depth =
-        (kr_float4){v->depth[0], v->depth[1], v->depth[2], v->depth[3]} * (1.F / STEPS_PER_STRAND);
-    depths->outward = kr_vec(v->outward[0], v->outward[1], v->outward[2]) * (1.F / INT8_MAX);
-    depths->key_count = grid->key_count;
-    for (int k = 0; k < grid->key_count; k++)
-        depths->to_key[k] = direction_to_key(&grid->keys[k], position);
-}
-
-int kr_optical_depth_grid_lane(const kr_optical_depth_grid *grid, const kr_light *light) {
-    for (int k = 0; k < grid->key_count; k++)
-        if (grid->keys[k].light == light)
-            return k;
-    return KR_KEY_LIGHTS;
-}
-
-/* Estimates a light's irradiance and direction from points all over the hair, since a spot may
- * light only part of it. A light that comes from all sides gets an irradiance of 0. */
-static key_light probe_light(const kr_optical_depth_grid *grid, const kr_sobol *sobol,
-                             const kr_light *light) {
-    key_light key = {.light = light};
-    float found = 0;
-    for (uint32_t i = 0; i < LIGHT_PROBES; i++) {
-        kr_light_sample sample;
-        kr_vec3 from = grid->low + kr_sobol_point(sobol, 1, i) * grid->extent / grid->scale;
-        if (!light->sample(light, from, kr_sobol_point(sobol, 2, i), &sample))
-            continue;
-        key.direction += sample.direction;
-        key.irradiance += kr_mean3(sample.radiance) / sample.pdf;
-        found++;
+    kr_vec3 grid_point =
+        kr_min4(kr_max4((position - grid->low) * grid->scale, kr_splat(0)), grid->extent);
+    kr_int4 cell = cell_at(grid, grid_point);
+    const voxel *v = &grid->voxels[index_of(grid, cell)];
+    depths->in_grid = 2 * grid_point / grid->extent - 1;
+    depths->in_voxel = grid_point - center_of(cell);
+    depths->ahead = unpack(v->ahead);
+    depths->behind = unpack(v->behind);
+    depths->outward = unpack(v->outward);
+    depths->density = depths->outward[3];
+    kr_float4 depth = unpack(v->depth);
+    for (int k = 0; k < grid->keys->count; k++) {
+        depths->to_key[k] = kr_key_light_direction(&grid->keys->items[k], position);
+        depths->slopes[k] = unpack(v->slopes[k]);
+        depth[k] += kr_dot(depths->slopes[k], depths->in_voxel);
     }
-    if (!light->has_center && !(kr_length(key.direction) > MIN_DIRECTIONALITY * found))
-        key.irradiance = 0;
-    key.direction = kr_normalize_or(key.direction, kr_vec(0, 1, 0));
-    return key;
-}
-
-/* Keeps the lights of greatest irradiance, brightest first. */
-static void choose_key_lights(kr_optical_depth_grid *grid, const kr_light_sampler *lights) {
-    kr_sobol sobol;
-    kr_sobol_init(&sobol);
-    for (const kr_light_group *group = lights->groups; group < lights->groups + KR_LIGHT_GROUPS;
-         group++)
-        for (size_t i = 0; i < group->lights.count; i++) {
-            key_light key = probe_light(grid, &sobol, group->lights.items[i]);
-            grid->key_count += key.irradiance > 0 && grid->key_count < KR_KEY_LIGHTS;
-            for (int k = 0; k < KR_KEY_LIGHTS; k++)
-                if (key.irradiance > grid->keys[k].irradiance) {
-                    key_light dimmer = grid->keys[k];
-                    grid->keys[k] = key;
-                    key = dimmer;
-                }
-        }
+    depths->depth = kr_max4(depth, kr_splat(0));
 }
 
 /* Adds every `stride`th segment to the density. Averaged over directions, a strand's projected area
@@ -142,70 +106,105 @@ static void add_strands(kr_optical_depth_grid *grid, const kr_instance *instance
             KR_PI / 4 * length * (from[3] + to[3]) * grid->scale * (float)stride / (float)steps;
         for (int step = 0; step < steps; step++) {
             kr_vec3 point = kr_lerp4(from, to, ((float)step + 0.5F) / (float)steps);
-            grid->density[index_at(grid, (point - grid->low) * grid->scale)] += area;
+            grid->density[index_of(grid, cell_at(grid, (point - grid->low) * grid->scale))] += area;
         }
     }
 }
 
-/* Returns the optical depth from a voxel's centre to the edge of the grid, along a direction. */
-static float march(const kr_optical_depth_grid *grid, kr_vec3 grid_point, kr_vec3 direction) {
-    float depth = grid->density[index_at(grid, grid_point)] / 2;
-    for (grid_point += direction;
-         depth < MAX_DEPTH && kr_max3(kr_max4(-grid_point, grid_point - grid->extent)) < 0;
-         grid_point += direction)
-        depth += grid->density[index_at(grid, grid_point)];
-    return depth;
-}
-
-/* Returns the optical depth along an axis, forward if `sign` is 1 and backward if it is -1. This is
- * much quicker than `march`. */
-static float march_along(const kr_optical_depth_grid *grid, kr_vec3 grid_point, int axis,
-                         int sign) {
-    const float *density = &grid->density[index_at(grid, grid_point)];
-    float depth = *density / 2;
-    for (int left = (int)(sign < 0 ? grid_point[axis] : grid->extent[axis] - grid_point[axis]);
-         left > 0 && depth < MAX_DEPTH; left--) {
-        density += sign * (ptrdiff_t)grid->strides[axis];
-        depth += *density;
+/* Sets each voxel's optical depth along one axis, or against it, by a running sum from the side of
+ * the grid where those rays leave. `sums` has room for a slice of the grid. */
+static void sum_along(const kr_optical_depth_grid *grid, int axis, bool is_ahead, float *sums) {
+    const size_t stride = grid->strides[axis], length = (size_t)grid->extent[axis];
+    for (size_t start = 0; start < grid->strides[3]; start += stride * length) {
+        memset(sums, 0, stride * sizeof *sums);
+        for (size_t step = 0; step < length; step++) {
+            size_t first = start + stride * (is_ahead ? length - 1 - step : step);
+            for (size_t line = 0; line < stride; line++) {
+                float density = grid->density[first + line];
+                if (density == 0)
+                    continue;
+                voxel *v = &grid->voxels[first + line];
+                packed4 *depths = is_ahead ? &v->ahead : &v->behind;
+                (*depths)[axis] = pack(compress(kr_splat(sums[line] + density / 2)))[0];
+                sums[line] += density;
+            }
+        }
     }
-    return kr_min(depth, MAX_DEPTH);
 }
 
-static uint8_t pack_depth(float depth) {
-    return (uint8_t)(kr_clamp(depth, 0, MAX_DEPTH) * STEPS_PER_STRAND);
+/* Returns the number of strands from a voxel's centre to the edge of the grid, along a ray. */
+static float march(const kr_optical_depth_grid *grid, kr_int4 cell, kr_vec3 direction) {
+    float strands = grid->density[index_of(grid, cell)] / 2;
+    for (kr_vec3 point = center_of(cell) + direction;
+         strands < MAX_STRANDS && kr_max3(kr_max4(-point, point - grid->extent)) < 0;
+         point += direction)
+        strands += grid->density[index_of(grid, __builtin_convertvector(point, kr_int4))];
+    return strands;
 }
 
-/* Computes one voxel's optical depths. The six directions along the axes stand for the sky. */
-static voxel compute_voxel(const kr_optical_depth_grid *grid, kr_vec3 grid_point) {
-    voxel v = {0};
-    kr_vec3 ahead = {0}, behind = {0};
+/* Returns the fraction of the light that passes these optical depths. */
+static kr_float4 transmittance(packed4 depths) {
+    return kr_exp4(-ATTENUATION_PER_STRAND * (kr_exp4(unpack(depths)) - 1));
+}
+
+/* Computes a voxel's depths toward the lights. The six directions along the axes stand for the sky.
+ */
+static void compute_depths(const kr_optical_depth_grid *grid, kr_int4 cell) {
+    const size_t index = index_of(grid, cell);
+    voxel *v = &grid->voxels[index];
+    kr_vec3 ahead = transmittance(v->ahead), behind = transmittance(v->behind);
+    float total = kr_sum3(ahead + behind);
+    kr_float4 strands =
+        kr_max4(-kr_log4(kr_splat(total / 6)) / ATTENUATION_PER_STRAND, kr_splat(0));
+    kr_vec3 position = grid->low + center_of(cell) / grid->scale;
+    for (int k = 0; k < grid->keys->count; k++)
+        strands[k] = march(grid, cell, kr_key_light_direction(&grid->keys->items[k], position));
+    v->depth = pack(compress(strands));
+    kr_float4 outward = (ahead - behind) / total;
+    outward[3] = compress(kr_splat(grid->density[index]))[0];
+    v->outward = pack(outward);
+}
+
+/* Computes a voxel's slopes by finite differences, between those of its neighbours that have hair.
+ */
+static void compute_slopes(const kr_optical_depth_grid *grid, kr_int4 cell) {
+    const size_t index = index_of(grid, cell);
+    kr_float4 along[3];
     for (int axis = 0; axis < 3; axis++) {
-        ahead[axis] = expf(-ATTENUATION_PER_STRAND * march_along(grid, grid_point, axis, 1));
-        behind[axis] = expf(-ATTENUATION_PER_STRAND * march_along(grid, grid_point, axis, -1));
+        size_t stride = grid->strides[axis];
+        bool has_low = cell[axis] > 0 && grid->density[index - stride] > 0;
+        bool has_high =
+            cell[axis] + 1 < (int)grid->extent[axis] && grid->density[index + stride] > 0;
+        along[axis] = (unpack(grid->voxels[has_high ? index + stride : index].depth) -
+                       unpack(grid->voxels[has_low ? index - stride : index].depth)) /
+                      (has_low && has_high ? 2.F : 1.F);
     }
-    kr_vec3 outward = kr_normalize_or(ahead - behind, kr_splat(0));
-    v.depth[KR_KEY_LIGHTS] =
-        pack_depth(-logf(kr_sum3(ahead + behind) / 6) / ATTENUATION_PER_STRAND);
-    for (int axis = 0; axis < 3; axis++)
-        v.outward[axis] = (int8_t)(outward[axis] * INT8_MAX);
-    for (int k = 0; k < grid->key_count; k++)
-        v.depth[k] = pack_depth(
-            march(grid, grid_point,
-                  direction_to_key(&grid->keys[k], grid->low + grid_point / grid->scale)));
-    return v;
+    for (int k = 0; k < grid->keys->count; k++)
+        grid->voxels[index].slopes[k] = pack(kr_vec(along[0][k], along[1][k], along[2][k]));
 }
 
-/* Computes the voxels at one z, as an item of a parallel job. A voxel with no density keeps a depth
- * of 0. */
+/* A computation for every voxel that has hair. */
+typedef struct voxel_job {
+    const kr_optical_depth_grid *grid;
+    void (*compute)(const kr_optical_depth_grid *grid, kr_int4 cell);
+} voxel_job;
+
+/* Does a job for the voxels at one z, as an item of a parallel loop. */
 static void compute_slice(void *context, size_t z, const atomic_bool *stop) {
     (void)stop;
-    const kr_optical_depth_grid *grid = context;
+    const voxel_job *job = context;
+    const kr_optical_depth_grid *grid = job->grid;
+    const float *density = grid->density + z * grid->strides[2];
     for (int y = 0; y < (int)grid->extent[1]; y++)
-        for (int x = 0; x < (int)grid->extent[0]; x++) {
-            kr_vec3 grid_point = kr_vec((float)x, (float)y, (float)z) + 0.5F;
-            if (grid->density[index_at(grid, grid_point)] > 0)
-                grid->voxels[index_at(grid, grid_point)] = compute_voxel(grid, grid_point);
-        }
+        for (int x = 0; x < (int)grid->extent[0]; x++)
+            if (*density++ > 0)
+                job->compute(grid, (kr_int4){x, y, (int)z, 0});
+}
+
+static kr_status run_job(voxel_job job, int threads, kr_error *error) {
+    return kr_parallel_for(
+        &(kr_parallel_loop){(size_t)job.grid->extent[2], &job, compute_slice, NULL}, threads,
+        error);
 }
 
 static void set_resolution(kr_optical_depth_grid *grid, const kr_box *box, size_t segments) {
@@ -220,28 +219,40 @@ static void set_resolution(kr_optical_depth_grid *grid, const kr_box *box, size_
         grid->strides[axis + 1] = grid->strides[axis] * (size_t)grid->extent[axis];
 }
 
-kr_status kr_optical_depth_grid_build(const kr_world *world, const kr_light_sampler *lights,
-                                      int threads, kr_arena *arena,
-                                      const kr_optical_depth_grid **result, kr_error *error) {
+static size_t count_segments(const kr_world *world) {
     const kr_instance *instances = world->instances.items;
     size_t count = 0;
     for (size_t i = 0; i < world->instances.count; i++)
         count += kr_hair_is_strands(instances[i].hair) ? instances[i].shape->segments.count : 0;
-    *result = NULL;
-    if (count == 0)
-        return KR_OK;
+    return count;
+}
+
+bool kr_world_has_strands(const kr_world *world) {
+    return count_segments(world) > 0;
+}
+
+kr_status kr_optical_depth_grid_build(const kr_world *world, const kr_key_lights *keys, int threads,
+                                      kr_arena *arena, const kr_optical_depth_grid **result,
+                                      kr_error *error) {
+    const size_t count = count_segments(world), stride = (1 + count / MAX_SEGMENTS) | 1;
     kr_optical_depth_grid *grid = NULL;
+    float *sums = NULL;
     KR_TRY(KR_ALLOC(arena, grid, 1, error));
+    grid->keys = keys;
     set_resolution(grid, &world->focus, count);
     KR_TRY(KR_ALLOC(arena, grid->density, grid->strides[3], error));
     KR_TRY(KR_ALLOC(arena, grid->voxels, grid->strides[3], error));
-    size_t stride = (1 + count / MAX_SEGMENTS) | 1;
+    KR_TRY(KR_ALLOC(arena, sums, grid->strides[2], error));
     for (size_t i = 0; i < world->instances.count; i++)
-        if (kr_hair_is_strands(instances[i].hair))
-            add_strands(grid, &instances[i], i % stride, stride);
-    choose_key_lights(grid, lights);
-    KR_TRY(kr_parallel_for(&(kr_parallel_loop){(size_t)grid->extent[2], grid, compute_slice, NULL},
-                           threads, error));
+        if (kr_hair_is_strands(world->instances.items[i].hair))
+            add_strands(grid, &world->instances.items[i], i % stride, stride);
+    for (int axis = 0; axis < 3; axis++) {
+        sum_along(grid, axis, true, sums);
+        sum_along(grid, axis, false, sums);
+    }
+    KR_TRY(run_job((voxel_job){grid, compute_depths}, threads, error));
+    KR_TRY(run_job((voxel_job){grid, compute_slopes}, threads, error));
+    kr_arena_release(arena, sums);
     kr_arena_release(arena, grid->density);
     *result = grid;
     return KR_OK;

@@ -1,81 +1,131 @@
-/* The cache for learned Russian roulette and splitting (RRS) in hair. A pilot pass learns where
- * paths find light and at what cost, and the cache turns that into splitting factors.
+/* The cache for learned Russian roulette and splitting (RRS) in hair. It follows Vorba and Krivanek
+ * 2016, "Adjoint-Driven Russian Roulette and Splitting in Light Transport Simulation", and Rath et
+ * al. 2022, "EARS: Efficiency-Aware Russian Roulette and Splitting", with three changes.
  *
- * It follows Vorba and Krivanek 2016, "Adjoint-Driven Russian Roulette and Splitting in Light
- * Transport Simulation", and Rath et al. 2022, "EARS: Efficiency-Aware Russian Roulette and
- * Splitting". Hair is too fine for their caches over space. So a ray is binned instead by how deep
- * in the hair it starts, and by how it points relative to the open sky and each key light.
+ * 1. Hair is too fine for a cache over space. A small network (network.h) predicts what a ray will
+ *    find from its direction and its depth in the hair (ray_features.h).
+ * 2. A vertex considers 16 candidate rays, and follows each with a probability in proportion to the
+ *    noise that this one ray adds. The noise of later rays is not counted, since their own vertices
+ *    split for it.
+ * 3. The predicted radiance is a control variate (Szecsi et al. 2003,
+ *    "Variance Reduction for Russian-Roulette"). A vertex adds the prediction for every candidate,
+ *    and subtracts it again from those that it follows. Roulette then loses only the prediction's
+ *    error. This is done for the brightest light alone, the control light, so that the term belongs
+ *    to one layer.
  *
- * What is learned only sets probabilities that are then divided out, so a poor estimate adds noise
- * but never bias. Arrays of four are indexed by light lane (optical_depth_grid.h). */
+ * Every probability is divided out, and the control variate's mean is zero. So a poor prediction
+ * adds noise but never bias. rrs_training.h fills the cache. */
 #pragma once
 
+#include "bsdf/hair/fiber_lobes.h"
+#include "guiding/network.h"
 #include "guiding/optical_depth_grid.h"
+#include "guiding/pixel_map.h"
 
-/* The number of bins along each axis, and in all. */
+/* The number of candidate rays at a vertex, and so the greatest number of branches. */
+enum { KR_RRS_CANDIDATES = KR_NETWORK_WIDTH };
+
+/* Radiance is predicted in two parts: that from the control light, and that from all others. */
+enum { KR_CONTROL_LIGHT, KR_OTHER_LIGHTS, KR_LIGHT_PARTS };
+
+/* The network's inputs (ray_features.h) that describe the vertex, and those that describe the ray.
+ * Each has a fixed number, and more for each key light. */
 enum {
-    KR_DEPTH_BINS = 8,       /* by optical depth toward the light */
-    KR_INCLINATION_BINS = 6, /* by the ray's inclination to the strand, relative to the light's */
-    KR_AZIMUTH_BINS = 4,     /* by the ray's azimuth about the strand, relative to the light's */
-    KR_OUTWARD_BINS = 4,     /* by the cosine between the ray and the way out of the hair */
-    KR_RRS_SHADOW_BINS = KR_DEPTH_BINS * KR_OUTWARD_BINS,
-    KR_RRS_BINS = KR_DEPTH_BINS * KR_INCLINATION_BINS * KR_AZIMUTH_BINS * KR_OUTWARD_BINS
+    KR_VERTEX_FEATURES = 16,
+    KR_VERTEX_FEATURES_PER_KEY = 4,
+    KR_RAY_FEATURES = 7,
+    KR_RAY_FEATURES_PER_KEY = 4
 };
 
-/* Sums over the training samples in one bin. */
-typedef struct kr_rrs_sums {
-    double count;   /* the number of samples */
-    double light;   /* the radiance that they found, per unit of throughput */
-    double squares; /* the squares of that radiance, for the second moment */
-    double rays;    /* their cost, in rays traced */
-} kr_rrs_sums;
-
-/* Adds one sample, which found `light` at a cost of `rays`. */
-static inline void kr_rrs_sums_record(kr_rrs_sums *sums, double light, uint64_t rays) {
-    *sums = (kr_rrs_sums){sums->count + 1, sums->light + light, sums->squares + light * light,
-                          sums->rays + (double)rays};
+/* Returns the number of the network's inputs with this many key lights. */
+static inline int kr_feature_count(int key_count) {
+    return KR_VERTEX_FEATURES + KR_RAY_FEATURES +
+           key_count * (KR_VERTEX_FEATURES_PER_KEY + KR_RAY_FEATURES_PER_KEY);
 }
 
-/* The training statistics of some paths of the pilot pass. */
-typedef struct kr_rrs_statistics {
-    kr_rrs_sums scattered[4][KR_RRS_BINS];          /* rays that were scattered from hair */
-    kr_rrs_sums shadow_rays[4][KR_RRS_SHADOW_BINS]; /* `light` counts the unoccluded ones */
-    kr_rrs_sums paths;                              /* whole paths whose camera ray hit hair */
-    kr_rrs_sums regions[KR_REGIONS];                /* whole paths, by the region of that hit */
-    double misses;                                  /* camera rays that hit no hair */
-} kr_rrs_statistics;
+/* The network's outputs, in units of the cache's `radiance_scale`. The first of each part's three
+ * channels is its mean radiance in red. The deviation is that of the ray's one-step estimate: the
+ * light found up to its next vertex in hair, plus the prediction for the rays from there. */
+enum { KR_OUTPUT_CONTROL_LIGHT = 0, KR_OUTPUT_DEVIATION = 3, KR_OUTPUT_OTHER_LIGHTS = 4 };
 
-/* The trained cache. It does not change during a render. */
+/* Shadow rays are binned by their light lane, and by their optical depth. */
+enum { KR_SHADOW_DEPTH_BINS = 24, KR_SHADOW_BINS = (KR_KEY_LIGHTS + 1) * KR_SHADOW_DEPTH_BINS };
+
+/* The cache. The pilot pass changes it between rounds, and it is constant during a render. */
 typedef struct kr_rrs_cache {
+    kr_key_lights keys; /* the brightest is the control light */
     const kr_optical_depth_grid *grid;
-    /* A ray's splitting factor is the square root of the sum of these over the light lanes. At a
-     * factor of 1, a path of unit throughput goes on as one path. */
-    float squared_factors[4][KR_RRS_BINS];
-    /* The floor on splitting factors, however dark the pilot found a bin. It bounds the weight that
-     * a path can gain by surviving roulette. */
+    kr_network network;
+    float visibility[KR_SHADOW_BINS]; /* the probability that a shadow ray is unoccluded */
+    /* The hair's mean radiance in the picture, in nits. It is 0 until the pilot has found light. */
+    float radiance_scale;
+    /* The splitting factor of a ray with unit throughput whose deviation is `radiance_scale`. A
+     * splitting factor is the expected number of rays that are followed. */
+    float splitting_scale;
+    /* Does for shadow rays what `splitting_scale` does for scattered rays. */
+    float shadow_scale;
+    /* The floor on splitting factors for unit throughput, however dark the prediction. It bounds
+     * the weight that a path can gain by surviving roulette. */
     float min_factor;
-    /* A shadow ray's survival probability, for each nit that it would add if unoccluded. */
-    float shadow_factors[4][KR_RRS_SHADOW_BINS];
-    /* A multiplier on the factors, by the region that the camera ray hits. It is greater where the
-     * hair is dim, since noise shows more there. */
-    float pixel_importance[KR_REGIONS];
-    /* The standard deviation of the paths' radiance, over its root mean square. */
-    float relative_deviation;
+    bool never_splits; /* the pilot pass starts so, to see whether plain sampling is good enough */
+    kr_pixel_map pixels;
+    kr_isa isa; /* the instruction set to evaluate and train the network with */
 } kr_rrs_cache;
 
-/* Returns the bin, in each light lane, of a ray that leaves a strand with this tangent. Lanes
- * without a light get -1. */
-kr_int4 kr_rrs_bins(const kr_optical_depths *depths, kr_vec3 tangent, kr_vec3 direction);
+/* A vertex in hair, as the cache sees it. */
+typedef struct kr_rrs_vertex {
+    const kr_optical_depths *depths;
+    const kr_fiber_lobes *lobes;
+    kr_rgb throughput;     /* that of the path as it arrives */
+    kr_pixel_policy pixel; /* from kr_rrs_cache_pixel */
+    int64_t bounces_left;  /* after this one; it is negative if there is no limit */
+    int max_branches;      /* from 1 to KR_RRS_CANDIDATES */
+} kr_rrs_vertex;
 
-/* Returns a shadow ray's bin: its index in `shadow_rays` and `shadow_factors`. */
-int kr_rrs_shadow_bin(const kr_optical_depths *depths, int lane, kr_vec3 direction);
+/* A ray to follow. */
+typedef struct kr_rrs_branch {
+    kr_float4 u;  /* the random numbers to give to the BSDF's `sample` */
+    float weight; /* multiplies the throughput, as well as that sample's own weight */
+} kr_rrs_branch;
 
-/* Returns the splitting factor of a ray in these bins, for a unit of throughput. */
-float kr_rrs_splitting_factor(const kr_rrs_cache *rrs_cache, kr_int4 bins);
+/* What is to be done at a vertex. */
+typedef struct kr_rrs_split {
+    /* The control variate, times the throughput. It is to be added as multiply scattered light from
+     * the control light. It may be negative, and its mean is zero. */
+    kr_rgb control_variate;
+    int count; /* of branches; at 0, the path ends */
+    kr_rrs_branch branches[KR_RRS_CANDIDATES];
+} kr_rrs_split;
 
-/* Adds the statistics in `more` to `sum`. */
-void kr_rrs_statistics_add(kr_rrs_statistics *sum, const kr_rrs_statistics *more);
+/* The network's inputs for one ray, and the radiance that it predicted from them, in nits. */
+typedef struct kr_rrs_prediction {
+    float inputs[KR_MAX_NETWORK_INPUTS];
+    kr_rgb radiance[KR_LIGHT_PARTS];
+} kr_rrs_prediction;
 
-/* Fills all of the cache but its `grid`. Returns false if the pilot pass found too little hair or
- * light to learn from. */
-bool kr_rrs_cache_train(const kr_rrs_statistics *statistics, kr_rrs_cache *rrs_cache);
+/* What training needs to know of a split. */
+typedef struct kr_rrs_predictions {
+    /* The predicted radiance that all the candidates bring, times the throughput. */
+    kr_rgb total[KR_LIGHT_PARTS];
+    kr_rrs_prediction branches[KR_RRS_CANDIDATES];
+} kr_rrs_predictions;
+
+/* Plays Russian roulette and splits at a vertex. `u` holds four uniform numbers. `predictions` is
+ * filled too, unless it is NULL. */
+void kr_rrs_cache_split(const kr_rrs_cache *cache, const kr_rrs_vertex *vertex, kr_float4 u,
+                        kr_rrs_split *split, kr_rrs_predictions *predictions)
+    KR_PER_ISA(kr_rrs_cache_split);
+KR_DISPATCHED(kr_rrs_cache_split);
+
+/* Returns the policy for the paths of the frame's pixel (x, y). If `cache` is NULL, that has no
+ * control variate and an importance of 1. */
+kr_pixel_policy kr_rrs_cache_pixel(const kr_rrs_cache *cache, int x, int y);
+
+/* Returns the bin of a shadow ray from a point in hair toward a light. */
+int kr_rrs_shadow_bin(const kr_rrs_cache *cache, const kr_optical_depths *depths,
+                      const kr_light *light, kr_vec3 direction);
+
+/* Returns the probability, not yet limited to 1, with which to trace a shadow ray in this bin.
+ * `radiance` is what it would add to the pixel if it were unoccluded. */
+float kr_rrs_shadow_survival(const kr_rrs_cache *cache, int bin, kr_rgb radiance,
+                             kr_pixel_policy pixel);

@@ -37,18 +37,23 @@ static void add_by_lobe(kr_path_state *path, kr_rgb radiance, const kr_bsdf_valu
     }
 }
 
-/* Adds radiance that has scattered `scatterings` times to every layer where it belongs.
- * `bsdf_value` is the BSDF by which it left the first hit toward the camera. */
-static void add_to_layers(kr_path_state *path, const kr_light *light, kr_rgb radiance,
-                          const kr_bsdf_value *bsdf_value, int64_t scatterings) {
+/* Adds radiance to the beauty image, and to the layer of its light. */
+static void add_by_light(kr_path_state *path, const kr_light *light, kr_rgb radiance) {
     const kr_layers *layers = path->tracer->layers;
     path->layers[0] += radiance;
-    if (path->training)
-        path->training->radiance[kr_path_light_lane(path, light)] += kr_mean3(radiance);
     if (light && light->entry != KR_NOT_FOUND)
         add_to_aov(path, KR_AOV_LIGHTS, (int)light->entry, radiance);
     else if (layers->emissive_objects)
         path->layers[layers->emissive_objects] += radiance;
+}
+
+/* Adds radiance that has scattered `scatterings` times to every layer where it belongs.
+ * `bsdf_value` is the BSDF by which it left the first hit toward the camera. */
+static void add_to_layers(kr_path_state *path, const kr_light *light, kr_rgb radiance,
+                          const kr_bsdf_value *bsdf_value, int64_t scatterings) {
+    add_by_light(path, light, radiance);
+    if (path->training)
+        kr_path_record_light(path, light, radiance, scatterings);
     if (!has_lobe_layers(path))
         return;
     if (!path->first_material) {
@@ -75,6 +80,11 @@ void kr_path_add_direct_light(kr_path_state *path, const kr_light *light, kr_rgb
 
 void kr_path_add_emission(kr_path_state *path, const kr_light *light, kr_rgb radiance) {
     add_to_layers(path, light, radiance, &path->first_sample, path->depth);
+}
+
+void kr_path_add_multiple_scattering(kr_path_state *path, const kr_light *light, kr_rgb radiance) {
+    add_by_light(path, light, radiance);
+    add_to_aov(path, KR_AOV_HAIR_LOBES, KR_LAYER_HAIR_MULTIPLE, radiance);
 }
 
 void kr_path_record_first_sample(kr_path_state *path, const kr_bsdf_value *value) {

@@ -11,10 +11,6 @@
 /* The threshold of Russian roulette for a shadow ray from a surface or a medium. */
 #define SHADOW_ROULETTE_ELSEWHERE 0.01F
 
-/* Under learned roulette, a shadow ray's survival probability is at least this times the throughput
- * times the BSDF. That keeps a dim light's own AOV from being all fireflies. */
-#define MIN_SHADOW_FACTOR 0.25F
-
 /* How many evaluations of a stochastic BSDF are averaged at the first hit. */
 enum { FIRST_HIT_EVALUATIONS = 6 };
 
@@ -50,20 +46,7 @@ static float shadow_survival_probability(const kr_path_state *path, const kr_ray
                    ? 1
                    : kr_max3(weight) / (kr_ray_leaves_strand(ray) ? SHADOW_ROULETTE_IN_HAIR
                                                                   : SHADOW_ROULETTE_ELSEWHERE);
-    int lane = kr_path_light_lane(path, sampled->light);
-    int bin = kr_rrs_shadow_bin(path->hair.optical_depths, lane, sampled->sample.direction);
-    float light = kr_max3(weight * sampled->sample.radiance) / sampled->sample.pdf;
-    return kr_max(light * path->pixel_importance *
-                      path->tracer->rrs_cache->shadow_factors[lane][bin],
-                  kr_max3(weight) * MIN_SHADOW_FACTOR);
-}
-
-/* Adds a training path's shadow ray to the statistics from which visibility in hair is learned. */
-static void record_shadow_ray(const kr_path_state *path, const kr_sampled_light *sampled,
-                              bool is_unoccluded) {
-    int lane = kr_path_light_lane(path, sampled->light);
-    int bin = kr_rrs_shadow_bin(path->hair.optical_depths, lane, sampled->sample.direction);
-    kr_rrs_sums_record(&path->training->statistics->shadow_rays[lane][bin], is_unoccluded, 1);
+    return kr_path_shadow_survival(path, sampled, weight);
 }
 
 /* Outside all solids there are no false intersections, so an occlusion query usually settles it. */
@@ -88,34 +71,47 @@ void kr_nee_trace_shadow_ray(kr_path_state *path, const kr_medium_stack *stack, 
                              const kr_sampled_light *sampled, kr_rgb weight,
                              const kr_bsdf_value *bsdf_value) {
     float survival_probability = kr_min(shadow_survival_probability(path, ray, sampled, weight), 1);
-    if (kr_max3(weight) == 0 || sampled->u[3] >= survival_probability)
+    bool is_recorded = path->training && kr_path_uses_rrs(path);
+    if (kr_max3(weight) == 0 || sampled->u[3] >= survival_probability) {
+        if (is_recorded)
+            kr_path_record_skipped_shadow_ray(path, sampled, weight);
         return;
+    }
     if (path->tracer->settings->shadows) {
         path->counts->shadow_rays++;
         weight *= kr_shadow_surface_transmittance(path, KR_SUBSET_ALL, stack, ray);
     }
-    bool is_unoccluded = kr_max3(weight) > 0;
-    if (path->training && path->hair.optical_depths)
-        record_shadow_ray(path, sampled, is_unoccluded);
-    if (is_unoccluded)
+    if (is_recorded)
+        kr_path_record_shadow_ray(path, sampled, weight, survival_probability);
+    if (kr_max3(weight) > 0)
         kr_path_add_direct_light(path, sampled->light,
                                  weight * sampled->sample.radiance /
                                      (sampled->sample.pdf * survival_probability),
                                  bsdf_value);
 }
 
-/* Evaluates the BSDF for a light sample. A random walk through a surface's slabs is much noisier
- * than the rest of a path, and cheaper. So the first hit, which matters most, averages several. */
+/* Returns how many evaluations of the BSDF a light sample averages. A stochastic BSDF's random walk
+ * is much noisier than the rest of a path, and cheaper. So a surface averages several at the first
+ * hit, which matters most. `sampled` may be NULL. */
+static int evaluation_count(const kr_path_state *path, const kr_material *material,
+                            const kr_sampled_light *sampled) {
+    if (!(material->traits & KR_IS_STOCHASTIC))
+        return 1;
+    if (material->model->is_fiber)
+        return sampled && kr_path_uses_rrs(path) ? kr_path_fiber_evaluations(path, sampled) : 1;
+    return path->depth == 0 ? FIRST_HIT_EVALUATIONS : 1;
+}
+
+/* Evaluates the BSDF for a light sample, as the mean of this many evaluations. */
 static void evaluate_bsdf(kr_path_state *path, const kr_material *material,
-                          const kr_bsdf_state *bsdf, kr_vec3 wi, kr_bsdf_value *mean) {
+                          const kr_bsdf_state *bsdf, kr_vec3 wi, int evaluations,
+                          kr_bsdf_value *mean) {
     material->model->eval(bsdf, wi, &path->random, mean);
-    if (path->depth > 0 || !(material->traits & KR_IS_STOCHASTIC) || material->model->is_fiber)
-        return;
-    for (int count = 2; count <= FIRST_HIT_EVALUATIONS; count++) {
+    for (int count = 2; count <= evaluations; count++) {
         kr_bsdf_value value;
         material->model->eval(bsdf, wi, &path->random, &value);
         mean->total += (value.total - mean->total) / (float)count;
-        for (int lobe = 0; lobe < KR_SURFACE_LOBES; lobe++)
+        for (int lobe = 0; material->model->lobe_names[lobe]; lobe++)
             mean->lobes[lobe] += (value.lobes[lobe] - mean->lobes[lobe]) / (float)count;
     }
 }
@@ -139,7 +135,8 @@ static void add_light_sample(kr_path_state *path, const kr_interaction *at,
                              const kr_bsdf_state *bsdf, kr_sampled_light *sampled) {
     kr_vec3 wi = sampled->sample.direction;
     kr_bsdf_value value;
-    evaluate_bsdf(path, at->material, bsdf, wi, &value);
+    evaluate_bsdf(path, at->material, bsdf, wi, evaluation_count(path, at->material, sampled),
+                  &value);
     float specular_weight =
         kr_path_specular_pdf(path, at, wi) > 0 ? specular_mis_weight(path, at, sampled) : 1;
     if (kr_max3(value.total) * specular_weight == 0)
@@ -173,7 +170,8 @@ static void evaluate_receiver(kr_path_state *path, const kr_receiver *receiver, 
     if (kr_path_specular_pdf(path, receiver->at, wi) > 0)
         *value = (kr_bsdf_value){0};
     else
-        evaluate_bsdf(path, receiver->at->material, receiver->context, wi, value);
+        evaluate_bsdf(path, receiver->at->material, receiver->context, wi,
+                      evaluation_count(path, receiver->at->material, NULL), value);
 }
 
 /* Returns how many light samples a hit takes from a group. A lone point, spot or distant light

@@ -47,13 +47,7 @@ static bool scatter(kr_path_state *path, const kr_interaction *at) {
     /* Sample the BSDF for the next direction, update the throughput, and play Russian roulette. */
     kr_bsdf_sample sample;
     kr_float4 u = kr_path_get_4d(path, KR_SET_BSDF);
-    if (!model->sample(&bsdf, u, &path->random, &sample) || !kr_path_bounce(path, at, &sample))
-        return false;
-
-    /* In the pilot pass, record the bounce for training. */
-    if (path->hair.optical_depths)
-        kr_rrs_record_vertex(path, at, &bsdf, u[0]);
-    return true;
+    return model->sample(&bsdf, u, &path->random, &sample) && kr_path_bounce(path, at, &sample);
 }
 
 static bool is_on_hair(const kr_world *world, const kr_hit *hit) {
@@ -69,11 +63,6 @@ static bool scatter_in_hair(kr_path_state *path, const kr_interaction *at) {
     if (rrs_cache) {
         kr_optical_depth_grid_lookup(rrs_cache->grid, at->origin, &depths);
         path->hair.optical_depths = &depths;
-        path->pixel_importance = path->pixel_importance > 0
-                                     ? path->pixel_importance
-                                     : rrs_cache->pixel_importance[depths.region];
-        if (path->training && path->depth == 0)
-            path->training->region = depths.region;
     }
     if (!kr_ray_leaves_strand(&path->ray))
         path->hair_entry = at->origin;
@@ -217,10 +206,11 @@ void kr_path_loop(kr_path_state *path) {
     path->counts->overflows += path->medium_stack.has_overflowed;
 }
 
-void kr_path_trace(const kr_tracer *tracer, kr_dline line, const kr_sampler *sampler,
-                   kr_ray_counts *counts, kr_float4 *layers) {
+void kr_path_trace(const kr_tracer *tracer, kr_dline line, kr_pixel_policy pixel,
+                   const kr_sampler *sampler, kr_ray_counts *counts, kr_float4 *layers) {
     kr_path_state path;
     start_path(&path, tracer, line, sampler, counts, layers);
+    path.pixel = pixel;
     if (path.has_hit && tracer->layers->has_first_hit) {
         kr_interaction at;
         kr_interaction_at(tracer->world, &path.ray, &path.hit, &at);
@@ -231,17 +221,16 @@ void kr_path_trace(const kr_tracer *tracer, kr_dline line, const kr_sampler *sam
 }
 
 void kr_path_trace_training(const kr_tracer *tracer, kr_dline line, const kr_sampler *sampler,
-                            kr_rrs_statistics *statistics) {
+                            kr_ray_counts *counts, kr_rrs_path_record *record) {
     kr_float4 layers[KR_MAX_LAYERS];
-    kr_ray_counts counts = {0};
-    kr_training_path training = {.statistics = statistics};
     kr_path_state path;
-    start_path(&path, tracer, line, sampler, &counts, layers);
-    path.training = &training;
-    if (!path.has_hit || !is_on_hair(tracer->world, &path.hit)) {
-        statistics->misses++;
-        return;
-    }
-    kr_path_loop(&path);
-    kr_rrs_record_path(&path);
+    start_path(&path, tracer, line, sampler, counts, layers);
+    path.pixel = kr_rrs_cache_pixel(NULL, 0, 0);
+    path.training = record;
+    path.estimate = &record->estimate;
+    record->first_hit = !path.has_hit                          ? KR_HIT_NOTHING
+                        : is_on_hair(tracer->world, &path.hit) ? KR_HIT_HAIR
+                                                               : KR_HIT_OTHER;
+    if (record->first_hit != KR_HIT_OTHER)
+        kr_path_loop(&path);
 }

@@ -9,7 +9,7 @@
 #include "accel/accel.h"
 #include "film/camera.h"
 #include "film/layers.h"
-#include "guiding/rrs_cache.h"
+#include "guiding/rrs_records.h"
 #include "integrator/manifold/caustic_casters.h"
 #include "math/sobol.h"
 #include "volume/hair_grid.h"
@@ -42,12 +42,12 @@ typedef struct kr_ray_counts {
 enum { KR_CAMERA_SET = 0 };
 
 /* Traces one sample along a camera ray, like pbrt's Li, and writes one value for each of the film's
- * layers. layers[0] is the radiance that arrives along `line`, with alpha in its last lane. */
-void kr_path_trace(const kr_tracer *tracer, kr_dline line, const kr_sampler *sampler,
-                   kr_ray_counts *counts, kr_float4 *layers);
+ * layers. layers[0] is the radiance that arrives along `line`, with alpha in its last lane.
+ * `pixel` is from kr_rrs_cache_pixel. */
+void kr_path_trace(const kr_tracer *tracer, kr_dline line, kr_pixel_policy pixel,
+                   const kr_sampler *sampler, kr_ray_counts *counts, kr_float4 *layers);
 
-/* Traces one training path of the pilot pass, with ordinary Russian roulette and no splitting, and
- * adds it to `statistics`. A camera ray that does not hit hair only counts as a miss. The tracer's
- * RRS cache needs only its `grid`. */
+/* Traces one training path of the pilot pass, and fills its record. A path whose camera ray hits
+ * anything but hair is not followed. The tracer must have an RRS cache. */
 void kr_path_trace_training(const kr_tracer *tracer, kr_dline line, const kr_sampler *sampler,
-                            kr_rrs_statistics *statistics);
+                            kr_ray_counts *counts, kr_rrs_path_record *record);

@@ -23,27 +23,6 @@ enum { KR_SET_BSDF = KR_LIGHT_GROUPS, KR_SET_ROULETTE, KR_SET_FREE_FLIGHT, KR_SE
 /* The first of the sets for equiangular sampling along the camera ray, one for each light group. */
 #define KR_SET_EQUIANGULAR (KR_SET_WAVELENGTH + 2)
 
-/* A bounce of a training path in hair, with the path's running totals at that moment. Subtracting
- * them from the final totals gives what the rest of the path found, and what it cost. */
-typedef struct kr_recorded_vertex {
-    kr_int4 bins;       /* the scattered ray's bins, from kr_rrs_bins */
-    kr_float4 radiance; /* the radiance found so far, by light lane */
-    float throughput;   /* the root mean square of the throughput after the bounce */
-    uint64_t rays;      /* the rays and shadow rays traced so far */
-} kr_recorded_vertex;
-
-/* A training path records only this many of its first bounces in hair. */
-enum { KR_MAX_RECORDED_VERTICES = 64 };
-
-/* What a path of the pilot pass records, to train Russian roulette and splitting (rrs_cache.h). */
-typedef struct kr_training_path {
-    kr_rrs_statistics *statistics; /* receives the records when the path ends */
-    kr_float4 radiance;            /* the radiance found so far, by light lane */
-    int region;                    /* the region of the hair that the camera ray hit */
-    int count;                     /* the number of recorded vertices */
-    kr_recorded_vertex vertices[KR_MAX_RECORDED_VERTICES];
-} kr_training_path;
-
 /* What a path knows only while it shades a strand of hair. At other times both are NULL. */
 typedef struct kr_hair_vertex {
     const kr_optical_depths
@@ -76,8 +55,10 @@ typedef struct kr_path_state {
     const kr_tracer *tracer;
     const kr_sampler *sampler;
     kr_ray_counts *counts;
-    kr_float4 *layers;          /* the sample's sums: the beauty image first, then each AOV layer */
-    kr_training_path *training; /* NULL except in the pilot pass */
+    kr_float4 *layers; /* the sample's sums: the beauty image first, then each AOV layer */
+    kr_rrs_path_record *training; /* NULL except in the pilot pass */
+    kr_rrs_estimate *estimate;    /* in the pilot pass, that of the latest ray to leave hair */
+    kr_pixel_policy pixel;        /* how RRS treats the paths of this pixel */
     kr_hair_vertex hair;
     /* The material at the first vertex. It is NULL if that is on a light or in a medium. */
     const kr_material *first_material;
@@ -97,11 +78,10 @@ typedef struct kr_path_state {
     /* The pdf with which the BSDF or phase function chose the ray, for MIS. It is 0 if no light
      * sample competes with the ray, as for a camera ray. */
     float scatter_pdf;
-    float pixel_importance; /* scales splitting factors; 0 until the path first hits hair */
-    float wavelength;       /* in nanometres; 0 until the path meets dispersion */
-    float alpha;            /* the sample's coverage, from 0 to 1 */
-    int split_depth;        /* how many splits deep this branch is */
-    bool is_intersected;    /* `ray` has been traced, so `has_hit` is up to date */
+    float wavelength;    /* in nanometres; 0 until the path meets dispersion */
+    float alpha;         /* the sample's coverage, from 0 to 1 */
+    int split_depth;     /* how many splits deep this branch is */
+    bool is_intersected; /* `ray` has been traced, so `has_hit` is up to date */
     bool has_hit;
     bool first_is_dual; /* the first hit was shaded by dual scattering */
     bool uses_dwivedi;  /* the latest medium was sampled by Dwivedi sampling */
@@ -135,19 +115,19 @@ static inline bool kr_path_at_max_depth(const kr_path_state *path, int extra_bou
 }
 
 /* Whether learned Russian roulette and splitting (RRS) applies at the current vertex. It does on
- * hair, once the pilot pass has trained the cache. */
+ * hair, if the tracer has an RRS cache. */
 static inline bool kr_path_uses_rrs(const kr_path_state *path) {
-    return path->hair.optical_depths && !path->training;
+    return path->hair.optical_depths;
+}
+
+/* Whether the path's first vertex is on a fibre. */
+static inline bool kr_path_starts_on_fiber(const kr_path_state *path) {
+    return path->first_material && path->first_material->model->is_fiber;
 }
 
 /* Whether a group has any lights. Asking first saves drawing random numbers for an empty one. */
 static inline bool kr_path_has_lights(const kr_path_state *path, int group) {
     return path->tracer->lights->groups[group].lights.count > 0;
-}
-
-/* Returns the light lane (optical_depth_grid.h) of a light. The tracer must have an RRS cache. */
-static inline int kr_path_light_lane(const kr_path_state *path, const kr_light *light) {
-    return kr_optical_depth_grid_lane(path->tracer->rrs_cache->grid, light);
 }
 
 /* Whether the path is on a subsurface random walk. */
@@ -262,6 +242,10 @@ void kr_path_add_direct_light(kr_path_state *path, const kr_light *light, kr_rgb
 /* Adds fully weighted emission that the path's ray has found to the beauty image and the AOVs. */
 void kr_path_add_emission(kr_path_state *path, const kr_light *light, kr_rgb radiance);
 
+/* Adds fully weighted radiance as light that has scattered repeatedly. The path must start on a
+ * fibre. */
+void kr_path_add_multiple_scattering(kr_path_state *path, const kr_light *light, kr_rgb radiance);
+
 /* Keeps the BSDF sample of the first hit, which divides all later light among the lobe AOVs. */
 void kr_path_record_first_sample(kr_path_state *path, const kr_bsdf_value *value);
 
@@ -315,12 +299,27 @@ bool kr_path_russian_roulette(kr_path_state *path, bool in_medium);
  * but one to its end, and makes `path` the remaining one. Returns false if no branch remains. */
 bool kr_path_split(kr_path_state *path, const kr_interaction *at, const kr_bsdf_state *bsdf);
 
-/* Records a training path's bounce in hair. `u` is the number that chose the lobe. */
-void kr_rrs_record_vertex(kr_path_state *path, const kr_interaction *at, const kr_bsdf_state *bsdf,
-                          float u);
+/* Returns the probability, not yet limited to 1, that a shadow ray from hair survives Russian
+ * roulette. `weight` is as for kr_nee_trace_shadow_ray. */
+float kr_path_shadow_survival(const kr_path_state *path, const kr_sampled_light *sampled,
+                              kr_rgb weight);
 
-/* Adds a finished training path, and each vertex that it recorded, to the training statistics. */
-void kr_rrs_record_path(const kr_path_state *path);
+/* Returns how many evaluations of a stochastic BSDF to average for a light sample in hair. The more
+ * light is at stake, the more it takes. */
+int kr_path_fiber_evaluations(const kr_path_state *path, const kr_sampled_light *sampled);
+
+/* Records fully weighted radiance that a training path has found after `scatterings` events. */
+void kr_path_record_light(const kr_path_state *path, const kr_light *light, kr_rgb radiance,
+                          int64_t scatterings);
+
+/* Records a training path's light sample in hair, whose shadow ray did not survive roulette. */
+void kr_path_record_skipped_shadow_ray(const kr_path_state *path, const kr_sampled_light *sampled,
+                                       kr_rgb weight);
+
+/* Records a shadow ray that a training path has traced from hair. `weight` includes the
+ * transmittance that it found. */
+void kr_path_record_shadow_ray(const kr_path_state *path, const kr_sampled_light *sampled,
+                               kr_rgb weight, float survival_probability);
 
 /* Far-field lighting: far_field_lighting.c */
 

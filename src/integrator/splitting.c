@@ -1,150 +1,135 @@
-/* Learned Russian roulette and splitting (RRS) at a vertex in hair (pbrt-v4, sections 2.2.4 and
- * 2.2.5). Each lobe of the BSDF gets a splitting factor from the cache in rrs_cache.h. A factor
- * under 1 is a survival probability, and one over 1 is a mean number of branches.
- *
- * The training paths of the pilot pass do not split. They record what each of their rays went on to
- * find. */
-#include "bsdf/hair/fiber.h"
-#include "bsdf/hair/fiber_lobes.h"
+/* Applying learned Russian roulette and splitting (RRS) to a path at a vertex in hair, and keeping
+ * the records of the pilot pass. guiding/rrs_cache.h explains the method, and makes the decisions.
+ */
 #include "integrator/path_state.h"
-
-/* The greatest number of branches at one vertex. */
-enum { MAX_BRANCHES = 16 };
 
 /* A branch that is this many splits deep splits no further, which bounds the recursion. */
 enum { MAX_SPLIT_DEPTH = 12 };
 
-/* The steps of the low-discrepancy sequence R3, in lanes 1 to 3 (Roberts 2018, "The Unreasonable
- * Effectiveness of Quasirandom Sequences"). */
-#define R3_STEPS ((kr_float4){0, 0.8191725F, 0.6710436F, 0.5497005F})
+/* A shadow ray's survival probability is at least this times the throughput times the BSDF. That
+ * keeps a dim light's own AOV from being all fireflies. */
+#define MIN_SHADOW_FACTOR 0.25F
 
-/* A path has at most this many branches for each unit of its throughput, so that no branch's
- * throughput falls far below its inverse. */
-#define MAX_SPLITTING_FACTOR 64
+/* A stochastic BSDF is evaluated this many times for each shadow ray that a value of 1 would earn,
+ * up to MAX_EVALUATIONS. */
+#define EVALUATIONS_PER_SHADOW_RAY 0.1F
+#define MAX_EVALUATIONS 12
 
-static float root_mean_square(kr_rgb value) {
-    return sqrtf(kr_dot(value, value) * (1 / 3.F));
+/* Describes the BSDF's lobes. A model that cannot counts as one lobe that goes straight on. */
+static void approximate_lobes(const kr_interaction *at, const kr_bsdf_state *bsdf,
+                              kr_fiber_lobes *lobes) {
+    if (at->material->model->approximate_lobes)
+        at->material->model->approximate_lobes(bsdf, lobes);
+    else
+        kr_fiber_lobes_straight(&at->point, at->wo, lobes);
 }
 
-/* Each lobe's albedo, and a typical direction for it. */
-typedef struct kr_lobe_albedos {
-    kr_float4 albedos;
-    kr_vec3 directions[4];
-} kr_lobe_albedos;
-
-/* Returns each lobe's albedo and typical direction. A model that does not report them counts as one
- * lobe that goes straight on. */
-static kr_lobe_albedos lobe_albedos_at(const kr_interaction *at, const kr_bsdf_state *bsdf) {
-    kr_lobe_albedos lobe_albedos = {.albedos = {1}, .directions = {-at->wo}};
-    if (!at->material->model->approximate_lobes)
-        return lobe_albedos;
+/* Asks the cache what to do at this vertex. Only a path that starts on a fibre gets the control
+ * variate, since that goes into the layer of light that hair has scattered repeatedly. */
+static void decide(const kr_path_state *path, const kr_interaction *at, const kr_bsdf_state *bsdf,
+                   kr_rrs_split *split, kr_rrs_predictions *predictions) {
+    const kr_rrs_cache *cache = path->tracer->rrs_cache;
     kr_fiber_lobes lobes;
-    at->material->model->approximate_lobes(bsdf, &lobes);
-    lobe_albedos.albedos = kr_lobe_means(lobes.albedos);
-    for (int p = 0; p < 4; p++)
-        lobe_albedos.directions[p] = kr_fiber_direction(
-            &lobes.frame,
-            (kr_fiber_angles){{lobes.sin_theta[p], lobes.cos_theta[p]}, lobes.azimuth[p]});
-    return lobe_albedos;
+    approximate_lobes(at, bsdf, &lobes);
+    kr_rrs_vertex vertex = {
+        .depths = path->hair.optical_depths,
+        .lobes = &lobes,
+        .throughput = path->throughput,
+        .pixel = path->pixel,
+        .bounces_left = path->max_bounces < 0 ? -1 : path->max_bounces - path->bounces - 1,
+        .max_branches = path->split_depth < MAX_SPLIT_DEPTH ? KR_RRS_CANDIDATES : 1};
+    if (!kr_path_starts_on_fiber(path))
+        vertex.pixel.lanes *= (kr_float4){0, 0, 0, 1};
+    KR_DISPATCH(cache->isa, kr_rrs_cache_split)
+    (cache, &vertex, kr_path_get_4d(path, KR_SET_BSDF), split, predictions);
 }
 
-void kr_rrs_record_vertex(kr_path_state *path, const kr_interaction *at, const kr_bsdf_state *bsdf,
-                          float u) {
-    kr_training_path *training = path->training;
-    if (training->count == KR_MAX_RECORDED_VERTICES)
-        return;
-    kr_lobe_albedos lobe_albedos = lobe_albedos_at(at, bsdf);
-    kr_vec3 direction = lobe_albedos.directions[kr_lobe_sample(lobe_albedos.albedos, u)];
-    training->vertices[training->count++] = (kr_recorded_vertex){
-        kr_rrs_bins(path->hair.optical_depths, at->point.tangent, direction), training->radiance,
-        root_mean_square(path->throughput), path->counts->rays + path->counts->shadow_rays};
-}
-
-void kr_rrs_record_path(const kr_path_state *path) {
-    const kr_training_path *training = path->training;
-    uint64_t rays = path->counts->rays + path->counts->shadow_rays;
-    if (!isfinite(kr_sum4(training->radiance)))
-        return;
-    kr_rrs_sums_record(&training->statistics->paths, kr_sum4(training->radiance), rays);
-    kr_rrs_sums_record(&training->statistics->regions[training->region],
-                       kr_sum4(training->radiance), rays);
-    for (const kr_recorded_vertex *vertex = training->vertices;
-         vertex < training->vertices + training->count; vertex++)
-        for (int lane = 0; lane < 4; lane++) /* the light lanes of optical_depth_grid.h */
-            if (vertex->bins[lane] >= 0)
-                kr_rrs_sums_record(&training->statistics->scattered[lane][vertex->bins[lane]],
-                                   (training->radiance - vertex->radiance)[lane] /
-                                       vertex->throughput,
-                                   rays - vertex->rays);
-}
-
-/* Returns the expected number of branches for each lobe. A total over 1 is scaled down by the
- * radiance's relative standard deviation, since splitting helps only as far as the branches differ.
- */
-static kr_float4 splitting_factors(const kr_path_state *path, const kr_interaction *at,
-                                   const kr_lobe_albedos *lobe_albedos) {
-    const kr_rrs_cache *rrs_cache = path->tracer->rrs_cache;
-    kr_float4 factors = lobe_albedos->albedos * root_mean_square(path->throughput);
-    for (int lobe = 0; lobe < 4; lobe++)
-        if (factors[lobe] > 0) {
-            kr_int4 bins = kr_rrs_bins(path->hair.optical_depths, at->point.tangent,
-                                       lobe_albedos->directions[lobe]);
-            float factor = path->pixel_importance * kr_rrs_splitting_factor(rrs_cache, bins);
-            factors[lobe] *= kr_min(factor, MAX_SPLITTING_FACTOR);
-        }
-    float sum = kr_sum4(factors);
-    float max_branches = path->split_depth < MAX_SPLIT_DEPTH ? MAX_BRANCHES : 1;
-    return sum > 1
-               ? factors * (kr_clamp(sum * rrs_cache->relative_deviation, 1, max_branches) / sum)
-               : factors;
-}
-
-/* What the branches of one vertex share. */
-typedef struct split_vertex {
-    const kr_interaction *at;
-    const kr_bsdf_state *bsdf;
-    kr_float4 factors;       /* the expected number of branches for each lobe */
-    kr_float4 probabilities; /* those with which the BSDF's `sample` picks each lobe */
-    kr_float4 u;             /* the random numbers of branch 0 */
-} split_vertex;
-
-/* Samples the BSDF for the branch with this index, and bounces. Returns false if there is no such
- * branch, or it ends at once.
- *
- * Lobes are chosen by systematic sampling: the factors are laid end to end, and the branches lie
- * one unit apart along them. The other numbers are spread out along the sequence R3. */
-static bool sample_branch(kr_path_state *path, const split_vertex *split, int index) {
-    float position = split->u[0] + (float)index, cdf = 0;
-    int lobe = 0;
-    for (; lobe < 3 && position >= split->factors[lobe]; lobe++) {
-        position -= split->factors[lobe];
-        cdf += split->probabilities[lobe];
-    }
-    if (position >= split->factors[lobe])
-        return false;
-    kr_float4 u = kr_fraction4(split->u + R3_STEPS * (float)index);
-    u[0] = kr_min(cdf + split->probabilities[lobe] * position / split->factors[lobe], KR_BELOW_ONE);
-    path->throughput *= split->probabilities[lobe] / split->factors[lobe];
+/* Samples the BSDF for one branch, and bounces. Returns false if the branch ends at once.
+ * `prediction` is read only in the pilot pass. */
+static bool start_branch(kr_path_state *path, const kr_interaction *at, const kr_bsdf_state *bsdf,
+                         const kr_rrs_branch *branch, const kr_rrs_prediction *prediction) {
     kr_bsdf_sample sample;
-    return split->at->material->model->sample(split->bsdf, u, &path->random, &sample) &&
-           kr_path_bounce(path, split->at, &sample);
+    path->throughput *= branch->weight;
+    if (!at->material->model->sample(bsdf, branch->u, &path->random, &sample) ||
+        !kr_path_bounce(path, at, &sample))
+        return false;
+    if (path->training)
+        path->estimate = kr_rrs_batch_add_ray(path->training->batch, path->estimate, prediction,
+                                              path->throughput);
+    return true;
 }
 
 bool kr_path_split(kr_path_state *path, const kr_interaction *at, const kr_bsdf_state *bsdf) {
-    kr_lobe_albedos lobe_albedos = lobe_albedos_at(at, bsdf);
-    const split_vertex split = {at, bsdf, splitting_factors(path, at, &lobe_albedos),
-                                kr_lobe_pmf(lobe_albedos.albedos),
-                                kr_path_get_4d(path, KR_SET_BSDF)};
-    for (int index = 1; split.u[0] + (float)index < kr_sum4(split.factors); index++) {
+    kr_rrs_split split;
+    kr_rrs_predictions predictions;
+    decide(path, at, bsdf, &split, path->training ? &predictions : NULL);
+    if (kr_max3(kr_abs4(split.control_variate)) > 0)
+        kr_path_add_multiple_scattering(path, path->tracer->rrs_cache->keys.brightest,
+                                        split.control_variate);
+    for (int part = 0; path->training && part < KR_LIGHT_PARTS; part++)
+        path->estimate->one_step[part] += predictions.total[part];
+
+    for (int i = 1; i < split.count; i++) {
         kr_path_state branch;
         kr_path_state_copy(&branch, path);
-        branch.first_dimension_set = kr_hash(path->first_dimension_set, (uint64_t)index);
+        branch.first_dimension_set = kr_hash(path->first_dimension_set, (uint64_t)i);
         branch.random = kr_random_stream(path->random.state, branch.first_dimension_set);
         branch.split_depth++;
-        bool survives = sample_branch(&branch, &split, index);
+        bool survives =
+            start_branch(&branch, at, bsdf, &split.branches[i], &predictions.branches[i]);
         branch.hair = (kr_hair_vertex){0};
         if (survives)
             kr_path_loop(&branch);
     }
-    return sample_branch(path, &split, 0);
+    return split.count > 0 && start_branch(path, at, bsdf, split.branches, predictions.branches);
+}
+
+static int shadow_bin(const kr_path_state *path, const kr_sampled_light *sampled) {
+    return kr_rrs_shadow_bin(path->tracer->rrs_cache, path->hair.optical_depths, sampled->light,
+                             sampled->sample.direction);
+}
+
+/* Returns what a light sample adds to the pixel if it is unoccluded, before roulette. */
+static kr_rgb unoccluded_radiance(const kr_sampled_light *sampled, kr_rgb weight) {
+    return weight * sampled->sample.radiance / sampled->sample.pdf;
+}
+
+float kr_path_shadow_survival(const kr_path_state *path, const kr_sampled_light *sampled,
+                              kr_rgb weight) {
+    return kr_max(kr_rrs_shadow_survival(path->tracer->rrs_cache, shadow_bin(path, sampled),
+                                         unoccluded_radiance(sampled, weight), path->pixel),
+                  kr_max3(weight) * MIN_SHADOW_FACTOR);
+}
+
+int kr_path_fiber_evaluations(const kr_path_state *path, const kr_sampled_light *sampled) {
+    float rays = kr_path_shadow_survival(path, sampled, path->throughput);
+    return (int)kr_clamp(rays * EVALUATIONS_PER_SHADOW_RAY, 1, MAX_EVALUATIONS);
+}
+
+void kr_path_record_light(const kr_path_state *path, const kr_light *light, kr_rgb radiance,
+                          int64_t scatterings) {
+    int part = kr_rrs_light_part(path->tracer->rrs_cache, light);
+    path->estimate->one_step[part] += radiance;
+    path->training->radiance += radiance;
+    if (part == KR_CONTROL_LIGHT && scatterings > 1 && kr_path_starts_on_fiber(path))
+        path->training->multiple += radiance;
+}
+
+/* The noise of a shadow ray's roulette is not the scattered ray's to answer for, so these two take
+ * it out of the one-step estimate. A skipped ray counts at the learned visibility. */
+void kr_path_record_skipped_shadow_ray(const kr_path_state *path, const kr_sampled_light *sampled,
+                                       kr_rgb weight) {
+    const kr_rrs_cache *cache = path->tracer->rrs_cache;
+    path->estimate->one_step[kr_rrs_light_part(cache, sampled->light)] +=
+        unoccluded_radiance(sampled, weight) * cache->visibility[shadow_bin(path, sampled)];
+}
+
+void kr_path_record_shadow_ray(const kr_path_state *path, const kr_sampled_light *sampled,
+                               kr_rgb weight, float survival_probability) {
+    kr_rrs_batch *batch = path->training->batch;
+    int bin = shadow_bin(path, sampled);
+    batch->shadow_rays[bin]++;
+    batch->unoccluded[bin] += kr_max3(weight) > 0 ? 1.F : 0.F;
+    path->estimate->one_step[kr_rrs_light_part(path->tracer->rrs_cache, sampled->light)] +=
+        unoccluded_radiance(sampled, weight) * (1 - 1 / survival_probability);
 }

@@ -31,13 +31,14 @@ static void render_pixel(const pass_state *shared, int x, int y, size_t pixel, t
     kr_sampler sampler = {&prepared->sobol,
                           kr_hash((uint64_t)prepared->description.render.seed, place),
                           shared->film->counts[pixel]};
+    const kr_pixel_policy policy = kr_rrs_cache_pixel(prepared->rrs_cache, x, y);
     kr_float4 layers[KR_MAX_LAYERS];
     for (; sampler.index < own->end_sample && !*own->stop; sampler.index++) {
         kr_float4 u = kr_sampler_get(&sampler, KR_CAMERA_SET);
         kr_dline ray =
             kr_camera_ray(&prepared->camera, x + 0.5 + kr_filter_offset(&prepared->filter, u[0]),
                           y + 0.5 + kr_filter_offset(&prepared->filter, u[1]), (kr_uv){u[2], u[3]});
-        kr_path_trace(&shared->tracer, ray, &sampler, &own->counts, layers);
+        kr_path_trace(&shared->tracer, ray, policy, &sampler, &own->counts, layers);
         if (!kr_is_finite3(layers[0])) {
             float alpha = layers[0][3];
             memset(layers, 0, sizeof layers);

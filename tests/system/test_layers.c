@@ -84,9 +84,9 @@ Test(layers, a_lobes_layer_is_single_scattering_by_that_lobe_alone) {
 
 Test(layers, a_lights_layer_is_the_image_under_that_light_alone) {
     const char *scene = fur_ball(BLOND, LIGHTS);
-    picture p = render(scene, "film.aovs=lights; render.samples=128");
+    picture p = render(scene, PLAIN "film.aovs=lights; render.samples=128");
     picture sun =
-        render(scene, "lights.sky=null; lights.key\\.left.radiance=0; render.samples=128");
+        render(scene, PLAIN "lights.sky=null; lights.key\\.left.radiance=0; render.samples=128");
     expect_near(layer(p, "light_0").mean[0] / sun.mean[0], 1, 0.02, "the sun");
     expect_refusal(check_scene(scene, "film.aovs=lights; lights.key left.type=point"),
                    "already has the layer \"light_key_left\"");
@@ -94,12 +94,16 @@ Test(layers, a_lights_layer_is_the_image_under_that_light_alone) {
     expect_refusal(check_scene(scene, "film.shadow_light=sun"), "no light named \"sun\"");
 }
 
+/* At an outline, a pixel's samples are stratified far better than each run of them, so the layer is
+ * too high there. By 64 samples that outweighs the hair's own noise, so that view is from closer.
+ */
 Test(layers, the_variance_layer_predicts_the_difference_between_seeds) {
     const int counts[] = {2, 13, 64};
     for (size_t i = 0; i < KR_COUNT(counts); i++) {
         const char *scene = fur_ball(BLOND, FURNACE);
-        const char *how =
-            text("film.aovs=variance; render.samples=%d; film.width=48; film.height=48", counts[i]);
+        const char *how = text("film.aovs=variance; render.samples=%d; film.width=48; "
+                               "film.height=48; camera.height=%g",
+                               counts[i], counts[i] < 64 ? 2 : 1.2);
         picture a = render(scene, how), b = render(scene, text("%s; render.seed=1", how));
         double measured = 0;
         for (int k = 0; k < 48 * 48; k++)

@@ -50,6 +50,8 @@ Test(variance_reduction, adaptive_roulette_and_splitting_is_unbiased_for_each_li
 Test(variance_reduction, adaptive_roulette_and_splitting_is_unbiased_for_other_hair) {
     write_sky();
     expect_as_plain(fur_ball("'type': 'hair_deon', 'eumelanin': 0.4", STUDIO), "", "far field");
+    expect_as_plain(fur_ball("'type': 'hair_marschner', 'eumelanin': 0.2", FURNACE), "",
+                    "Marschner");
     expect_as_plain(fur_ball("'type': 'hair_huang', 'eumelanin': 1", SUN("[1, 1, 0.5]")), "",
                     "Huang");
     expect_as_plain(fur_ball("'type': 'hair', 'eumelanin': 1, 'roughness_variation': 0.5, "

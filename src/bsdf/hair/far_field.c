@@ -111,7 +111,7 @@ bool kr_far_field_sample(const void *data, kr_float4 u, kr_random *random, kr_bs
 /* Each logistic distribution has the quartiles of its lobe, which lie ln 3 scales from its centre.
  * kr_azimuthal_sample runs from -pi to pi, and so starts in the middle of TT. */
 void kr_far_field_approximate_lobes(const void *data, kr_fiber_lobes *lobes) {
-    const float ln_3 = 1.0986123F, min_scale = 1e-3F;
+    const float ln_3 = 1.0986123F;
     const kr_far_field_state *state = data;
     lobes->frame = state->frame;
     for (int p = 0; p < 4; p++)
@@ -121,7 +121,7 @@ void kr_far_field_approximate_lobes(const void *data, kr_fiber_lobes *lobes) {
     lobes->variance = 1 / state->longitudinal.inverse_variance;
     lobes->azimuth = (kr_float4){0, KR_PI, 0, 0};
     kr_float4 medians = kr_azimuthal_medians(state->model->table, state->theta_o.cos);
-    lobes->azimuthal_scale = kr_abs4(medians - lobes->azimuth) / ln_3 + min_scale;
+    lobes->azimuthal_scale = kr_abs4(medians - lobes->azimuth) / ln_3 + KR_NARROW_AZIMUTHAL_SCALE;
     lobes->azimuthal_scale[KR_RESIDUAL] = KR_UNIFORM_AZIMUTHAL_SCALE;
     lobes->azimuthal_phase = (kr_float4){0, 0.5F, 0, 0};
 }

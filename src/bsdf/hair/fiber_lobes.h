@@ -3,10 +3,13 @@
  * without calling it. It only steers sampling, so an error here adds noise but never bias. */
 #pragma once
 
-#include "math/vector.h"
+#include "bsdf/hair/fiber.h"
 
 /* An `azimuthal_scale` at which a lobe is nearly even around the fibre. */
 #define KR_UNIFORM_AZIMUTHAL_SCALE 10.0F
+
+/* An `azimuthal_scale` at which all of a lobe's samples are near its centre. */
+#define KR_NARROW_AZIMUTHAL_SCALE 1e-3F
 
 /* The lobes R, TT, TRT and the residual, in the angles of fiber.h. Each kr_float4 has a lane for
  * each lobe. `sample` is taken to use its random numbers u as hair_chiang does: u[0] picks the
@@ -23,3 +26,16 @@ typedef struct kr_fiber_lobes {
     /* Is added to u[1], modulo 1, before that distribution's CDF is inverted. */
     kr_float4 azimuthal_phase;
 } kr_fiber_lobes;
+
+/* Describes a fibre that lets all light straight through, for a model that says nothing better. */
+static inline void kr_fiber_lobes_straight(const kr_shape_point *point, kr_vec3 wo,
+                                           kr_fiber_lobes *lobes) {
+    const kr_frame frame = kr_fiber_frame(point, wo);
+    const kr_angle theta_o = kr_fiber_inclination(kr_to_frame(&frame, wo));
+    *lobes = (kr_fiber_lobes){.frame = frame,
+                              .albedos = {[KR_TT] = kr_splat(1)},
+                              .sin_theta = kr_splat(-theta_o.sin),
+                              .cos_theta = kr_splat(theta_o.cos),
+                              .azimuth = kr_splat(KR_PI),
+                              .azimuthal_scale = kr_splat(KR_NARROW_AZIMUTHAL_SCALE)};
+}

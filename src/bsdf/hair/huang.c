@@ -190,7 +190,7 @@ static bool sample(const void *data, kr_float4 u, kr_random *random, kr_bsdf_sam
  * A rough fibre lets light in even at its edge, so the albedos are those of a ray nearer the axis.
  */
 static void approximate_lobes(const void *data, kr_fiber_lobes *lobes) {
-    const float offset_scale = 0.9F, narrow = 1e-3F;
+    const float offset_scale = 0.9F;
     const huang_state *state = data;
     kr_fiber_paths paths = kr_fiber_trace(kr_fiber_inclination(state->wo), offset_scale * state->h,
                                           state->cylinder.ior, state->cylinder.absorption);
@@ -198,7 +198,7 @@ static void approximate_lobes(const void *data, kr_fiber_lobes *lobes) {
                               .sin_theta = -state->view.sin,
                               .cos_theta = state->view.cos,
                               .azimuth = state->exit_azimuth,
-                              .azimuthal_scale = kr_splat(narrow)};
+                              .azimuthal_scale = kr_splat(KR_NARROW_AZIMUTHAL_SCALE)};
     for (int p = 0; p < 4; p++)
         lobes->albedos[p] = paths.attenuation[p] * state->weights[p];
 }
