@@ -67,10 +67,11 @@ KR_INLINE void sum_layer_by_lane(const float *biases, const kr_network_row *rows
 #pragma GCC unroll 8
         for (int k = 0; k < UNITS_AT_ONCE; k++)
             partial[k] = kr_vsplat(biases[first + k]);
-        for (int i = 0; i < count; i++)
+        for (int i = 0; i < count; i++) {
 #pragma GCC unroll 8
             for (int k = 0; k < UNITS_AT_ONCE; k++)
                 partial[k] = kr_vfma(inputs[i], kr_vsplat(rows[i][first + k]), partial[k]);
+        }
 #pragma GCC unroll 8
         for (int k = 0; k < UNITS_AT_ONCE; k++)
             sums[first + k] = partial[k];

@@ -4,8 +4,8 @@
 /* A control variate subtracts light in steps of about one ray's noise, so it could make a dim pixel
  * negative. Its coefficient therefore rises from 0 to 1 as the light that it is added to rises
  * between these multiples of that noise. */
-#define CONTROL_STARTS_AT 0.15F
-#define CONTROL_IS_WHOLE_AT 0.4F
+#define CONTROL_STARTS_AT 0.4F
+#define CONTROL_IS_WHOLE_AT 0.8F
 
 /* A pixel in which few camera rays hit hair could go negative whatever the noise of a ray. So the
  * control variate is used only where hair covers at least this much of the frame. */
@@ -90,7 +90,9 @@ static kr_rgb least_multiple(const kr_pixel_blocks *blocks, const kr_block_sums 
 
 static kr_rgb control_coefficients(const kr_pixel_blocks *blocks, const kr_block_sums *sums,
                                    int column, int row, float ray_noise) {
-    if (!is_inside_hair(blocks, sums, column, row))
+    bool is_at_border =
+        column == 0 || row == 0 || column == blocks->columns - 1 || row == blocks->rows - 1;
+    if (is_at_border || !is_inside_hair(blocks, sums, column, row))
         return kr_splat(0);
     kr_rgb ramp = (least_multiple(blocks, sums, column, row) / ray_noise - CONTROL_STARTS_AT) /
                   (CONTROL_IS_WHOLE_AT - CONTROL_STARTS_AT);

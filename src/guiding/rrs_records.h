@@ -18,6 +18,11 @@ typedef struct kr_rrs_estimate {
     kr_rgb correction[KR_LIGHT_PARTS];
 } kr_rrs_estimate;
 
+/* Returns a one-step estimate for all the lights together. */
+static inline kr_rgb kr_rrs_one_step(const kr_rrs_estimate *estimate) {
+    return estimate->one_step[KR_CONTROL_LIGHT] + estimate->one_step[KR_OTHER_LIGHTS];
+}
+
 /* The record of a ray that left hair. */
 typedef struct kr_rrs_ray_record {
     kr_rrs_prediction prediction;

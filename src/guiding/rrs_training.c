@@ -1,48 +1,8 @@
-/* Training the cache: fitting its network to the recorded rays, and setting its scales. */
+/* Gathering the pilot pass's statistics, and setting the cache's scales and pixel map from them.
+ * rrs_regression.c trains its network. */
 #include "guiding/rrs_training.h"
 
-#include <string.h>
-
-/* The target for a ray's mean is its one-step estimate, plus this fraction of what the next rays
- * brought beyond their prediction. At 0 light would spread one bounce in each round, and at 1 the
- * target would have the noise of a whole path. This is temporal-difference learning, TD(lambda)
- * (Sutton 1988, "Learning to Predict by the Methods of Temporal Differences"). */
-#define TRACE_DECAY 0.5F
-
-/* The number of the latest examples that are kept, and the number in a minibatch. */
-enum { MAX_EXAMPLES = 1 << 15, MINIBATCH = 64 };
-
-/* Only this much of the examples so far is used, since the oldest have poor predictions in their
- * targets. */
-#define RECENT_FRACTION 0.6F
-
-/* How many times an example is trained on, on average. */
-#define USES_PER_EXAMPLE 8
-
-/* Adam's learning rate falls linearly over the pilot pass, from the first of these to the last. */
-#define FIRST_LEARNING_RATE 0.01F
-#define LAST_LEARNING_RATE 0.0005F
-
-/* The weight decay is WEIGHT_DECAY times the paths' relative variance, up to the given bound, over
- * the square root of the pilot's rays. Where few rays find much of the light, a small pilot has
- * only a handful of those to go by, and must not trust them far. */
-#define WEIGHT_DECAY 18
-#define MAX_RELATIVE_VARIANCE 9
-
-/* In the second half of the pilot pass, each round moves the cache's network this far toward the
- * one in training. */
-#define AVERAGING_RATE 0.3F
-
-/* Radiance below this, in the cache's units, is too dim to be worth predicting well. */
-#define NEGLIGIBLE_RADIANCE 0.05F
-
-/* Bounds on how hard one example can pull on the mean and on the deviation, so that a firefly does
- * not undo the training. */
-#define MAX_MEAN_PULL 30.F
-#define MAX_DEVIATION_PULL 200.F
-
-/* The weight of the deviation's loss, relative to the mean's. */
-#define DEVIATION_LOSS_WEIGHT 0.3F
+#include "guiding/rrs_regression.h"
 
 /* The cache's `splitting_scale`, `shadow_scale` and `min_factor` during the pilot pass. It splits
  * less than a render, to see more of the hair, and is slower to give up on a path. */
@@ -52,8 +12,8 @@ enum { MAX_EXAMPLES = 1 << 15, MINIBATCH = 64 };
 
 /* The costs of a camera ray that misses the hair, and of one that hits it, in scattered rays. They
  * include the work of starting and ending a sample, and the light samples at its first hit. */
-#define COST_OF_A_MISS 0.25
-#define COST_OF_A_HIT 2.2
+#define COST_OF_A_MISS 0.2
+#define COST_OF_A_HIT 1.6
 
 /* Two camera rays count as differing by at most this, in the cache's units. So neither a firefly
  * nor a bright background can take all the rays away from the inside of the hair. */
@@ -69,8 +29,7 @@ enum { MAX_EXAMPLES = 1 << 15, MINIBATCH = 64 };
 #define RAYS_TO_LOWER_FLOOR 100
 
 /* The pilot's camera rays for each block of the pixel map, and the greatest number of blocks. */
-enum { MAX_BLOCKS = 1 << 14 };
-#define PATHS_PER_BLOCK 8
+enum { PATHS_PER_BLOCK = 8, MAX_BLOCKS = 1 << 14 };
 
 /* Where the paths all find much the same light, as in a white furnace or on a lone pale strand
  * under a uniform sky, plain sampling is nearly exact, and the network's errors could only add
@@ -80,16 +39,13 @@ enum { MAX_BLOCKS = 1 << 14 };
 /* The `min_factor` of those plain paths, which play roulette below a throughput of its inverse. */
 #define PLAIN_MIN_FACTOR 2
 
+/* One path counts toward a block's light for at most this, in the cache's units, so that a firefly
+ * cannot make a dim block look bright. */
+#define MAX_EVIDENCE 4
+
 /* Nothing is learned from fewer paths in hair than this, or from a lower mean radiance in nits. */
 enum { MIN_PATHS = 64 };
 #define MIN_RADIANCE 1e-20
-
-/* One ray to train on. Its radiances are in nits. */
-typedef struct example {
-    float inputs[KR_MAX_NETWORK_INPUTS];
-    kr_rgb targets[KR_LIGHT_PARTS]; /* for the means */
-    kr_rgb one_step;                /* for the deviation */
-} example;
 
 /* The sums from which the mean and the deviation of some values follow. */
 typedef struct moments {
@@ -98,12 +54,9 @@ typedef struct moments {
 
 struct kr_rrs_trainer {
     kr_rrs_cache *cache;
-    kr_network_optimizer optimizer;
-    kr_random random;
-    example *examples; /* a ring buffer */
-    size_t capacity;   /* of `examples` */
-    size_t ray_count;  /* all the examples so far, including those that have been overwritten */
+    kr_rrs_regression *regression;
     double shadow_rays[KR_SHADOW_BINS], unoccluded[KR_SHADOW_BINS];
+    double ray_count;   /* the scattered rays that have been recorded */
     moments hair_paths; /* of the radiance of the camera rays that hit hair */
     /* Sums of the cost of camera rays, and of the variance of their one-step estimates within a
      * pixel. Later rounds, whose predictions are better, have more weight. */
@@ -137,15 +90,11 @@ kr_status kr_rrs_trainer_create(kr_rrs_cache *cache, kr_rrs_training_plan plan, 
                                 kr_arena *scratch, kr_rrs_trainer **trainer, kr_error *error) {
     kr_rrs_trainer *t = NULL;
     KR_TRY(KR_ALLOC(scratch, t, 1, error));
-    t->capacity = (size_t)fmin(plan.rays, MAX_EXAMPLES);
-    KR_TRY(KR_ALLOC(scratch, t->examples, t->capacity, error));
+    KR_TRY(kr_rrs_regression_create(cache, plan.rays, scratch, &t->regression, error));
     KR_TRY(KR_ALLOC(scratch, t->blocks, max_blocks(plan), error));
     KR_TRY(KR_ALLOC(arena, cache->pixels.policies, max_blocks(plan), error));
     t->cache = cache;
     t->plan = plan;
-    kr_network_init(&cache->network, kr_feature_count(cache->keys.count), 1.F / KR_LIGHT_PARTS,
-                    &t->random);
-    t->optimizer.network = cache->network;
     update_visibility(t);
     cache->never_splits = true;
     cache->min_factor = PLAIN_MIN_FACTOR;
@@ -155,33 +104,7 @@ kr_status kr_rrs_trainer_create(kr_rrs_cache *cache, kr_rrs_training_plan plan, 
     return KR_OK;
 }
 
-static kr_rgb total_one_step(const kr_rrs_estimate *estimate) {
-    return estimate->one_step[KR_CONTROL_LIGHT] + estimate->one_step[KR_OTHER_LIGHTS];
-}
-
-/* Returns the radiance that brought some light. It is 0 in a channel that has no throughput. */
-static kr_rgb per_throughput(kr_rgb light, kr_rgb throughput) {
-    return kr_select4(throughput > 0, light / throughput, kr_splat(0));
-}
-
-/* Turns a batch's rays into examples. Going backward, each is complete before its parent. */
-static void add_examples(kr_rrs_trainer *trainer, kr_rrs_batch *batch) {
-    for (int i = batch->ray_count - 1; i >= 0; i--) {
-        const kr_rrs_ray_record *ray = &batch->rays[i];
-        example e = {.one_step = per_throughput(total_one_step(&ray->estimate), ray->throughput)};
-        memcpy(e.inputs, ray->prediction.inputs, sizeof e.inputs);
-        for (int part = 0; part < KR_LIGHT_PARTS; part++) {
-            kr_rgb light =
-                ray->estimate.one_step[part] + TRACE_DECAY * ray->estimate.correction[part];
-            ray->parent->correction[part] +=
-                light - ray->throughput * ray->prediction.radiance[part];
-            e.targets[part] = per_throughput(light, ray->throughput);
-        }
-        if (kr_is_finite3(e.targets[KR_CONTROL_LIGHT] + e.targets[KR_OTHER_LIGHTS]))
-            trainer->examples[trainer->ray_count++ % trainer->capacity] = e;
-    }
-}
-
+/* Adds a camera ray's cost, and the light that its path found. */
 static void add_path(kr_rrs_trainer *trainer, const kr_rrs_path_record *path, float weight) {
     kr_block_sums *block =
         &trainer->blocks[kr_pixel_block_index(&trainer->cache->pixels.blocks, path->x, path->y)];
@@ -190,18 +113,19 @@ static void add_path(kr_rrs_trainer *trainer, const kr_rrs_path_record *path, fl
         weight * (path->first_hit == KR_HIT_HAIR ? COST_OF_A_HIT : COST_OF_A_MISS);
     if (path->first_hit != KR_HIT_HAIR || !kr_is_finite3(path->radiance))
         return;
-    block->multiple += path->multiple;
+    block->multiple +=
+        kr_min4(path->multiple, kr_splat(MAX_EVIDENCE * trainer->cache->radiance_scale));
     block->hair_paths++;
     block->hair_light += kr_mean3(path->radiance);
     add_value(&trainer->hair_paths, kr_mean3(path->radiance));
 }
 
-/* Adds the variance that two camera rays through one pixel show, if that pixel has hair. Each ray's
- * is half the expected square of their difference. */
+/* Adds the variance that two camera rays through one pixel show, if that pixel has hair. The
+ * expected square of their difference is the sum of their variances. */
 static void add_pair(kr_rrs_trainer *trainer, const kr_rrs_path_record pair[2], float weight) {
     bool has_hair = pair[0].first_hit == KR_HIT_HAIR || pair[1].first_hit == KR_HIT_HAIR;
     bool is_known = pair[0].first_hit != KR_HIT_OTHER && pair[1].first_hit != KR_HIT_OTHER;
-    kr_rgb difference = total_one_step(&pair[0].estimate) - total_one_step(&pair[1].estimate);
+    kr_rgb difference = kr_rrs_one_step(&pair[0].estimate) - kr_rrs_one_step(&pair[1].estimate);
     double limit = MAX_PAIR_DIFFERENCE * (double)trainer->cache->radiance_scale;
     if (has_hair && is_known)
         trainer->camera_variance +=
@@ -209,7 +133,8 @@ static void add_pair(kr_rrs_trainer *trainer, const kr_rrs_path_record pair[2], 
 }
 
 static void add_batch(kr_rrs_trainer *trainer, kr_rrs_batch *batch, float weight) {
-    add_examples(trainer, batch);
+    kr_rrs_regression_add(trainer->regression, batch);
+    trainer->ray_count += batch->ray_count;
     for (int i = 0; i < batch->path_count; i++)
         add_path(trainer, &batch->paths[i], weight);
     for (int i = 0; i + 1 < batch->path_count; i += 2)
@@ -220,53 +145,6 @@ static void add_batch(kr_rrs_trainer *trainer, kr_rrs_batch *batch, float weight
     }
 }
 
-/* The `differentiate` of a kr_minibatch. Each derivative is a prediction less its target, over a
- * size that does not depend on the target. So training settles at the target's mean, however skewed
- * its distribution is, which a loss on logarithms would not. */
-static void differentiate(const void *context, const void *data, const float *outputs,
-                          float *derivatives) {
-    const example *e = data;
-    const float to_units = 1 / ((const kr_rrs_cache *)context)->radiance_scale;
-    const float deviation = outputs[KR_OUTPUT_DEVIATION];
-    kr_rgb means[KR_LIGHT_PARTS], pulls[KR_LIGHT_PARTS];
-    memcpy(means, outputs, sizeof means);
-    kr_rgb mean = means[KR_CONTROL_LIGHT] + means[KR_OTHER_LIGHTS];
-    float size = sqrtf(kr_mean3(mean * mean)) + NEGLIGIBLE_RADIANCE;
-    for (int part = 0; part < KR_LIGHT_PARTS; part++) {
-        kr_rgb error = (means[part] - e->targets[part] * to_units) / (deviation + size);
-        pulls[part] = kr_min4(kr_max4(error, kr_splat(-MAX_MEAN_PULL)), kr_splat(MAX_MEAN_PULL));
-        pulls[part][3] = 0;
-    }
-    memcpy(derivatives, pulls, sizeof pulls);
-    kr_rgb error = e->one_step * to_units - mean;
-    float pull = (kr_square(deviation) - kr_mean3(error * error)) /
-                 (kr_square(deviation) + kr_square(size / 2));
-    derivatives[KR_OUTPUT_DEVIATION] = DEVIATION_LOSS_WEIGHT * kr_max(pull, -MAX_DEVIATION_PULL);
-}
-
-/* Takes one step of training, on recent examples drawn at random. */
-static void train_step(kr_rrs_trainer *trainer, float learning_rate) {
-    const void *examples[MINIBATCH];
-    double recent = fmin(RECENT_FRACTION * (double)trainer->ray_count, (double)trainer->capacity);
-    for (int i = 0; i < MINIBATCH; i++) {
-        size_t age = (size_t)(kr_random_next(&trainer->random) * recent);
-        examples[i] = &trainer->examples[(trainer->ray_count - 1 - age) % trainer->capacity];
-    }
-    const kr_minibatch minibatch = {examples, MINIBATCH, differentiate, trainer->cache};
-    KR_DISPATCH(trainer->cache->isa, kr_network_train)
-    (&trainer->optimizer, &minibatch, learning_rate);
-}
-
-/* Trains the network on a round that has added this many examples. */
-static void train_network(kr_rrs_trainer *trainer, size_t new_examples, float done) {
-    double noise = fmin(relative_variance(trainer->hair_paths), MAX_RELATIVE_VARIANCE);
-    trainer->optimizer.weight_decay = (float)(WEIGHT_DECAY * noise / sqrt(trainer->plan.rays));
-    for (size_t used = 0; used < new_examples * USES_PER_EXAMPLE; used += MINIBATCH)
-        train_step(trainer, kr_lerp(FIRST_LEARNING_RATE, LAST_LEARNING_RATE, done));
-    kr_network_blend(&trainer->cache->network, &trainer->optimizer.network,
-                     done < 0.5F ? 1 : AVERAGING_RATE);
-}
-
 void kr_rrs_trainer_learn(kr_rrs_trainer *trainer, kr_rrs_batch *batches, size_t count,
                           float done) {
     kr_rrs_cache *cache = trainer->cache;
@@ -275,7 +153,6 @@ void kr_rrs_trainer_learn(kr_rrs_trainer *trainer, kr_rrs_batch *batches, size_t
         cache->pixels.blocks = kr_pixel_blocks_make(trainer->plan.width, trainer->plan.height,
                                                     fmin(paths / PATHS_PER_BLOCK, MAX_BLOCKS));
     }
-    size_t old_count = trainer->ray_count;
     for (size_t i = 0; i < count; i++)
         add_batch(trainer, &batches[i], done);
     update_visibility(trainer);
@@ -289,7 +166,7 @@ void kr_rrs_trainer_learn(kr_rrs_trainer *trainer, kr_rrs_batch *batches, size_t
     cache->never_splits = false;
     cache->splitting_scale = TRAINING_SPLITTING_SCALE;
     cache->min_factor = TRAINING_MIN_FACTOR;
-    train_network(trainer, trainer->ray_count - old_count, done);
+    kr_rrs_regression_fit(trainer->regression, relative_variance(paths), done);
 }
 
 /* With a splitting scale s, a sample's variance is V + A / s, and its cost is C + A s, where V and

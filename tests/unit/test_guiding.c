@@ -184,7 +184,7 @@ Test(guiding, the_control_variate_keeps_away_from_outlines_shadows_and_dark_chan
             sums[kr_pixel_block_index(&map.blocks, x, y)] =
                 (kr_block_sums){kr_vec(light, light, light / 100), 8, hair, light};
         }
-    kr_pixel_map_fill(&map, sums, 1, 0.5F);
+    kr_pixel_map_fill(&map, sums, 1, 0.25F);
     for (int x = 0; x < WIDTH; x++) {
         kr_float4 policy = kr_pixel_map_lookup(&map, x, 3).lanes;
         cr_expect_eq(policy[0], x > 10 && x < 29 ? 1 : 0, "red in column %d", x);
