@@ -66,6 +66,10 @@ kr_box kr_mesh_bounds(const kr_mesh *mesh);
  * triangles are in one group. The mesh's normals must belong to `arena`. */
 kr_status kr_mesh_smooth(kr_mesh *mesh, const uint32_t *groups, kr_arena *arena, kr_error *error);
 
+/* Takes the vertex normals from each triangle on which they only repeat its geometric normal, as
+ * exporters write them for flat faces. A triangle without normals is faster to shade. */
+void kr_mesh_drop_flat_normals(kr_mesh *mesh);
+
 /* Computes MikkTSpace vertex tangents. It does nothing to a mesh without UVs. */
 kr_status kr_mesh_make_tangents(kr_mesh *mesh, kr_arena *arena, kr_error *error);
 

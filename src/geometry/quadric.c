@@ -6,6 +6,10 @@
 /* Bounds the rounding error of the work in double precision, relative to the shape's size. */
 #define DOUBLE_ROUNDING 1e-12
 
+/* A hit's distance, which is a float, is precise enough if it gives a point of the unit sphere
+ * whose squared distance from the centre is this near to 1. */
+#define MAX_SPHERE_RESIDUAL 1e-6
+
 kr_quadric kr_quadric_make(kr_quadric_kind kind, kr_transform transform) {
     kr_transform inverse = kr_transform_inverse(&transform);
     kr_dvec3 normal = kr_transform_normal(&inverse, (kr_dvec3){0, 0, 1});
@@ -114,6 +118,12 @@ kr_dvec3 kr_quadric_local_hit(const kr_quadric *quadric, const kr_shape_hit *hit
     if (kr_dot(hit->normal, hit->normal) > 0) /* a unit sphere's normal is the point itself */
         return kr_widen(hit->normal);
     kr_dline ray = kr_line_widen(hit->ray);
+    if (quadric->kind == KR_QUADRIC_SPHERE) {
+        kr_dvec3 local = kr_transform_point(&quadric->inverse,
+                                            kr_dstep(ray.origin, ray.direction, hit->distance));
+        if (fabs(kr_ddot(local, local) - 1) < MAX_SPHERE_RESIDUAL)
+            return local;
+    }
     double both[2];
     kr_quadric_intersect(quadric, ray, both);
     double distance = both[fabs(both[1] - hit->distance) < fabs(both[0] - hit->distance)];

@@ -1,8 +1,13 @@
-/* Computing smooth vertex normals for meshes that come without them. */
+/* Computing smooth vertex normals for meshes that come without them, and dropping those that
+ * smooth nothing. */
 #include "geometry/mesh.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+/* A vertex normal within this many radians of the geometric normal is taken to equal it. Rounding
+ * to four decimals, as Blender does in an OBJ file, turns a normal by less. */
+#define MAX_FLAT_ANGLE 1e-4F
 
 /* The running sum for one vertex normal, over the triangles of one smoothing group around one
  * position. Triangles are visited group by group, so a position has one open sum at a time. */
@@ -101,4 +106,22 @@ kr_status kr_mesh_smooth(kr_mesh *mesh, const uint32_t *groups, kr_arena *arena,
     kr_status status = smooth(&s, groups, arena, error);
     kr_arena_free(&s.scratch);
     return status;
+}
+
+static bool has_flat_normals(const kr_mesh *mesh, size_t triangle) {
+    const uint32_t *index = kr_triangle_corners(mesh->normal_indices, triangle);
+    if (!index)
+        return false;
+    kr_vec3 normal = kr_unpack(mesh->normals[index[0]]);
+    if (!kr_equal3(normal, kr_unpack(mesh->normals[index[1]])) ||
+        !kr_equal3(normal, kr_unpack(mesh->normals[index[2]])))
+        return false;
+    kr_vec3 geometric = kr_direction_of(kr_mesh_area_vector(mesh, triangle), kr_splat(0));
+    return kr_length(kr_normalize(normal) - geometric) <= MAX_FLAT_ANGLE;
+}
+
+void kr_mesh_drop_flat_normals(kr_mesh *mesh) {
+    for (size_t i = 0; mesh->normal_indices && i < mesh->triangle_count; i++)
+        if (has_flat_normals(mesh, i))
+            mesh->normal_indices[i] = (kr_triangle){{KR_NO_INDEX, KR_NO_INDEX, KR_NO_INDEX}};
 }

@@ -89,6 +89,7 @@ static kr_status transform_mesh(const shape_request *request, const kr_source_ge
     KR_TRY(kr_arena_keep_alive(arena, geometry->memory, error));
     KR_TRY(kr_mesh_make_tangents(mesh, arena, error));
     kr_mesh_transform(mesh, &transform);
+    kr_mesh_drop_flat_normals(mesh);
     return KR_OK;
 }
 
