@@ -209,6 +209,9 @@ typedef struct kr_bsdf_model {
     bool (*specular_transmission)(const void *material, const kr_shape_point *point, kr_vec3 wo,
                                   struct kr_specular_transmission *lobe);
 
+    /* Optional: starts to load the texels that `setup` will read at this point. */
+    void (*prefetch)(const void *material, const kr_shape_point *point);
+
     /* Optional: the value of kr_material's `lambertian_color`. */
     const kr_input *(*lambertian_color)(const void *material);
 

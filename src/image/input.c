@@ -145,10 +145,19 @@ bool kr_inputs_have_map(const kr_table *table, const void *values) {
     return false;
 }
 
-static kr_float4 lookup(const kr_map *map, kr_uv uv) {
-    kr_uv moved = {uv.u * (float)map->uv_scale[0] + (float)map->uv_offset[0],
+static kr_uv transformed_uv(const kr_map *map, kr_uv uv) {
+    return (kr_uv){uv.u * (float)map->uv_scale[0] + (float)map->uv_offset[0],
                    uv.v * (float)map->uv_scale[1] + (float)map->uv_offset[1]};
-    return kr_texture_lookup(map->texture, moved, (kr_wrap)map->wrap, (kr_wrap)map->wrap);
+}
+
+static kr_float4 lookup(const kr_map *map, kr_uv uv) {
+    return kr_texture_lookup(map->texture, transformed_uv(map, uv), (kr_wrap)map->wrap,
+                             (kr_wrap)map->wrap);
+}
+
+void kr_map_prefetch(const kr_map *map, kr_uv uv) {
+    if (!map->graph)
+        kr_texture_prefetch(map->texture, transformed_uv(map, uv), (kr_wrap)map->wrap);
 }
 
 static kr_rgb clamp_to_range(const kr_map *map, kr_rgb value) {

@@ -68,6 +68,9 @@ bool kr_inputs_have_map(const struct kr_table *table, const void *values);
 /* The map's value at `uv`, after its UV transform, scale and offset, and clamped to its range. */
 kr_rgb kr_map_lookup(const kr_map *map, kr_uv uv);
 
+/* Starts to load the texels that kr_map_lookup will read. It does nothing for a graph. */
+void kr_map_prefetch(const kr_map *map, kr_uv uv);
+
 /* Looks up a latitude-longitude environment map, which wraps from side to side but not over the
  * poles. The UV transform is not applied. */
 kr_rgb kr_map_lookup_panorama(const kr_map *map, kr_uv uv);
@@ -89,6 +92,13 @@ kr_rgb kr_input_mean(const kr_input *input);
 /* The value of a colour input at `uv`. */
 static inline kr_rgb kr_input_color(const kr_input *input, kr_uv uv) {
     return input->map ? kr_map_lookup(input->map, uv) : input->value;
+}
+
+/* Starts to load an input's texels at `uv`, if it has a texture. Look-ups at many points are faster
+ * if all are prefetched first, because their cache misses then overlap. */
+static inline void kr_input_prefetch(const kr_input *input, kr_uv uv) {
+    if (input->map)
+        kr_map_prefetch(input->map, uv);
 }
 
 /* The value of a scalar input at `uv`. */

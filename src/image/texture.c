@@ -100,6 +100,17 @@ kr_float4 kr_texture_lookup(const kr_texture *texture, kr_uv uv, kr_wrap wrap_u,
     return to_rec709(texture, blend(texture, upper, lower, y.weight));
 }
 
+/* The two texels of a row are nearly always in one cache line. */
+void kr_texture_prefetch(const kr_texture *texture, kr_uv uv, kr_wrap wrap) {
+    texel_pair x = find_texel_pair(uv.u, texture->window.width, wrap);
+    texel_pair y = find_texel_pair(1 - uv.v, texture->window.height, wrap);
+    size_t texel_size = (size_t)texture->channels * (texture->decoder ? 1 : sizeof(float));
+    size_t row_size = texel_size * (size_t)texture->window.width;
+    const char *column = (const char *)texture->samples + texel_size * (size_t)x.after;
+    __builtin_prefetch(column + row_size * (size_t)y.before);
+    __builtin_prefetch(column + row_size * (size_t)y.after);
+}
+
 static bool is_opaque(const kr_texture *texture) {
     for (int y = 0; y < texture->window.height && has_alpha(texture); y++)
         for (int x = 0; x < texture->window.width; x++)

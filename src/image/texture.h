@@ -48,6 +48,9 @@ kr_float4 kr_texture_premultiplied_texel(const kr_texture *texture, int x, int y
  * many samples filter the texture, without bias. */
 kr_float4 kr_texture_lookup(const kr_texture *texture, kr_uv uv, kr_wrap wrap_u, kr_wrap wrap_v);
 
+/* Starts to load the texels that kr_texture_lookup will read, with one wrap mode for u and v. */
+void kr_texture_prefetch(const kr_texture *texture, kr_uv uv, kr_wrap wrap);
+
 /* Composites the texture over black, which gives the radiance of an environment map with alpha. The
  * result is `texture` itself if that changes nothing. */
 kr_status kr_texture_over_black(const kr_texture *texture, kr_arena *arena,

@@ -85,6 +85,15 @@ static void setup(const void *data, const kr_shape_point *point, kr_vec3 wo, voi
     setup_layers(material, point, wo, &scratch, state);
 }
 
+/* These are the inputs that most often have textures. */
+static void prefetch(const void *data, const kr_shape_point *point) {
+    const kr_openpbr_params *params = &((const openpbr_material *)data)->params;
+    kr_input_prefetch(&params->base_color, point->uv);
+    kr_input_prefetch(&params->base_metalness, point->uv);
+    kr_input_prefetch(&params->specular_roughness, point->uv);
+    kr_input_prefetch(&params->geometry_normal, point->uv);
+}
+
 /* The approximate pdf by which exact layering is weighted in MIS. */
 static float approximate_pdf(const openpbr_state *state, kr_vec3 wi) {
     kr_bsdf_value approximate;
@@ -253,5 +262,6 @@ const kr_bsdf_model kr_openpbr = {
     .opacity = opacity,
     .interior = interior,
     .specular_transmission = specular_transmission,
+    .prefetch = prefetch,
     .lambertian_color = lambertian_color,
     .traits = traits};
