@@ -81,7 +81,8 @@ static void layer_coat(const mixer *m, float arriving) {
         coated *= kr_coat_tint(coat, wo[2]);
     kr_rgb darkened = coated;
     if (slab->darkening > 0)
-        darkened *= kr_lerp4(kr_splat(1), kr_coat_darkening(&m->constants->cavity, m->color, wo[2]),
+        darkened *= kr_lerp4(kr_splat(1),
+                             kr_coat_darkening(&m->constants->interreflection, m->color, wo[2]),
                              slab->darkening);
     mixture->front = (kr_base_visibility){bare, darkened};
     mixture->back =

@@ -149,9 +149,9 @@ void kr_layer_stack_sample(const kr_slabs *slabs, const kr_slab_frames *frames, 
         push_interface(stack, KR_COAT, &slabs->coat.top, &stack->coat_fresnel)->gap =
             slabs->coat.depth;
         if (slabs->coat.darkening < 1 && !slabs->is_inside) {
-            kr_coat_cavity cavity = kr_coat_cavity_of(slabs);
+            kr_coat_interreflection interreflection = kr_coat_interreflection_of(slabs);
             stack->darkening_compensation =
-                kr_lerp4(1 / kr_coat_darkening(&cavity, slabs->base.color, 1), kr_splat(1),
+                kr_lerp4(1 / kr_coat_darkening(&interreflection, slabs->base.color, 1), kr_splat(1),
                          slabs->coat.darkening);
         }
     }

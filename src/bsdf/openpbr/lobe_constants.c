@@ -49,5 +49,5 @@ void kr_lobe_constants_derive(kr_lobe_constants *constants) {
         return;
     coat_interface(&slabs->coat.top, &constants->coat);
     if (slabs->coat.darkening > 0)
-        constants->cavity = kr_coat_cavity_of(slabs);
+        constants->interreflection = kr_coat_interreflection_of(slabs);
 }

@@ -9,8 +9,8 @@
 typedef struct kr_lobe_constants {
     kr_slabs slabs;
     kr_microfacet_interface base;
-    kr_microfacet_interface coat; /* It is set only where there is a coat. */
-    kr_coat_cavity cavity;        /* It is set only where a coat darkens the base. */
+    kr_microfacet_interface coat;            /* It is set only where there is a coat. */
+    kr_coat_interreflection interreflection; /* It is set only where a coat darkens the base. */
 } kr_lobe_constants;
 
 /* Computes the rest of `constants` from its slabs, which must be filled in. */

@@ -59,7 +59,7 @@ typedef struct kr_microfacet_bsdf {
     float missing_reflected; /* The fraction of `missing_energy` that is reflected. */
     float refraction_eta;
     bool from_below, refracts;
-    bool has_metal, has_dielectric; /* Their weights are set. */
+    bool has_metal, has_dielectric; /* The weights of those lobes are set. */
     bool has_cosine_lobes;          /* The cosine lobes of energy compensation are in use. */
 } kr_microfacet_bsdf;
 

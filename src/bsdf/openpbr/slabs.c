@@ -163,7 +163,7 @@ static float base_reflectance(const kr_slabs *slabs) {
 }
 
 /* Light that the base transmits does not count as lost, since its own medium darkens it. */
-kr_coat_cavity kr_coat_cavity_of(const kr_slabs *slabs) {
+kr_coat_interreflection kr_coat_interreflection_of(const kr_slabs *slabs) {
     const kr_base_slab *base = &slabs->base;
     float ior = slabs->coat.top.ior, reflectance = base_reflectance(slabs);
     float diffuse = base->mix.diffuse * (1 - reflectance);
@@ -171,7 +171,7 @@ kr_coat_cavity kr_coat_cavity_of(const kr_slabs *slabs) {
     if (slabs->is_thin)
         lost += (1 - base->subsurface_color) * (base->mix.subsurface * (1 - reflectance));
     float dielectric_roughness = kr_lerp(1, base->top.roughness, reflectance);
-    return (kr_coat_cavity){
+    return (kr_coat_interreflection){
         .black_albedo = 1 - lost,
         .albedo_per_color =
             base->weight * (diffuse + base->mix.metal * kr_min(base->specular_weight, 1)),
@@ -180,20 +180,23 @@ kr_coat_cavity kr_coat_cavity_of(const kr_slabs *slabs) {
         .ior = ior};
 }
 
-static kr_rgb base_albedo(const kr_coat_cavity *cavity, kr_rgb color) {
-    return cavity->black_albedo + color * cavity->albedo_per_color;
+static kr_rgb base_albedo(const kr_coat_interreflection *interreflection, kr_rgb color) {
+    return interreflection->black_albedo + color * interreflection->albedo_per_color;
 }
 
-kr_rgb kr_coat_darkening(const kr_coat_cavity *cavity, kr_rgb color, float cosine) {
-    float internal_reflectance = kr_lerp(kr_fresnel_dielectric(cosine, cavity->ior),
-                                         cavity->mean_reflectance, cavity->base_roughness);
+kr_rgb kr_coat_darkening(const kr_coat_interreflection *interreflection, kr_rgb color,
+                         float cosine) {
+    float internal_reflectance =
+        kr_lerp(kr_fresnel_dielectric(cosine, interreflection->ior),
+                interreflection->mean_reflectance, interreflection->base_roughness);
     internal_reflectance = kr_min(internal_reflectance, MAX_INTERNAL_REFLECTANCE);
-    return (1 - internal_reflectance) / (1 - base_albedo(cavity, color) * internal_reflectance);
+    return (1 - internal_reflectance) /
+           (1 - base_albedo(interreflection, color) * internal_reflectance);
 }
 
 kr_rgb kr_coat_emission_factor(const kr_slabs *slabs) {
-    kr_coat_cavity cavity = kr_coat_cavity_of(slabs);
-    float reflectance = kr_min(cavity.mean_reflectance, MAX_INTERNAL_REFLECTANCE);
-    return 1 /
-           (kr_square(cavity.ior) * (1 - base_albedo(&cavity, slabs->base.color) * reflectance));
+    kr_coat_interreflection interreflection = kr_coat_interreflection_of(slabs);
+    float reflectance = kr_min(interreflection.mean_reflectance, MAX_INTERNAL_REFLECTANCE);
+    return 1 / (kr_square(interreflection.ior) *
+                (1 - base_albedo(&interreflection, slabs->base.color) * reflectance));
 }

@@ -17,7 +17,7 @@ typedef struct kr_slab_interface {
     float roughness, anisotropy, ior;
 } kr_slab_interface;
 
-/* The fuzz's parameters at one point. If its weight is 0, the others are not set. */
+/* The fuzz's parameters at one point. If its weight is 0, the rest are not set. */
 typedef struct kr_fuzz_slab {
     kr_rgb color;
     float weight, roughness;
@@ -78,7 +78,7 @@ static inline kr_viewer_place kr_viewer_place_at(bool is_solid, const kr_shape_p
     return point->path.in_subsurface ? KR_VIEWER_IN_SUBSURFACE : KR_VIEWER_INSIDE;
 }
 
-/* Evaluates the parameters at a point. Of that, it reads only the UV and the path's context. */
+/* Evaluates the parameters at a point. It reads only the point's UV and its path's context. */
 void kr_slabs_at(const kr_openpbr_params *params, const kr_shape_point *point,
                  kr_viewer_place place, kr_slabs *slabs);
 
@@ -90,29 +90,29 @@ float kr_weighted_eta(float eta, float weight);
  * `ior_above`. */
 void kr_base_fresnel(const kr_slabs *slabs, float ior_above, kr_microfacet_fresnel *fresnel);
 
-/* Adds the reflectance of its metal microfacets, for a base of this colour. */
+/* Sets the metal's part of a kr_base_fresnel, for a base of this colour. */
 void kr_base_metal_fresnel(const kr_slabs *slabs, kr_rgb color, kr_microfacet_fresnel *fresnel);
 
 /* The index of refraction inside the base, averaged over its coated and bare parts. */
 float kr_base_ior(const kr_slabs *slabs);
 
-/* The space between a coat's interface and the base, in which light reflects to and fro. */
-typedef struct kr_coat_cavity {
-    /* The base's albedo at normal incidence is the first plus the second times its colour. */
-    kr_rgb black_albedo;
-    float albedo_per_color;
+/* What decides how light reflects back and forth between the base and the coat's interface. */
+typedef struct kr_coat_interreflection {
+    kr_rgb black_albedo;    /* The base's albedo at normal incidence, if its colour were black. */
+    float albedo_per_color; /* What that albedo gains for each unit of the base's colour. */
     float base_roughness;   /* How far the base scatters the light that it reflects, from 0 to 1. */
     float mean_reflectance; /* The interface's reflectance for uniform radiance from below. */
     float ior;              /* The coat's index of refraction. */
-} kr_coat_cavity;
+} kr_coat_interreflection;
 
-/* Describes the space under the slabs' coat. */
-kr_coat_cavity kr_coat_cavity_of(const kr_slabs *slabs);
+/* Describes the interreflection under the slabs' coat. */
+kr_coat_interreflection kr_coat_interreflection_of(const kr_slabs *slabs);
 
 /* The darkening factor Delta of the specification's section "Darkening": what is left of the base's
  * reflection after repeated internal reflections in the coat. `color` is the base's, and `cosine`
  * is the view's. */
-kr_rgb kr_coat_darkening(const kr_coat_cavity *cavity, kr_rgb color, float cosine);
+kr_rgb kr_coat_darkening(const kr_coat_interreflection *interreflection, kr_rgb color,
+                         float cosine);
 
 /* The factor by which refraction and internal reflections in the coat change the radiance of a base
  * that emits uniformly. */
