@@ -112,8 +112,3 @@ void kr_accel_start_camera_ray(const kr_accel *accel, const kr_dline *line, uint
 /* Turns a stretch of a camera ray that has hit nothing into the next one, which starts just before
  * the world's focus. Returns false, and leaves the ray as it is, if that was the last stretch. */
 bool kr_accel_restart_camera_ray(const kr_accel *accel, const kr_dline *line, kr_ray *ray);
-
-/* Finds the nearest hit of a camera ray, by tracing its stretches in turn. `*ray` becomes the last
- * of them, and the hit's distance is measured along that. */
-bool kr_accel_intersect_camera_ray(const kr_accel *accel, kr_dline line, uint32_t seed, kr_ray *ray,
-                                   kr_hit *hit);

@@ -22,7 +22,7 @@ void kr_accel_start_camera_ray(const kr_accel *accel, const kr_dline *line, uint
     double start = distance_before(line, accel->center, accel->radius);
     double restart = distance_before(line, accel->focus_center, accel->focus_radius);
     kr_vec3 origin = kr_narrow(kr_dstep(line->origin, line->direction, start));
-    *ray = kr_ray_from((kr_line){origin, kr_narrow(line->direction)}, INFINITY, seed);
+    kr_ray_set(ray, origin, kr_narrow(line->direction), INFINITY, seed);
     ray->from_camera = true;
     /* The two stretches overlap, so that no surface slips between them. */
     if (restart - start > MIN_RESTART_RADII * accel->focus_radius)
@@ -36,14 +36,4 @@ bool kr_accel_restart_camera_ray(const kr_accel *accel, const kr_dline *line, kr
     ray->line.origin = kr_narrow(kr_dstep(line->origin, line->direction, restart));
     ray->t_max = INFINITY;
     return true;
-}
-
-bool kr_accel_intersect_camera_ray(const kr_accel *accel, kr_dline line, uint32_t seed, kr_ray *ray,
-                                   kr_hit *hit) {
-    kr_accel_start_camera_ray(accel, &line, seed, ray);
-    do {
-        if (kr_accel_intersect(accel, KR_SUBSET_ALL, ray, hit))
-            return true;
-    } while (kr_accel_restart_camera_ray(accel, &line, ray));
-    return false;
 }

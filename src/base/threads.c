@@ -58,6 +58,10 @@ int kr_cores_allowed(void) {
     return (int)fmin(cores, ceil(cgroup_quota()));
 }
 
+/* The size of a worker's stack, which holds the integrator's pool of paths. The default depends on
+ * the user's limits, and is as little as 2 MiB where those set none. */
+enum { WORKER_STACK_BYTES = 4 << 20 };
+
 /* What the workers of one loop share. */
 typedef struct worker_state {
     const kr_parallel_loop *loop;
@@ -96,9 +100,13 @@ kr_status kr_parallel_for_cancellable(const kr_parallel_loop *loop, int threads,
     worker_state shared = {.loop = loop};
     pthread_t workers[KR_MAX_THREADS];
     int started = 0, failure = 0;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, WORKER_STACK_BYTES);
     while (started < threads && started < KR_MAX_THREADS && (size_t)started < loop->item_count &&
-           (failure = pthread_create(&workers[started], NULL, run_worker, &shared)) == 0)
+           (failure = pthread_create(&workers[started], &attributes, run_worker, &shared)) == 0)
         started++;
+    pthread_attr_destroy(&attributes);
     if (failure && started == 0) /* fewer threads than asked for give the same result */
         return kr_fail_runtime(error, NULL, "out of memory or threads: %s", strerror(failure));
 

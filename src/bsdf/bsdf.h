@@ -269,6 +269,12 @@ static inline float kr_material_opacity(const kr_material *material, const kr_sh
                           : material->model->opacity(material->data, point);
 }
 
+/* Whether a material may emit light anywhere. */
+static inline bool kr_material_may_emit(const kr_material *material) {
+    const kr_bsdf_model *model = material->model;
+    return model->emission && (!model->mean_emission || model->mean_emission(material->data) > 0);
+}
+
 /* Roughly the mean emitted radiance in nits, or 0 for a material that is not sampled as a light. */
 static inline float kr_material_mean_emission(const kr_material *material) {
     return material->model->mean_emission ? material->model->mean_emission(material->data) : 0;

@@ -3,10 +3,6 @@
 
 #include <string.h>
 
-/* A hit's distance is recomputed in double precision. The result is not used if it differs by more
- * than this fraction, as it may for a grazing ray. */
-#define MAX_DISTANCE_CORRECTION 0.01
-
 kr_status kr_mesh_quad(kr_mesh *mesh, const double size[2], kr_arena *arena, kr_error *error) {
     static const kr_uv uvs[] = {{0, 0}, {1, 0}, {1, 1}, {0, 1}};
     static const kr_triangle triangles[] = {{{0, 1, 2}}, {{0, 2, 3}}};
@@ -221,6 +217,6 @@ void kr_mesh_set_hit_point(const kr_mesh *mesh, const kr_shape_hit *hit, kr_shap
     kr_dvec3 to_corner = kr_dsub(kr_widen(kr_mesh_corner(mesh, hit->primitive, 0)), ray.origin);
     double distance = kr_ddot(to_corner, area) / kr_ddot(ray.direction, area);
     set_point(mesh, hit->primitive, (kr_uv){hit->u, hit->v}, area, point);
-    if (fabs(distance - hit->distance) < MAX_DISTANCE_CORRECTION * hit->distance)
+    if (fabs(distance - hit->distance) < KR_MAX_DISTANCE_CORRECTION * hit->distance)
         point->position = kr_narrow(kr_dstep(ray.origin, ray.direction, distance));
 }

@@ -101,6 +101,10 @@ kr_uv kr_mesh_barycentric_offset(const kr_mesh *mesh, size_t triangle, kr_dvec3 
  * `weights`. */
 kr_shape_point kr_mesh_point_at(const kr_mesh *mesh, size_t triangle, kr_uv weights);
 
+/* A hit's distance is recomputed in double precision. The result is not used if it differs by more
+ * than this fraction, as it may for a grazing ray. */
+#define KR_MAX_DISTANCE_CORRECTION 0.01
+
 /* Sets the position, the normals and the error bound of the point where a ray hit the mesh. */
 void kr_mesh_set_hit_point(const kr_mesh *mesh, const kr_shape_hit *hit, kr_shape_point *point);
 

@@ -1,13 +1,16 @@
-/* Tracing the path of one camera ray, by any of the integrators.
+/* Tracing camera samples, by any of the integrators. This is all that the rest of the renderer
+ * sees of this folder. Start reading at path_loop_simd.c.
  *
  * `path` is unidirectional path tracing, with next-event estimation (NEE) and multiple importance
  * sampling (MIS), as in pbrt-v4, section 13.4. It is unbiased: by default, paths end only by
  * Russian roulette. `direct` stops after one bounce, and `dual_scattering` approximates the bounces
- * between strands. path.c has the loop, and a list of the files that hold its steps. */
+ * between strands. */
 #pragma once
 
 #include "accel/accel.h"
+#include "base/isa.h"
 #include "film/camera.h"
+#include "film/filter.h"
 #include "film/layers.h"
 #include "guiding/rrs_records.h"
 #include "integrator/manifold/caustic_casters.h"
@@ -22,13 +25,17 @@ typedef struct kr_tracer {
     const kr_light_sampler *lights;
     const kr_render_params *settings;
     const kr_camera *camera;
+    const kr_filter *filter;
+    const kr_sobol *sobol;
+    const kr_sobol_pairs *sobol_pairs;
     const kr_layers *layers;
     const kr_scene_media *scene_media; /* the fog, and the medium stack at the camera */
     const kr_hair_grid *grid;          /* hair density for dual scattering; NULL to trace strands */
     const kr_light *shadow_light;      /* the light of the shadow_strands AOV, or NULL */
-    bool transparent;                  /* camera rays that hit nothing have an alpha of 0 */
     const kr_rrs_cache *rrs_cache;     /* learned Russian roulette and splitting in hair, or NULL */
     const kr_caustic_casters *casters; /* NULL if nothing casts caustics, so MNEE is off */
+    kr_isa isa;                        /* the instruction set that the path loop runs with */
+    bool transparent;                  /* camera rays that hit nothing have an alpha of 0 */
 } kr_tracer;
 
 /* Statistics that tracing adds to. */
@@ -37,17 +44,29 @@ typedef struct kr_ray_counts {
     uint64_t overflows; /* paths that were inside more than KR_MAX_NESTING solids at once */
 } kr_ray_counts;
 
-/* The set of four sampler dimensions that generates the camera ray. The path uses the later
- * sets. */
-enum { KR_CAMERA_SET = 0 };
+/* One sample of one pixel. Its result depends on nothing else. */
+typedef struct kr_pixel_sample {
+    int x, y;       /* the pixel, counted from the top left of the frame */
+    uint64_t key;   /* seeds the pixel's random numbers */
+    uint32_t index; /* the sample's place in the pixel's sequence */
+} kr_pixel_sample;
 
-/* Traces one sample along a camera ray, like pbrt's Li, and writes one value for each of the film's
- * layers. layers[0] is the radiance that arrives along `line`, with alpha in its last lane.
- * `pixel` is from kr_rrs_cache_pixel. */
-void kr_path_trace(const kr_tracer *tracer, kr_dline line, kr_pixel_policy pixel,
-                   const kr_sampler *sampler, kr_ray_counts *counts, kr_float4 *layers);
+/* Where the samples to trace come from, and where their results go. */
+typedef struct kr_sample_stream {
+    void *context; /* is passed to both functions */
+    /* Gives the next sample, or returns false if there are no more. */
+    bool (*next)(void *context, kr_pixel_sample *sample);
+    /* Optional: receives each sample's result, in the order in which `next` gave them. There is one
+     * value for each of the film's layers. layers[0] is the radiance, with alpha in its last lane.
+     */
+    void (*finish)(void *context, const kr_pixel_sample *sample, kr_float4 *layers);
+    /* If this is not NULL, the samples are training paths of the pilot pass, and are added to it.
+     */
+    kr_rrs_batch *training;
+} kr_sample_stream;
 
-/* Traces one training path of the pilot pass, and fills its record. A path whose camera ray hits
- * anything but hair is not followed. The tracer must have an RRS cache. */
-void kr_path_trace_training(const kr_tracer *tracer, kr_dline line, const kr_sampler *sampler,
-                            kr_ray_counts *counts, kr_rrs_path_record *record);
+/* Traces all the samples of a stream on the calling thread, which must be a worker of
+ * kr_parallel_for: the pool of paths takes most of that thread's stack. */
+void kr_trace_samples(const kr_tracer *tracer, const kr_sample_stream *stream,
+                      kr_ray_counts *counts) KR_PER_ISA(kr_trace_samples);
+KR_DISPATCHED(kr_trace_samples);

@@ -26,6 +26,10 @@
 #define KR_REGISTER_ROWS 1
 #endif
 
+/* GCC warns that each instruction set passes wide vectors in its own way, even in a file that only
+ * includes these functions. They are always inlined, so that does no harm. */
+#pragma GCC diagnostic ignored "-Wpsabi"
+
 /* Declares a function on packets or registers. A call would pass its arguments through memory. */
 #define KR_INLINE static inline __attribute__((always_inline))
 

@@ -1,67 +1,103 @@
 /* Generating Sobol points, and scrambling them by hashes. */
 #include "math/sobol.h"
 
-/* These macros reverse the order of bits, in a scalar or in each lane of a vector. Scrambling works
- * on reversed bits, so the tables take and give reversed bits too. */
-#define SWAP_BITS(x, mask, shift) ((((x) & (mask)) << (shift)) | (((x) >> (shift)) & (mask)))
-#define REVERSE_WITHIN_BYTES(x)                                                                    \
-    do {                                                                                           \
-        (x) = SWAP_BITS(x, 0x0f0f0f0fU, 4);                                                        \
-        (x) = SWAP_BITS(x, 0x33333333U, 2);                                                        \
-        (x) = SWAP_BITS(x, 0x55555555U, 1);                                                        \
-    } while (0)
-
 static uint32_t reverse_bits(uint32_t x) {
-    REVERSE_WITHIN_BYTES(x);
+    KR_REVERSE_BITS_IN_BYTES(x);
     return __builtin_bswap32(x);
 }
 
 static kr_uint4 reverse_bits4(kr_uint4 x) {
-    REVERSE_WITHIN_BYTES(x);
-    x = SWAP_BITS(x, 0x00ff00ffU, 8);
-    return (x << 16) | (x >> 16);
+    KR_REVERSE_BITS(x);
+    return x;
 }
 
-/* A permutation in which each bit depends only on the bits below it (Laine and Karras 2011, with
- * Vegdahl's 2021 constants): on reversed bits, that is Owen's nested scramble. */
-#define SCRAMBLE(x, seed)                                                                          \
-    do {                                                                                           \
-        (x) ^= (x)*0x3d20adeaU;                                                                    \
-        (x) += (seed);                                                                             \
-        (x) *= ((seed) >> 16) | 1U;                                                                \
-        (x) ^= (x)*0x05526c56U;                                                                    \
-        (x) ^= (x)*0x53a22864U;                                                                    \
-    } while (0)
+/* What defines one dimension of the Sobol sequence after the first. */
+typedef struct sobol_dimension {
+    uint8_t polynomial; /* a primitive polynomial, whose bit i is the coefficient of x^i */
+    uint8_t start[7];   /* the first direction numbers m_i, as many as the polynomial's degree */
+} sobol_dimension;
 
-/* Computes the direction numbers of the first four dimensions by Sobol's recurrence. It uses the
- * primitive polynomials 1, x+1, x^2+x+1 and x^3+x+1, and the starting values of Joe and Kuo 2008,
- * "Constructing Sobol Sequences with Better Two-Dimensional Projections". */
-static void direction_numbers(kr_uint4 v[32]) {
-    static const uint32_t start[3][4] = {{1, 1, 1, 1}, {1, 3, 3, 3}, {1, 5, 3, 1}};
-    for (int i = 0; i < 3; i++)
-        for (int lane = 0; lane < 4; lane++)
-            v[i][lane] = start[i][lane] << (31 - i);
-    for (int i = 3; i < 32; i++) {
-        v[i][0] = v[i - 1][0] >> 1;
-        v[i][1] = v[i - 1][1] ^ (v[i - 1][1] >> 1);
-        v[i][2] = v[i - 1][2] ^ v[i - 2][2] ^ (v[i - 2][2] >> 2);
-        v[i][3] = v[i - 2][3] ^ v[i - 3][3] ^ (v[i - 3][3] >> 3);
+/* Those of Joe and Kuo 2008, "Constructing Sobol Sequences with Better Two-Dimensional
+ * Projections". */
+static const sobol_dimension DIMENSIONS[2 * KR_SOBOL_PAIRS - 1] = {
+    {3, {1}},
+    {7, {1, 3}},
+    {11, {1, 3, 1}},
+    {13, {1, 1, 1}},
+    {19, {1, 1, 3, 3}},
+    {25, {1, 3, 5, 13}},
+    {37, {1, 1, 5, 5, 17}},
+    {41, {1, 1, 5, 5, 5}},
+    {47, {1, 1, 7, 11, 19}},
+    {55, {1, 1, 5, 1, 1}},
+    {59, {1, 1, 1, 3, 11}},
+    {61, {1, 3, 5, 5, 31}},
+    {67, {1, 3, 3, 9, 7, 49}},
+    {91, {1, 1, 1, 15, 21, 21}},
+    {97, {1, 3, 1, 13, 27, 49}},
+    {103, {1, 1, 1, 15, 7, 5}},
+    {109, {1, 3, 1, 15, 13, 25}},
+    {115, {1, 1, 5, 5, 19, 61}},
+    {131, {1, 3, 7, 11, 23, 15, 103}},
+    {137, {1, 3, 7, 13, 13, 15, 69}},
+    {143, {1, 1, 3, 13, 7, 35, 63}},
+    {145, {1, 3, 5, 9, 1, 25, 53}},
+    {157, {1, 3, 1, 13, 9, 35, 107}}};
+
+/* Computes the direction numbers of one dimension by Sobol's recurrence. */
+static void direction_numbers(int dimension, uint32_t v[32]) {
+    for (int i = 0; i < 32; i++)
+        v[i] = 1U << (31 - i);
+    if (dimension == 0)
+        return;
+    const sobol_dimension *own = &DIMENSIONS[dimension - 1];
+    const int degree = 31 - __builtin_clz(own->polynomial);
+    for (int i = 0; i < degree; i++)
+        v[i] *= own->start[i];
+    for (int i = degree; i < 32; i++) {
+        v[i] = v[i - degree] >> degree;
+        for (int back = 1; back <= degree; back++)
+            v[i] ^= own->polynomial >> (degree - back) & 1 ? v[i - back] : 0;
     }
 }
 
+/* Returns a dimension's digits for an index whose bits are reversed, with their own bits reversed.
+ */
+static uint32_t digits_of(const uint32_t directions[32], uint32_t reversed_index) {
+    uint32_t digits = 0;
+    for (; reversed_index; reversed_index &= reversed_index - 1)
+        digits ^= directions[31 - __builtin_ctz(reversed_index)];
+    return reverse_bits(digits);
+}
+
 void kr_sobol_init(kr_sobol *sobol) {
-    kr_uint4 directions[32] = {{0}};
-    direction_numbers(directions);
-    *sobol = (kr_sobol){0};
-    for (int bit = 0; bit < 32; bit++)
-        for (int nibble = 0; nibble < 16; nibble++)
-            if (nibble >> (bit % 4) & 1)
-                sobol->by_nibble[bit / 4][nibble] ^= reverse_bits4(directions[31 - bit]);
+    for (int dimension = 0; dimension < 4; dimension++) {
+        uint32_t directions[32];
+        direction_numbers(dimension, directions);
+        for (uint32_t place = 0; place < 8; place++)
+            for (uint32_t nibble = 0; nibble < 16; nibble++)
+                sobol->by_nibble[place][nibble][dimension] =
+                    digits_of(directions, nibble << 4 * place);
+    }
+}
+
+void kr_sobol_pairs_init(kr_sobol_pairs *pairs) {
+    for (int pair = 0; pair < KR_SOBOL_PAIRS; pair++) {
+        uint32_t even[32], odd[32];
+        direction_numbers(2 * pair, even);
+        direction_numbers(2 * pair + 1, odd);
+        for (uint32_t place = 0; place < 2; place++)
+            for (uint32_t byte = 0; byte < 256; byte++) {
+                uint32_t index = byte << (16 + 8 * place);
+                pairs->by_byte[pair][place][byte] = digits_of(even, index) | digits_of(odd, index)
+                                                                                 << 16;
+            }
+    }
 }
 
 kr_float4 kr_sobol_point(const kr_sobol *sobol, uint64_t key, uint32_t index) {
     uint32_t shuffled = reverse_bits(index), order_seed = (uint32_t)key;
-    SCRAMBLE(shuffled, order_seed);
+    KR_OWEN_SCRAMBLE(shuffled, order_seed);
 
     kr_uint4 digits = {0};
 #pragma GCC unroll 8
@@ -70,6 +106,6 @@ kr_float4 kr_sobol_point(const kr_sobol *sobol, uint64_t key, uint32_t index) {
 
     uint64_t a = kr_mix(key + KR_GOLDEN_STEP), b = kr_mix(key - KR_GOLDEN_STEP);
     kr_uint4 seeds = {(uint32_t)a, (uint32_t)(a >> 32), (uint32_t)b, (uint32_t)(b >> 32)};
-    SCRAMBLE(digits, seeds);
+    KR_OWEN_SCRAMBLE(digits, seeds);
     return __builtin_convertvector((kr_int4)(reverse_bits4(digits) >> 8), kr_float4) * 0x1p-24F;
 }

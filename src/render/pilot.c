@@ -30,33 +30,39 @@ typedef struct pilot {
     float done; /* the fraction of the budget that is used */
 } pilot;
 
-/* Traces the path with this index. Each pair of paths shares a pixel, and the pairs are stratified
- * over the whole frame. Returns the rays that it took, if it hit hair. */
-static uint64_t trace_path(const pilot *p, uint32_t index, kr_rrs_batch *batch) {
-    const kr_prepared_scene *prepared = p->prepared;
-    const kr_film_params *film = &prepared->description.film;
-    kr_float4 place = kr_sobol_point(&prepared->sobol, KR_GOLDEN_STEP, index / 2);
-    int x = (int)(place[0] * (double)film->width), y = (int)(place[1] * (double)film->height);
-    const kr_sampler sampler = {&prepared->sobol, kr_hash(KR_GOLDEN_STEP, index), 0};
-    kr_float4 u = kr_sampler_get(&sampler, KR_CAMERA_SET);
-    kr_dline line =
-        kr_camera_ray(&prepared->camera, x + (double)u[0], y + (double)u[1], (kr_uv){u[2], u[3]});
-    kr_rrs_path_record *record = kr_rrs_batch_add_path(batch, x, y);
-    kr_ray_counts counts = {0};
-    kr_path_trace_training(&p->tracer, line, &sampler, &counts, record);
-    return record->first_hit == KR_HIT_HAIR ? counts.rays + counts.shadow_rays : 0;
+/* The paths of one batch, as the context of a kr_sample_stream. */
+typedef struct batch_paths {
+    const kr_prepared_scene *prepared;
+    uint32_t next, end; /* indices among all the pilot's paths */
+} batch_paths;
+
+/* Each pair of paths shares a pixel, and the pairs are stratified over the whole frame. */
+static bool next_path(void *context, kr_pixel_sample *sample) {
+    batch_paths *paths = context;
+    if (paths->next == paths->end)
+        return false;
+    const kr_film_params *film = &paths->prepared->description.film;
+    kr_float4 place = kr_sobol_point(&paths->prepared->sobol, KR_GOLDEN_STEP, paths->next / 2);
+    *sample = (kr_pixel_sample){(int)(place[0] * (double)film->width),
+                                (int)(place[1] * (double)film->height),
+                                kr_hash(KR_GOLDEN_STEP, paths->next++), 0};
+    return true;
 }
 
 /* Traces one batch of training paths, as an item of a parallel loop. */
-static void run_batch(void *context, size_t batch, const atomic_bool *stop) {
+static void run_batch(void *context, size_t index, const atomic_bool *stop) {
     (void)stop;
     pilot *p = context;
-    uint32_t first = p->paths + (uint32_t)batch * p->batch_paths;
-    uint64_t rays = 0;
-    kr_rrs_batch_clear(&p->batches[batch]);
-    for (uint32_t i = 0; i < p->batch_paths; i++)
-        rays += trace_path(p, first + i, &p->batches[batch]);
-    p->batch_rays[batch] += rays;
+    kr_rrs_batch *batch = &p->batches[index];
+    uint32_t first = p->paths + (uint32_t)index * p->batch_paths;
+    batch_paths paths = {p->prepared, first, first + p->batch_paths};
+    const kr_sample_stream stream = {.context = &paths, .next = next_path, .training = batch};
+    kr_ray_counts counts = {0};
+    kr_rrs_batch_clear(batch);
+    KR_DISPATCH(p->tracer.isa, kr_trace_samples)(&p->tracer, &stream, &counts);
+    p->batch_rays[index] += counts.rays + counts.shadow_rays;
+    for (int i = 0; i < batch->path_count; i++)
+        p->batch_rays[index] -= batch->paths[i].first_hit != KR_HIT_HAIR;
 }
 
 /* Learns from a round. It runs on a worker thread, where denormal numbers are flushed to zero. */
@@ -91,6 +97,9 @@ static kr_status train(kr_prepared_scene *prepared, kr_rrs_cache *cache, int thr
                .max_paths = fmin(fmax(PATHS_PER_PIXEL * pixels, MIN_PATHS), MAX_PATHS),
                .max_rays = fmin(fmax(RAYS_PER_PIXEL * pixels, MIN_RAYS), MAX_RAYS)};
     p.tracer.rrs_cache = cache;
+    /* The pilot has no AOVs, so that asking for them cannot change what it learns. */
+    const kr_layers color_only = {.list = {prepared->layers.list.items, 1, 1}};
+    p.tracer.layers = &color_only;
     const kr_rrs_training_plan plan = {(int)film->width, (int)film->height, p.max_rays};
     KR_TRY(kr_rrs_trainer_create(cache, plan, &prepared->arena, scratch, &p.trainer, error));
     KR_TRY(KR_ALLOC(scratch, p.batches, BATCHES, error));

@@ -43,6 +43,7 @@ static kr_status make_camera(kr_prepared_scene *prepared, const kr_options *opti
                 "%s: the film's shape is not the projection's, so the picture is stretched",
                 scene->name);
     kr_sobol_init(&prepared->sobol);
+    kr_sobol_pairs_init(&prepared->sobol_pairs);
     return kr_filter_make(&scene->film, &prepared->arena, &prepared->filter, error);
 }
 
@@ -139,12 +140,22 @@ kr_status kr_prepared_scene_build(kr_prepared_scene *prepared, const kr_options 
 
 kr_tracer kr_prepared_scene_tracer(const kr_prepared_scene *prepared) {
     const kr_description *description = &prepared->description;
-    return (kr_tracer){&prepared->world,       prepared->accel,
-                       &prepared->lights,      &description->render,
-                       &prepared->camera,      &prepared->layers,
-                       &prepared->scene_media, prepared->grid,
-                       prepared->shadow_light, description->film.transparent,
-                       prepared->rrs_cache,    prepared->casters};
+    return (kr_tracer){.world = &prepared->world,
+                       .accel = prepared->accel,
+                       .lights = &prepared->lights,
+                       .settings = &description->render,
+                       .camera = &prepared->camera,
+                       .filter = &prepared->filter,
+                       .sobol = &prepared->sobol,
+                       .sobol_pairs = &prepared->sobol_pairs,
+                       .layers = &prepared->layers,
+                       .scene_media = &prepared->scene_media,
+                       .grid = prepared->grid,
+                       .shadow_light = prepared->shadow_light,
+                       .rrs_cache = prepared->rrs_cache,
+                       .casters = prepared->casters,
+                       .isa = kr_isa_best(),
+                       .transparent = description->film.transparent};
 }
 
 void kr_prepared_scene_release(kr_prepared_scene *prepared) {

@@ -22,6 +22,7 @@ typedef struct kr_prepared_scene {
     kr_camera camera;
     kr_filter filter;
     kr_sobol sobol;
+    kr_sobol_pairs sobol_pairs;
 
     /* Filled by kr_prepared_scene_build. The pointers after the first are NULL if not needed. */
     kr_accel *accel;

@@ -15,48 +15,68 @@ typedef struct pass_state {
     atomic_uint_least64_t rays, shadow_rays, overflows, non_finite;
 } pass_state;
 
-/* What one worker keeps while it renders a tile. */
+/* What one worker keeps while it renders a tile. It is the context of a kr_sample_stream that gives
+ * each pixel's missing samples in turn. */
 typedef struct tile_state {
+    const pass_state *shared;
+    size_t index;       /* the tile's slot in the film */
     int64_t end_sample; /* the end of the pass, or the next convergence test if that is first */
     const atomic_bool *stop; /* set when the pass is cancelled */
-    kr_ray_counts counts;
+    int pixels_started;
+    kr_pixel_sample next;
     uint64_t non_finite;
 } tile_state;
 
-/* Takes samples in the frame's pixel (x, y), which is number `pixel` in the film. A sample's random
- * numbers depend only on the seed, the pixel's place in the frame, and the sample's index. */
-static void render_pixel(const pass_state *shared, int x, int y, size_t pixel, tile_state *own) {
-    const kr_prepared_scene *prepared = shared->prepared;
-    uint64_t place = (uint64_t)y << 32 | (uint64_t)x;
-    kr_sampler sampler = {&prepared->sobol,
-                          kr_hash((uint64_t)prepared->description.render.seed, place),
-                          shared->film->counts[pixel]};
-    const kr_pixel_policy policy = kr_rrs_cache_pixel(prepared->rrs_cache, x, y);
-    kr_float4 layers[KR_MAX_LAYERS];
-    for (; sampler.index < own->end_sample && !*own->stop; sampler.index++) {
-        kr_float4 u = kr_sampler_get(&sampler, KR_CAMERA_SET);
-        kr_dline ray =
-            kr_camera_ray(&prepared->camera, x + 0.5 + kr_filter_offset(&prepared->filter, u[0]),
-                          y + 0.5 + kr_filter_offset(&prepared->filter, u[1]), (kr_uv){u[2], u[3]});
-        kr_path_trace(&shared->tracer, ray, policy, &sampler, &own->counts, layers);
-        if (!kr_is_finite3(layers[0])) {
-            float alpha = layers[0][3];
-            memset(layers, 0, sizeof layers);
-            layers[0][3] = alpha;
-            own->non_finite++;
-        }
-        kr_film_add(shared->film, pixel, sampler.index, layers);
+/* Returns the film's number for a pixel of the tile. */
+static size_t film_pixel(const tile_state *own, const kr_pixel_sample *sample) {
+    const kr_tile *tile = &own->shared->film->tiles[own->index];
+    return kr_film_pixel(own->index, sample->y - tile->y, sample->x - tile->x);
+}
+
+/* A sample's random numbers depend only on the seed, the pixel's place in the frame, and the
+ * sample's index. */
+static bool next_sample(void *context, kr_pixel_sample *sample) {
+    tile_state *own = context;
+    const kr_film *film = own->shared->film;
+    const kr_tile *tile = &film->tiles[own->index];
+    kr_pixel_sample *next = &own->next;
+    while (own->pixels_started == 0 || next->index >= own->end_sample) {
+        if (own->pixels_started == tile->width * tile->height)
+            return false;
+        next->x = tile->x + own->pixels_started % tile->width;
+        next->y = tile->y + own->pixels_started++ / tile->width;
+        next->key = kr_hash((uint64_t)own->shared->tracer.settings->seed,
+                            (uint64_t)next->y << 32 | (uint64_t)next->x);
+        next->index = film->counts[film_pixel(own, next)];
     }
-    shared->film->counts[pixel] = sampler.index;
+    *sample = *next;
+    next->index++;
+    return !*own->stop;
+}
+
+/* Adds a sample to the film. One that is infinite or NaN counts as black. */
+static void add_sample(void *context, const kr_pixel_sample *sample, kr_float4 *layers) {
+    tile_state *own = context;
+    const kr_film *film = own->shared->film;
+    if (!kr_is_finite3(layers[0])) {
+        float alpha = layers[0][3];
+        memset(layers, 0, film->layers->list.count * sizeof *layers);
+        layers[0][3] = alpha;
+        own->non_finite++;
+    }
+    size_t pixel = film_pixel(own, sample);
+    kr_film_add(film, pixel, sample->index, layers);
+    film->counts[pixel] = sample->index + 1;
 }
 
 /* Samples a tile until it reaches the end of the pass or converges, or the pass is cancelled. */
 static void render_tile(void *context, size_t index, const atomic_bool *stop) {
     pass_state *shared = context;
     const kr_description *description = &shared->prepared->description;
-    const kr_tile *tile = &shared->film->tiles[index];
     bool *is_converged = &shared->pass->is_converged[index];
-    tile_state own = {.stop = stop};
+    tile_state own = {.shared = shared, .index = index, .stop = stop};
+    const kr_sample_stream stream = {&own, next_sample, add_sample, NULL};
+    kr_ray_counts counts = {0};
     while (!*stop && !*is_converged) {
         int64_t count = kr_film_count_tile_samples(shared->film, index).min;
         int64_t end = shared->pass->end_sample;
@@ -65,14 +85,12 @@ static void render_tile(void *context, size_t index, const atomic_bool *stop) {
             break;
         int64_t next_test = kr_adaptive_next_test(&description->render, count);
         own.end_sample = next_test < end ? next_test : end;
-        for (int row = 0; row < tile->height; row++)
-            for (int column = 0; column < tile->width; column++)
-                render_pixel(shared, tile->x + column, tile->y + row,
-                             kr_film_pixel(index, row, column), &own);
+        own.pixels_started = 0;
+        KR_DISPATCH(shared->tracer.isa, kr_trace_samples)(&shared->tracer, &stream, &counts);
     }
-    shared->rays += own.counts.rays;
-    shared->shadow_rays += own.counts.shadow_rays;
-    shared->overflows += own.counts.overflows;
+    shared->rays += counts.rays;
+    shared->shadow_rays += counts.shadow_rays;
+    shared->overflows += counts.overflows;
     shared->non_finite += own.non_finite;
 }
 

@@ -4,7 +4,6 @@
 #include "volume/free_flight.h"
 
 #include "math/elementary.h"
-#include "math/warp.h"
 
 /* The lane whose technique is always classical. */
 enum { CLASSICAL_LANE = 3 };
@@ -23,9 +22,6 @@ enum { CLASSICAL_LANE = 3 };
 
 /* Any 1 / nu_0 is unbiased, and a little less than that of a half-space suits curved surfaces. */
 #define INV_NU0_SCALE 0.9F
-
-/* A step whose combined pdf is below this gets no weight, since the inverse could overflow. */
-#define MIN_PDF 1e-30F
 
 kr_hero_channel kr_hero_channel_sample(kr_rgb throughput, bool allows_dwivedi, float u) {
     float classical = allows_dwivedi ? CLASSICAL_PROBABILITY : 0;
@@ -69,48 +65,26 @@ kr_free_flight kr_free_flight_dwivedi(const kr_medium *medium, kr_vec3 normal) {
     return flight;
 }
 
-/* Returns each technique's coefficient for sampling distances along a direction. */
-static kr_float4 sigma_along(const kr_free_flight *flight, kr_vec3 direction) {
-    return flight->sigma - flight->stretch * kr_dot(direction, flight->normal);
+bool kr_random_walk_start(kr_random_walk *walk, const kr_scene_media *scene_media,
+                          const kr_medium_stack *stack) {
+    const kr_solid *solid = kr_medium_stack_current(stack);
+    walk->medium = solid ? solid->interior.medium : scene_media->fog;
+    walk->origin_offset = 0;
+    walk->is_in_medium = kr_max3(walk->medium.absorption + walk->medium.scattering) > 0;
+    walk->is_in_solid = solid;
+    walk->is_subsurface = solid && solid->interior.is_subsurface;
+    walk->is_in_object_space = solid && solid->in_object_space;
+    walk->has_flight = false;
+    return walk->is_in_medium;
 }
 
-float kr_free_flight_sample_distance(const kr_free_flight *flight, const kr_medium_segment *segment,
-                                     kr_vec3 direction, const kr_hero_channel *hero, float u) {
-    float sigma = sigma_along(flight, direction)[hero->lane];
-    return sigma > 0 ? segment->start - kr_log4(kr_splat(1 - u))[0] / sigma : INFINITY;
-}
-
-/* Takes each technique's pdf for one step of the path, and updates their MIS weights. Returns the
- * inverse of the step's combined pdf. */
-static float update_mis_weights(kr_hero_channel *hero, kr_float4 pdf) {
-    float mean = kr_sum4(pdf * hero->probabilities), weight = mean > MIN_PDF ? 1 / mean : 0;
-    hero->probabilities *= pdf * weight;
-    return weight;
-}
-
-kr_rgb kr_free_flight_weight(const kr_free_flight *flight, const kr_medium_segment *segment,
-                             kr_vec3 direction, kr_hero_channel *hero, float distance) {
-    kr_float4 sigma = sigma_along(flight, direction);
-    kr_float4 pdf = kr_exp4(sigma * -kr_medium_segment_length_to(segment, distance));
-    kr_rgb transmittance = kr_medium_segment_transmittance(segment, distance);
-    return distance < segment->end
-               ? transmittance * segment->medium->scattering * update_mis_weights(hero, pdf * sigma)
-               : transmittance * update_mis_weights(hero, pdf);
-}
-
-/* The cosine mu to the normal has a pdf proportional to 1 / (nu_0 - mu) (equation 9), and is
- * sampled by inverting its CDF (equation 10). */
-float kr_dwivedi_sample_direction(const kr_free_flight *flight, kr_hero_channel *hero, float u,
-                                  float v, kr_vec3 *direction) {
-    float sigma = flight->sigma[hero->lane], stretch = flight->stretch[hero->lane],
-          cosine = 2 * u - 1;
-    if (stretch > 0) {
-        float ratio = kr_exp4(kr_splat(-2 * stretch * u / flight->normalizer[hero->lane]))[0];
-        cosine = kr_clamp((sigma - (sigma + stretch) * ratio) / stretch, -1, 1);
-    }
-    kr_frame frame = kr_frame_about(flight->normal);
-    *direction =
-        kr_from_frame(&frame, kr_spherical_direction(kr_complement(cosine), cosine, 2 * KR_PI * v));
-    return update_mis_weights(hero,
-                              flight->normalizer / (flight->sigma - flight->stretch * cosine));
+kr_rgb kr_random_walk_weight_to(const kr_random_walk *walk, kr_vec3 direction, float distance) {
+    const kr_medium_segment segment = kr_random_walk_segment(walk);
+    kr_float4 sigma =
+        walk->flight.sigma - walk->flight.stretch * kr_dot(direction, walk->flight.normal);
+    float probability = kr_sum4(walk->hero.probabilities *
+                                kr_exp4(sigma * -kr_medium_segment_length_to(&segment, distance)));
+    return probability > KR_MIN_FREE_FLIGHT_PDF
+               ? kr_medium_segment_transmittance(&segment, distance) / probability
+               : kr_splat(0);
 }

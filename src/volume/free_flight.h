@@ -45,17 +45,37 @@ kr_free_flight kr_free_flight_classical(const kr_medium *medium);
  * some channel does not scatter. */
 kr_free_flight kr_free_flight_dwivedi(const kr_medium *medium, kr_vec3 normal);
 
-/* Samples the distance along the ray at which the path next scatters. A distance past the segment's
- * end means that it does not scatter there. */
-float kr_free_flight_sample_distance(const kr_free_flight *flight, const kr_medium_segment *segment,
-                                     kr_vec3 direction, const kr_hero_channel *hero, float u);
+/* A step whose combined pdf is below this gets no weight, since the inverse could overflow. */
+#define KR_MIN_FREE_FLIGHT_PDF 1e-30F
 
-/* Returns the factor on the throughput for scattering at `distance`, or for crossing the whole
- * segment if `distance` is past its end. It updates the MIS weights in `hero`. */
-kr_rgb kr_free_flight_weight(const kr_free_flight *flight, const kr_medium_segment *segment,
-                             kr_vec3 direction, kr_hero_channel *hero, float distance);
+/* A path's way through media. free_flight_packet.h takes its steps. */
+typedef struct kr_random_walk {
+    kr_medium medium; /* the one that the ray is in, with its coefficients per render unit */
+    kr_free_flight flight;
+    kr_hero_channel hero;
+    float start, end; /* the part of the ray that is in the medium */
+    float distance;   /* where the ray scatters; it does not if that is past `end` */
+    /* How far behind the ray's origin those three are measured from, since camera rays skip empty
+     * space. It is 0 for all later rays. */
+    float origin_offset;
+    /* The normal where the path last scattered from a solid, on the side opposite to the scattered
+     * ray. Dwivedi sampling steers the walk along it, back toward the surface. */
+    kr_vec3 surface_normal;
+    kr_dvec3 precise_origin; /* the ray's origin, if `is_in_object_space` (walk_precision.h) */
+    bool is_in_medium;       /* the ray is in a medium that absorbs or scatters */
+    bool is_in_solid, is_subsurface, is_in_object_space;
+    bool has_flight; /* `flight` has been set up for this medium */
+} kr_random_walk;
 
-/* Samples the next direction by Dwivedi sampling, and returns the factor on the throughput. It
- * updates the MIS weights in `hero`. The flight must have `is_dwivedi` set. */
-float kr_dwivedi_sample_direction(const kr_free_flight *flight, kr_hero_channel *hero, float u,
-                                  float v, kr_vec3 *direction);
+/* Starts a walk, for a ray that leaves a surface or the camera inside the solids of `stack`.
+ * Returns whether the ray is in a medium. */
+bool kr_random_walk_start(kr_random_walk *walk, const kr_scene_media *scene_media,
+                          const kr_medium_stack *stack);
+
+/* Returns the part of the walk's present ray that is in its medium. */
+static inline kr_medium_segment kr_random_walk_segment(const kr_random_walk *walk) {
+    return (kr_medium_segment){&walk->medium, walk->start, walk->end};
+}
+
+/* Returns the factor on the throughput for a ray that has got to `distance` without scattering. */
+kr_rgb kr_random_walk_weight_to(const kr_random_walk *walk, kr_vec3 direction, float distance);

@@ -3,10 +3,6 @@
 
 #include "geometry/terminator.h"
 
-/* The part of a hit's rounding error along the ray that is also added to its offset along the
- * normal. */
-#define NORMAL_OFFSET_FRACTION 0.01F
-
 static kr_vec3 transform_tangent(const kr_instance *instance, kr_vec3 v) {
     return kr_narrow(kr_dnormalize(kr_transform_vector(&instance->transform, kr_widen(v))));
 }
@@ -121,7 +117,7 @@ static kr_vec3 offset_ray_origin(const kr_interaction *at, float distance) {
     kr_vec3 origin = point->position + at->wo * kr_min(rounding, distance);
     if (at->instance->shape->kind == KR_SHAPE_STRANDS)
         return origin;
-    float offset = point->error + NORMAL_OFFSET_FRACTION * rounding;
+    float offset = point->error + KR_NORMAL_OFFSET_FRACTION * rounding;
     return origin + point->normal * (kr_dot(point->normal, at->wo) < 0 ? -offset : offset);
 }
 

@@ -53,6 +53,19 @@ static inline kr_ray kr_ray_from(kr_line line, float t_max, uint32_t seed) {
     return (kr_ray){.line = line, .t_max = t_max, .leaving = KR_NO_PRIMITIVE, .seed = seed};
 }
 
+/* Does what kr_ray_from does, in place. Copying a ray that was just written stalls the processor.
+ */
+static inline void kr_ray_set(kr_ray *ray, kr_vec3 origin, kr_vec3 direction, float t_max,
+                              uint32_t seed) {
+    ray->line.origin = origin;
+    ray->line.direction = direction;
+    ray->t_max = t_max;
+    ray->leaving = KR_NO_PRIMITIVE;
+    ray->from_camera = false;
+    ray->seed = seed;
+    ray->next_layer = KR_COINCIDENT_NONE;
+}
+
 /* Whether a ray was spawned from a strand. */
 static inline bool kr_ray_leaves_strand(const kr_ray *ray) {
     return ray->leaving.instance != KR_NO_INDEX;
@@ -101,6 +114,10 @@ static inline float kr_world_max_plane_error(const kr_world *world) {
     return 4 * KR_ROUNDING *
            kr_max3(kr_max4(kr_abs4(kr_narrow(box->low)), kr_abs4(kr_narrow(box->high))));
 }
+
+/* The part of a hit's rounding error along the ray that is also added to its offset along the
+ * normal. */
+#define KR_NORMAL_OFFSET_FRACTION 0.01F
 
 /* Builds the interaction for a ray's hit. On a mesh or a sphere, the UV and the tangents may be
  * left at zero if the material does not read them (KR_IGNORES_TANGENTS). */
@@ -152,22 +169,29 @@ static inline bool kr_interaction_crosses(const kr_interaction *at, kr_vec3 dire
 /* Spawns a ray from a hit, with its origin offset to avoid self-intersection. On a strand, the ray
  * starts where the last one entered, whatever its direction, and passes through that strand.
  * `t_max` is measured from `at->origin`. */
-static inline kr_ray kr_interaction_spawn_ray(const kr_interaction *at, kr_vec3 direction,
-                                              float t_max) {
-    kr_ray ray = kr_ray_from((kr_line){at->origin, direction}, t_max, at->point.path.seed);
+static inline void kr_interaction_set_ray(const kr_interaction *at, kr_vec3 direction, float t_max,
+                                          kr_ray *ray) {
+    kr_ray_set(ray, at->origin, direction, t_max, at->point.path.seed);
     if (kr_interaction_on_strand(at)) {
-        ray.leaving = at->id;
-        return ray;
+        ray->leaving = at->id;
+        return;
     }
     bool starts_behind = kr_interaction_crosses(at, direction);
     if (at->other_layer && starts_behind == at->is_gap_behind) {
         /* Both layers are in one plane, so the ray starts on its other side to meet it again. */
-        ray.next_layer = at->other_layer;
+        ray->next_layer = at->other_layer;
         starts_behind = !starts_behind;
     }
     if (starts_behind) {
-        ray.line.origin = 2 * at->point.position - at->origin;
-        ray.t_max = kr_max(t_max - 4 * kr_length(at->point.position - at->origin), 0);
+        ray->line.origin = 2 * at->point.position - at->origin;
+        ray->t_max = kr_max(t_max - 4 * kr_length(at->point.position - at->origin), 0);
     }
+}
+
+/* Returns the ray that kr_interaction_set_ray spawns. */
+static inline kr_ray kr_interaction_spawn_ray(const kr_interaction *at, kr_vec3 direction,
+                                              float t_max) {
+    kr_ray ray;
+    kr_interaction_set_ray(at, direction, t_max, &ray);
     return ray;
 }

@@ -62,7 +62,9 @@ Test(lights, area_lights_match_their_form_factors_with_every_sampling_strategy) 
         {"objects.a={'type': 'sphere', 'material': 'glow', 'transform': [{'scale': [2, 1, 2]}, "
          "{'translate': [0, 2, 0]}]}",
          4 / 7.0},
-        {"objects.a={'type': 'sphere', 'material': 'glow', 'transform': {'scale': [1, 2, 3]}}", 1},
+        {"objects.a={'type': 'sphere', 'material': 'glow', 'transform': [{'scale': [1, 2, 3]}, "
+         "{'translate': [0.1, 0.2, 0]}]}",
+         1},
         {"objects.a={'type': 'mesh', 'file': 'pair.obj', 'material': 'glow'}",
          rectangle_factor(1, 1)},
         {"objects.a={'type': 'mesh', 'file': 'pair.obj', 'visible': false}; objects.b={'type': "
@@ -73,9 +75,7 @@ Test(lights, area_lights_match_their_form_factors_with_every_sampling_strategy) 
     for (size_t i = 0; i < 3 * KR_COUNT(cases); i++) {
         const char *settings =
             text("%s; %s; render.strategy=%s", glow, cases[i / 3].settings, strategies[i % 3]);
-        /* Sampling the ellipsoid that encloses the floor is far noisier than any other case. */
-        int samples = cases[i / 3].factor == 1 ? 131072 : 32768;
-        expect_near(render(floor_under("", samples), settings).mean[0] * 2, cases[i / 3].factor,
+        expect_near(render(floor_under("", 32768), settings).mean[0] * 2, cases[i / 3].factor,
                     0.002, "%s", settings);
     }
 }

@@ -139,7 +139,7 @@ Test(media, a_partly_opaque_strand_attenuates_at_each_crossing) {
 }
 
 Test(media, dispersion_separates_the_colours_and_conserves_energy) {
-    const char *scene = ball(GLASS ", 'transmission_dispersion_scale': 1", FURNACE, 1024);
+    const char *scene = ball(GLASS ", 'transmission_dispersion_scale': 1", FURNACE, 16384);
     expect_near(kr_max3(kr_abs4(render(scene, "").mean - 1)), 0, 0.003, "furnace");
     /* A ray that enters a ball at h is turned by 2 (asin h - asin (h / n)). Blue turns the most. */
     for (int i = 0; i < 2; i++) {

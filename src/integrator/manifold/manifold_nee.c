@@ -8,6 +8,9 @@
  * "Specular Manifold Sampling for Rendering High-Frequency Caustics and Glints"). Path tracing can
  * find the same paths, so specular_chain.h weights the techniques by MIS. */
 #include "integrator/manifold/manifold_walk.h"
+#include "integrator/mis.h"
+#include "integrator/spawn.h"
+#include "integrator/stages/stages.h"
 
 /* Random seeds are tried with this probability for each unit of the casters' apparent size. */
 #define SEED_PROBABILITY_PER_SIZE 4
@@ -58,7 +61,7 @@ typedef struct chain_trace {
     kr_rgb weight;
     kr_specular_chain chain;
     kr_vec3 last_vertex;
-    int64_t bounces;
+    int32_t bounces_left;
     bool disperses;
     kr_shadow_ray shadow;
 } chain_trace;
@@ -66,16 +69,15 @@ typedef struct chain_trace {
 /* Goes straight on to the next refraction or the end of the ray, and applies the transmittance of
  * the medium on the way. */
 static kr_shadow_end follow_segment(chain_trace *trace, kr_specular_vertex *vertex) {
-    kr_path_state *path = trace->manifold->path;
-    const kr_tracer *tracer = path->tracer;
-    bool passes_hair =
-        trace->manifold->receiver->shades_hair_shadow && trace->chain.refractions == 0;
+    const kr_receiver *receiver = trace->manifold->receiver;
+    const kr_tracer *tracer = receiver->pool->tracer;
+    bool passes_hair = receiver->shades_hair_shadow && trace->chain.refractions == 0;
     kr_ray ray = trace->shadow.ray;
     float start = trace->shadow.length;
-    path->counts->shadow_rays++;
+    receiver->pool->counts.shadow_rays++;
     kr_shadow_end end = kr_shadow_ray_follow(tracer->accel, tracer->world,
                                              passes_hair ? KR_SUBSET_SURFACES : KR_SUBSET_ALL,
-                                             &path->random, &trace->shadow, vertex);
+                                             &receiver->path->random, &trace->shadow, vertex);
     float length = end == KR_SHADOW_DEFLECTED ? trace->shadow.length - start : ray.t_max;
     kr_medium_segment segment =
         kr_medium_segment_along(tracer->scene_media, &trace->shadow.medium_stack, ray.line, length);
@@ -86,20 +88,21 @@ static kr_shadow_end follow_segment(chain_trace *trace, kr_specular_vertex *vert
 /* Refracts at the next interface as a BSDF sample would, which counts toward max_bounces. Returns
  * false if no light gets through. */
 static bool follow_refraction(chain_trace *trace) {
-    kr_path_state *path = trace->manifold->path;
+    const kr_receiver *receiver = trace->manifold->receiver;
+    kr_random *random = &receiver->path->random;
     kr_specular_vertex vertex;
     const kr_interaction *at = &vertex.at;
     kr_vec3 wi;
-    trace->bounces += !kr_medium_stack_in_subsurface(&trace->shadow.medium_stack);
-    if (trace->bounces == path->max_bounces ||
-        follow_segment(trace, &vertex) != KR_SHADOW_DEFLECTED ||
+    trace->bounces_left -= !kr_medium_stack_in_subsurface(&trace->shadow.medium_stack);
+    if (trace->bounces_left == 0 || follow_segment(trace, &vertex) != KR_SHADOW_DEFLECTED ||
         !kr_specular_sample(&vertex.lobe,
                             kr_manifold_microfacet(trace->manifold, trace->chain.refractions), &wi))
         return false;
     kr_bsdf_value value;
-    kr_specular_weight(&vertex.lobe, at->material, &at->point, at->wo, wi, &path->random, &value);
+    kr_specular_weight(&vertex.lobe, at->material, &at->point, at->wo, wi, random, &value);
     if (kr_is_solid(at))
-        kr_path_cross_surface(path, at, &value, &trace->shadow.medium_stack);
+        kr_cross_surface(receiver->pool->tracer->world, at, random, &value,
+                         &trace->shadow.medium_stack);
     trace->weight *= value.total;
     trace->disperses |= (at->material->traits & KR_DISPERSES) != 0;
     kr_specular_chain_extend(&trace->chain, trace->last_vertex, at, &vertex.lobe, wi);
@@ -112,23 +115,25 @@ static bool follow_refraction(chain_trace *trace) {
  * light. */
 static bool evaluate_connection(const kr_manifold *manifold, const kr_refracted_path *refracted,
                                 connection *result) {
-    kr_path_state *path = manifold->path;
     const kr_receiver *receiver = manifold->receiver;
+    const kr_tracer *tracer = receiver->pool->tracer;
+    kr_path *path = receiver->path;
     kr_vec3 direction = refracted->frame.z;
-    receiver->evaluate(path, receiver, direction, refracted->first_length, &result->bsdf_value);
+    receiver->evaluate(receiver, direction, refracted->first_length, &result->bsdf_value);
     if (kr_max3(result->bsdf_value.total) == 0)
         return false;
     chain_trace trace;
     kr_ray first = kr_manifold_first_ray(manifold, direction);
-    kr_shadow_ray_start(&trace.shadow, &first, &path->medium_stack);
+    kr_shadow_ray_start(&trace.shadow, &first, &path->extras->medium_stack);
     if (receiver->at && kr_is_solid(receiver->at) &&
         kr_interaction_crosses(receiver->at, direction))
-        kr_path_cross_surface(path, receiver->at, &result->bsdf_value, &trace.shadow.medium_stack);
+        kr_cross_surface(tracer->world, receiver->at, &path->random, &result->bsdf_value,
+                         &trace.shadow.medium_stack);
     trace.manifold = manifold;
     trace.weight = result->bsdf_value.total;
     kr_specular_chain_start(&trace.chain, result->bsdf_value.pdf);
     trace.last_vertex = receiver->position;
-    trace.bounces = path->bounces;
+    trace.bounces_left = path->bounces_left;
     trace.disperses = false;
     trace.shadow.wavelength = manifold->wavelength;
     while (trace.chain.refractions < refracted->refractions)
@@ -137,7 +142,7 @@ static bool evaluate_connection(const kr_manifold *manifold, const kr_refracted_
 
     kr_ray *last = &trace.shadow.ray;
     kr_sampled_light sampled = *manifold->selected;
-    trace.weight *= kr_light_sampler_reweight(path->tracer->lights, trace.last_vertex, &sampled);
+    trace.weight *= kr_light_sampler_reweight(tracer->lights, trace.last_vertex, &sampled);
     if (!kr_sample_selected_light(last->line.origin, &sampled) ||
         kr_length(sampled.sample.direction - last->line.direction) > MAX_MISS)
         return false;
@@ -146,10 +151,10 @@ static bool evaluate_connection(const kr_manifold *manifold, const kr_refracted_
     kr_specular_vertex unused;
     if (follow_segment(&trace, &unused) != KR_SHADOW_ARRIVES)
         return false;
-    if (trace.disperses && path->wavelength == 0)
-        trace.weight *= kr_path_sample_wavelength(path).weight;
-    float mis_weight =
-        kr_mnee_mis_weight(&trace.chain, last->t_max, kr_mis_light_pdf(path, &sampled));
+    if (trace.disperses && path->extras->wavelength == 0)
+        trace.weight *= kr_sample_wavelength(receiver->pool, path->sample).weight;
+    float mis_weight = kr_mnee_mis_weight(
+        &trace.chain, last->t_max, kr_mis_light_pdf(tracer, sampled.light, sampled.sample.pdf));
     float ior = sampled.light->is_local ? kr_medium_stack_ior(&trace.shadow.medium_stack) : 1;
     result->radiance =
         trace.weight * trace.shadow.transmittance * sampled.sample.radiance *
@@ -158,8 +163,8 @@ static bool evaluate_connection(const kr_manifold *manifold, const kr_refracted_
 }
 
 /* Whether the camera sees this surface, directly or through glass. */
-static bool is_seen_by_camera(const kr_path_state *path, const kr_receiver *receiver) {
-    return receiver->at && !path->specular_lobe && path->bounces <= path->specular_bounces;
+static bool is_seen_by_camera(const kr_receiver *receiver) {
+    return receiver->at && !receiver->specular_lobe && receiver->path->extras->is_seen_by_camera;
 }
 
 /* Returns the normal on the side of the receiver from which most of its light comes, or zero if it
@@ -174,9 +179,9 @@ static kr_vec3 lit_side(const kr_receiver *receiver) {
 
 /* Samples a seed direction toward a caster, mostly on the receiver's lit side. */
 static kr_vec3 random_seed(const kr_manifold *manifold) {
-    kr_float4 u = kr_random_next4(&manifold->path->random);
-    kr_vec3 seed =
-        kr_caustic_casters_sample(manifold->path->tracer->casters, manifold->receiver->position, u);
+    kr_float4 u = kr_random_next4(&manifold->receiver->path->random);
+    kr_vec3 seed = kr_caustic_casters_sample(manifold->receiver->pool->tracer->casters,
+                                             manifold->receiver->position, u);
     kr_vec3 side = lit_side(manifold->receiver);
     float cosine = kr_dot(seed, side);
     return cosine < 0 && u[3] < MIRRORED_SEED_PROBABILITY ? seed - side * (2 * cosine) : seed;
@@ -206,9 +211,10 @@ static int estimate_inverse_probability(const kr_manifold *manifold, int batch_s
 }
 
 static void add_connection(const kr_manifold *manifold, const connection *result, float weight) {
-    kr_path_add_direct_light(manifold->path, manifold->selected->light,
-                             manifold->path->throughput * result->radiance * weight,
-                             &result->bsdf_value);
+    const kr_receiver *receiver = manifold->receiver;
+    kr_add_direct_light(receiver->pool, receiver->path, manifold->selected->light,
+                        receiver->path->throughput * result->radiance * weight,
+                        &result->bsdf_value);
 }
 
 /* The distinct paths that have been found to one light sample. */
@@ -242,8 +248,7 @@ static void try_fixed_seed(const kr_manifold *manifold, kr_vec3 seed, float weig
 /* Specular manifold sampling: adds the new paths that one batch of random seeds leads to. */
 static void try_random_seeds(const kr_manifold *manifold, bool is_among_casters, float weight,
                              solutions *known) {
-    int batch_size = known->count == 0 && is_among_casters &&
-                             is_seen_by_camera(manifold->path, manifold->receiver)
+    int batch_size = known->count == 0 && is_among_casters && is_seen_by_camera(manifold->receiver)
                          ? SEEDS_IF_NONE_FOUND
                          : 1;
     for (int i = 0; i < batch_size; i++) {
@@ -260,13 +265,13 @@ static void try_random_seeds(const kr_manifold *manifold, bool is_among_casters,
 /* Returns a survival probability for a connection from inside a solid: the square root of the
  * transmittance on the straight way out. The root allows for the refracted way, which is usually
  * shorter. */
-static float survival_in_medium(const kr_path_state *path, kr_line line) {
+static float survival_in_medium(const kr_tracer *tracer, const kr_path *path, kr_line line) {
     kr_ray ray = kr_ray_from(line, INFINITY, path->ray.seed);
     kr_hit hit;
-    if (!kr_accel_intersect(path->tracer->accel, KR_SUBSET_REFRACTIVE, &ray, &hit))
+    if (!kr_accel_intersect(tracer->accel, KR_SUBSET_REFRACTIVE, &ray, &hit))
         return MIN_SURVIVAL_IN_MEDIUM;
-    kr_medium_segment segment =
-        kr_medium_segment_along(path->tracer->scene_media, &path->medium_stack, line, hit.distance);
+    kr_medium_segment segment = kr_medium_segment_along(
+        tracer->scene_media, &path->extras->medium_stack, line, hit.distance);
     return kr_max(sqrtf(kr_max3(kr_medium_segment_transmittance(&segment, hit.distance))),
                   MIN_SURVIVAL_IN_MEDIUM);
 }
@@ -275,28 +280,33 @@ static float survival_in_medium(const kr_path_state *path, kr_line line) {
  * the light stands in for the refracted one, except where the camera sees the receiver: there a
  * wrong estimate would show as noise. */
 static float survival_probability(const kr_manifold *manifold, const kr_sampled_light *straight) {
-    kr_path_state *path = manifold->path;
     const kr_receiver *receiver = manifold->receiver;
+    const kr_tracer *tracer = receiver->pool->tracer;
+    kr_path *path = receiver->path;
     kr_bsdf_value guess = {.total = kr_splat(1 / KR_PI), .pdf = 1 / KR_PI};
-    if (!is_seen_by_camera(path, receiver))
-        receiver->evaluate(path, receiver, straight->sample.direction, 0, &guess);
-    float mis_weight = kr_mnee_typical_mis_weight(guess.pdf, kr_mis_light_pdf(path, straight));
-    float weight = kr_min(kr_max3(path->throughput * guess.total) / ROULETTE_THRESHOLD, 1);
+    if (!is_seen_by_camera(receiver))
+        receiver->evaluate(receiver, straight->sample.direction, 0, &guess);
+    float mis_weight = kr_mnee_typical_mis_weight(
+        guess.pdf, kr_mis_light_pdf(tracer, straight->light, straight->sample.pdf));
+    float weight = kr_min(
+        kr_max3(path->throughput * guess.total) * path->split_factor / ROULETTE_THRESHOLD, 1);
     float survival = kr_max(weight * mis_weight, MIN_SURVIVAL);
-    return receiver->at || path->medium_stack.count == 0
+    return receiver->at || path->extras->medium_stack.count == 0
                ? survival
-               : survival * survival_in_medium(
-                                path, (kr_line){receiver->position, straight->sample.direction});
+               : survival *
+                     survival_in_medium(tracer, path,
+                                        (kr_line){receiver->position, straight->sample.direction});
 }
 
-void kr_mnee_sample_light(kr_path_state *path, const kr_receiver *receiver, int group,
-                          kr_float4 u) {
-    const kr_caustic_casters *casters = path->tracer->casters;
+void kr_mnee_sample_light(const kr_receiver *receiver, int group, kr_float4 u) {
+    const kr_tracer *tracer = receiver->pool->tracer;
+    kr_path *path = receiver->path;
+    const kr_caustic_casters *casters = tracer->casters;
     kr_sampled_light sampled;
-    if (!kr_light_sampler_sample_near(path->tracer->lights, group, receiver->position,
-                                      receiver->position, u, &sampled))
+    if (!kr_light_sampler_sample_near(tracer->lights, group, receiver->position, receiver->position,
+                                      u, &sampled))
         return;
-    sampled.sample = (kr_light_sample){.direction = path->tracer->world->up};
+    sampled.sample = (kr_light_sample){.direction = tracer->world->up};
     /* Failure is ignored: a light that is dark along the straight line may be lit by refraction. */
     kr_sample_selected_light(receiver->position, &sampled);
 
@@ -306,15 +316,15 @@ void kr_mnee_sample_light(kr_path_state *path, const kr_receiver *receiver, int 
     bool is_behind_glass = kr_caustic_casters_intersect(casters, straight, sampled.sample.t_max);
     float apparent_size = kr_caustic_casters_apparent_size(casters, receiver->position);
     float seed_probability = kr_min(SEED_PROBABILITY_PER_SIZE * apparent_size, 1) *
-                             (is_seen_by_camera(path, receiver) ? 1 : INDIRECT_SEED_FACTOR);
+                             (is_seen_by_camera(receiver) ? 1 : INDIRECT_SEED_FACTOR);
     bool tries_seeds = kr_random_next(&path->random) < seed_probability;
     if (!is_behind_glass && !tries_seeds)
         return;
 
     /* Play Russian roulette on the whole connection. */
-    kr_manifold manifold = {path, receiver, &sampled, kr_mix(~path->random.state),
-                            path->tracer->world->traits & KR_DISPERSES
-                                ? kr_path_sample_wavelength(path).nanometres
+    kr_manifold manifold = {receiver, &sampled, kr_mix(~path->random.state),
+                            tracer->world->traits & KR_DISPERSES
+                                ? kr_sample_wavelength(receiver->pool, path->sample).nanometres
                                 : 0};
     float survival = survival_probability(&manifold, &sampled);
     if (kr_random_next(&path->random) >= survival)

@@ -1,6 +1,8 @@
 /* Newton's method on the first direction of a specular chain. */
 #include "integrator/manifold/manifold_walk.h"
 
+#include "integrator/spawn.h"
+
 #include "integrator/manifold/ray_differential.h"
 
 /* A manifold walk has converged once its next step would turn neither end of the path by this many
@@ -56,9 +58,9 @@ typedef enum trace_result { TRACED, FAILED, TOTAL_INTERNAL_REFLECTION } trace_re
 kr_ray kr_manifold_first_ray(const kr_manifold *manifold, kr_vec3 direction) {
     const kr_receiver *receiver = manifold->receiver;
     kr_ray ray =
-        kr_ray_from((kr_line){receiver->position, direction}, INFINITY, manifold->path->ray.seed);
+        kr_ray_from((kr_line){receiver->position, direction}, INFINITY, receiver->path->ray.seed);
     if (receiver->at)
-        kr_path_spawn_ray(manifold->path, receiver->at, direction, INFINITY, &ray);
+        kr_spawn_ray(receiver->pool->tracer->accel, receiver->at, direction, INFINITY, &ray);
     return ray;
 }
 
@@ -89,14 +91,14 @@ static bool is_opaque(const kr_interaction *at) {
  * refractions[count] is the one that failed. */
 static trace_result trace_chain(const kr_manifold *manifold, kr_vec3 direction,
                                 traced_chain *chain) {
-    const kr_tracer *tracer = manifold->path->tracer;
+    const kr_tracer *tracer = manifold->receiver->pool->tracer;
     const kr_interaction *receiver = manifold->receiver->at;
     bool crosses = receiver && kr_interaction_crosses(receiver, direction);
     if (crosses && is_opaque(receiver))
         return FAILED;
     kr_ray first = kr_manifold_first_ray(manifold, direction);
     kr_shadow_ray shadow;
-    kr_shadow_ray_start(&shadow, &first, &manifold->path->medium_stack);
+    kr_shadow_ray_start(&shadow, &first, &manifold->receiver->path->extras->medium_stack);
     shadow.wavelength = manifold->wavelength;
     if (crosses && kr_is_solid(receiver))
         kr_medium_stack_cross(&shadow.medium_stack, tracer->world, receiver, KR_TRANSMISSION);
@@ -111,7 +113,7 @@ static trace_result trace_chain(const kr_manifold *manifold, kr_vec3 direction,
             shadow.ray.t_max = chain->sample.t_max;
         kr_specular_vertex vertex;
         shadow.length = 0;
-        manifold->path->counts->shadow_rays++;
+        manifold->receiver->pool->counts.shadow_rays++;
         if (kr_shadow_ray_follow(tracer->accel, tracer->world, KR_SUBSET_REFRACTIVE, NULL, &shadow,
                                  &vertex) != KR_SHADOW_DEFLECTED) {
             if (!sees_light || chain->count == 0)

@@ -11,11 +11,10 @@
  * fixed throughout. */
 #pragma once
 
-#include "integrator/path_state.h"
+#include "integrator/manifold/manifold_nee.h"
 
 /* All that is fixed while one light sample is connected to one receiver. */
 typedef struct kr_manifold {
-    kr_path_state *path;
     const kr_receiver *receiver;
     const kr_sampled_light *selected; /* the light, which is sampled from wherever the chain ends */
     uint64_t microfacet_key;          /* seeds the microfacet of each interface */

@@ -1,7 +1,7 @@
 /* Deciding where the quality "fast" may light a strand with its far-field BSDF, which is the BSDF
  * averaged across the strand's width. That lowers variance but is biased: neighbours hide part of
  * any one strand, so the average is right only over a thousand strands or so. */
-#include "integrator/path_state.h"
+#include "integrator/shading/shading.h"
 
 /* A groom with fewer strands than this never uses the far-field BSDF. */
 enum { MIN_STRANDS = 10000 };
@@ -24,14 +24,17 @@ static float block_width_at(const kr_camera *camera, kr_vec3 point) {
 
 /* The breadth is the block's footprint plus the distance that the path has moved across the
  * strands. Distance along them does not count, since the path then stays with the same few. */
-bool kr_path_may_use_far_field(const kr_path_state *path, const kr_interaction *at) {
+bool kr_may_use_far_field(const kr_camera *camera, kr_path *path, const kr_interaction *at) {
     const kr_segments *segments = &at->instance->shape->segments;
-    if (!at->material->averaged || !kr_ray_leaves_strand(&path->ray) ||
-        segments->strand_count < MIN_STRANDS)
+    if (!kr_ray_leaves_strand(&path->ray)) {
+        path->extras->hair_entry = at->origin;
+        return false;
+    }
+    if (segments->strand_count < MIN_STRANDS)
         return false;
     kr_float4 vertex = segments->vertices[segments->starts[at->id.primitive]];
     float radius = kr_instance_vertex(at->instance, vertex)[3];
-    float breadth = block_width_at(path->tracer->camera, path->hair_entry) +
-                    kr_length(kr_reject(at->origin - path->hair_entry, at->point.tangent));
+    float breadth = block_width_at(camera, path->extras->hair_entry) +
+                    kr_length(kr_reject(at->origin - path->extras->hair_entry, at->point.tangent));
     return path->hit.distance > FAR_IN_RADII * radius && breadth > BROAD_IN_RADII * radius;
 }
