@@ -2,7 +2,9 @@
  * misses in a row for each hit. Asked for together, the misses of all the hits overlap. */
 #pragma once
 
+#include "math/packet.h"
 #include "world/interaction.h"
 
-/* Starts to load the vertices that kr_interaction_at needs for each of `count` hits. */
-void kr_prefetch_interactions(const kr_world *world, const kr_hit *const *hits, int count);
+/* Starts to load the vertices that kr_interaction_at needs for the hits in `lanes`. */
+void kr_prefetch_interactions(const kr_world *world, kr_mask lanes,
+                              const kr_hit *const hits[KR_LANES]);

@@ -3,6 +3,7 @@
 #include "integrator/shading/shading.h"
 #include "math/packet_elementary.h"
 #include "world/interaction_packet.h"
+#include "world/prefetch.h"
 
 /* Returns the cosine of each direction to the shading normal, over pi. That is both the pdf and the
  * BSDF of a white surface. It is 0 below the geometric surface. */
@@ -55,13 +56,15 @@ static void find_interactions(kr_path_pool *pool, kr_vertices *vertices) {
         rays[lane] = &paths[lane]->ray;
         hits[lane] = &paths[lane]->hit;
     }
+    kr_prefetch_interactions(world, vertices->packet.active, hits);
     kr_mask is_flat =
         kr_flat_triangle_interactions(world, vertices->packet.active, rays, hits,
                                       &vertices->context.position, &vertices->context.normal);
     vertices->axis = vertices->context.normal;
     vertices->has_interaction = vertices->packet.active & ~is_flat;
 
-    kr_rgb albedos[KR_LANES] = {0};
+    const kr_input *colors[KR_LANES];
+    kr_uv uvs[KR_LANES];
     KR_FOR_LANES (lane, vertices->packet.active) {
         const kr_hit *hit = hits[lane];
         const kr_material *material = kr_path_material(world, paths[lane]);
@@ -71,10 +74,15 @@ static void find_interactions(kr_path_pool *pool, kr_vertices *vertices) {
         else if (material->lambertian_color->map)
             uv = kr_mesh_uv(&world->instances.items[hit->id.instance].shape->mesh,
                             hit->id.primitive, (kr_uv){hit->u, hit->v});
-        albedos[lane] = kr_input_color(material->lambertian_color, uv);
+        colors[lane] = material->lambertian_color;
+        uvs[lane] = uv;
+        kr_input_prefetch(colors[lane], uv);
         if (paths[lane]->depth == 0)
             paths[lane]->sample->first_material = material;
     }
+    kr_rgb albedos[KR_LANES] = {0};
+    KR_FOR_LANES (lane, vertices->packet.active)
+        albedos[lane] = kr_input_color(colors[lane], uvs[lane]);
     vertices->albedo = kr_vxyz(kr_vload(albedos));
 }
 

@@ -3,6 +3,7 @@
 #include "integrator/mis.h"
 #include "integrator/shading/shading.h"
 #include "integrator/spawn.h"
+#include "world/prefetch.h"
 
 /* How many evaluations of a stochastic BSDF are averaged at the first hit. */
 enum { FIRST_HIT_EVALUATIONS = 6 };
@@ -29,6 +30,8 @@ static void meet_material(kr_path_pool *pool, kr_vertices *vertices, int lane) {
         path->extras->wavelength = chosen.nanometres;
         path->throughput *= chosen.weight;
     }
+    if (at->material->traits & KR_IS_TEXTURED && at->material->model->prefetch)
+        at->material->model->prefetch(at->material->data, &at->point);
     at->point.path.wavelength = path->extras->wavelength;
     at->point.path.camera_up = kr_narrow(pool->tracer->camera->frame.y);
     vertices->is_on_strand |= kr_lane_if(kr_interaction_on_strand(at), lane);
@@ -41,6 +44,10 @@ void kr_find_interactions(kr_path_pool *pool, kr_vertices *vertices) {
     const kr_tracer *tracer = pool->tracer;
     kr_path_packet *packet = &vertices->packet;
     kr_vertices_reset(vertices, kr_evaluate_models);
+    const kr_hit *hits[KR_LANES];
+    for (int lane = 0; lane < KR_LANES; lane++)
+        hits[lane] = &packet->paths[lane]->hit;
+    kr_prefetch_interactions(tracer->world, packet->active, hits);
     KR_FOR_LANES (lane, packet->active) {
         kr_path *path = packet->paths[lane];
         kr_vertex *vertex = &vertices->lanes[lane];
