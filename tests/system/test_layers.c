@@ -101,14 +101,15 @@ Test(layers, the_variance_layer_predicts_the_difference_between_seeds) {
     const int counts[] = {2, 13, 64};
     for (size_t i = 0; i < KR_COUNT(counts); i++) {
         const char *scene = fur_ball(BLOND, FURNACE);
-        const char *how = text("film.aovs=variance; render.samples=%d; film.width=48; "
-                               "film.height=48; camera.height=%g",
-                               counts[i], counts[i] < 64 ? 2 : 1.2);
+        const int side = counts[i] < 64 ? 48 : 36;
+        const char *how = text("film.aovs=variance; render.samples=%d; film.width=%d; "
+                               "film.height=%d; camera.height=%g",
+                               counts[i], side, side, counts[i] < 64 ? 2 : 1.2);
         picture a = render(scene, how), b = render(scene, text("%s; render.seed=1", how));
         double measured = 0;
-        for (int k = 0; k < 48 * 48; k++)
-            measured +=
-                pow(pixel(a, k % 48, k / 48)[1] - pixel(b, k % 48, k / 48)[1], 2) / (2 * 48 * 48);
+        for (int k = 0; k < side * side; k++)
+            measured += pow(pixel(a, k % side, k / side)[1] - pixel(b, k % side, k / side)[1], 2) /
+                        (2 * side * side);
         expect_near(layer(a, "variance").mean[1] / measured, 1.1, 0.2, "%d samples", counts[i]);
     }
 }

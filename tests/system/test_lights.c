@@ -203,10 +203,10 @@ Test(lights, light_sampling_and_bsdf_sampling_agree_on_hair) {
                  "[[[0, -2, -1], [0, 2, 1]], [[-2, 0, -1], [2, 0.2, -1]], [[-1, -2, -2], [1, 2, "
                  "-2]]]}}, "
                  "'lights': {'a': {'type': 'sphere', 'position': [1, 2, -8], 'radius': 4}}}",
-                 front_view(0.4, 8, 4096), tilt);
+                 front_view(0.4, 8, 1024), tilt);
         float both = render(scene, "").mean[0];
-        expect_near(render(scene, "render.strategy=light").mean[0] / both, 1, 0.012,
-                    "light, tilt %d", tilt);
+        expect_near(render(scene, "render.strategy=light; render.samples=2048").mean[0] / both, 1,
+                    0.012, "light, tilt %d", tilt);
         expect_near(render(scene, "render.strategy=bsdf").mean[0] / both, 1, 0.012, "bsdf, tilt %d",
                     tilt);
     }

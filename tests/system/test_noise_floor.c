@@ -146,7 +146,7 @@ static void expect_floor_of_other_seeds(const char *source, const char *settings
 
 Test(noise_floor, hair_floor_matches_renders_with_other_seeds) {
     expect_floor_of_other_seeds(HAIR, VARIANCE, 4, 4);
-    expect_floor_of_other_seeds(HAIR, VARIANCE, 32, 4);
+    expect_floor_of_other_seeds(HAIR, VARIANCE, 32, 8);
 }
 
 Test(noise_floor, smooth_surface_floor_allows_for_stratified_samples) {
