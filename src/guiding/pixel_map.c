@@ -111,9 +111,9 @@ void kr_pixel_map_fill(kr_pixel_map *map, const kr_block_sums *sums, float mean_
     for (int row = 0; row < map->blocks.rows; row++)
         for (int column = 0; column < map->blocks.columns; column++) {
             kr_block_sums window = sum_window(&map->blocks, sums, column, row);
-            kr_float4 lanes = control_coefficients(&map->blocks, sums, column, row, ray_noise);
-            lanes[3] = importance(&window, mean_radiance);
-            map->policies[block_at(&map->blocks, column, row)].lanes = lanes;
+            map->policies[block_at(&map->blocks, column, row)] =
+                (kr_pixel_policy){control_coefficients(&map->blocks, sums, column, row, ray_noise),
+                                  importance(&window, mean_radiance)};
         }
 }
 

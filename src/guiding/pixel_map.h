@@ -7,9 +7,8 @@
 
 /* What holds for all the paths of one pixel. */
 typedef struct kr_pixel_policy {
-    /* Lanes 0 to 2 are the coefficient of the control variate in each colour channel, from 0 to 1.
-     * Lane 3 is the pixel importance, a multiplier on the splitting factors. */
-    kr_float4 lanes;
+    kr_rgb control;   /* the coefficient of the control variate in each channel, from 0 to 1 */
+    float importance; /* a multiplier on the splitting factors, of 1 or more */
 } kr_pixel_policy;
 
 /* The division of the frame into equal blocks. */

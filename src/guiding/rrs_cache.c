@@ -6,7 +6,7 @@
 #define BINS_PER_DEPTH 7
 
 kr_pixel_policy kr_rrs_cache_pixel(const kr_rrs_cache *cache, int x, int y) {
-    return cache ? kr_pixel_map_lookup(&cache->pixels, x, y) : (kr_pixel_policy){{0, 0, 0, 1}};
+    return cache ? kr_pixel_map_lookup(&cache->pixels, x, y) : (kr_pixel_policy){.importance = 1};
 }
 
 /* The depth toward any light but a key light is interpolated between those along the axes. */
@@ -27,6 +27,6 @@ float kr_rrs_shadow_survival(const kr_rrs_cache *cache, int bin, kr_rgb radiance
     if (cache->radiance_scale == 0)
         return 1;
     kr_rgb relative = radiance / cache->radiance_scale;
-    return cache->shadow_scale * pixel.lanes[3] *
+    return cache->shadow_scale * pixel.importance *
            sqrtf(kr_mean3(relative * relative) * cache->visibility[bin]);
 }

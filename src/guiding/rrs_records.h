@@ -46,7 +46,7 @@ typedef struct kr_rrs_path_record {
 
 /* The records of the paths that one thread traces in one round of the pilot pass. */
 typedef struct kr_rrs_batch {
-    /* Each even path and the next go through the same pixel, so that they show its variance. */
+    /* Each even path and the next go through one part of a pixel, and so show its variance. */
     kr_rrs_path_record paths[KR_MAX_BATCH_PATHS];
     kr_rrs_ray_record rays[KR_MAX_BATCH_RAYS]; /* a ray comes after the one before it in its path */
     int path_count, ray_count;

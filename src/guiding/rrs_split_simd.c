@@ -125,13 +125,13 @@ static void set_probabilities(const kr_rrs_cache *cache, const kr_rrs_vertex *ve
                               candidates *c) {
     kr_vrgb mean = kr_vadd(c->means[KR_CONTROL_LIGHT], c->means[KR_OTHER_LIGHTS]);
     kr_vrgb uncontrolled =
-        kr_vsub(mean, kr_vmul(c->means[KR_CONTROL_LIGHT], kr_vsplat3(vertex->pixel.lanes)));
+        kr_vsub(mean, kr_vmul(c->means[KR_CONTROL_LIGHT], kr_vsplat3(vertex->pixel.control)));
     kr_vfloat relative_variance = c->deviations * c->deviations / mean_square(mean);
     kr_vfloat variance =
         mean_square(kr_vmul(c->weights, mean)) * (relative_variance + MEAN_WEIGHT_WITH_CONTROL) +
         mean_square(kr_vmul(c->weights, uncontrolled)) * (MEAN_WEIGHT - MEAN_WEIGHT_WITH_CONTROL);
     kr_vfloat weight = mean_square(c->weights);
-    kr_vfloat squared = variance * kr_square(cache->splitting_scale * vertex->pixel.lanes[3]) +
+    kr_vfloat squared = variance * kr_square(cache->splitting_scale * vertex->pixel.importance) +
                         weight * kr_square(cache->min_factor);
     c->probabilities = kr_vclamp(kr_vsqrt(kr_vmin(squared, weight * kr_square(MAX_FACTOR))), 0, 1);
 }
@@ -193,11 +193,11 @@ static void list_branches(const kr_rrs_vertex *vertex, const candidates *c, kr_m
 /* Returns the sum of all the candidates' predictions, less the survivors' estimate of that sum. */
 static kr_rgb control_variate(const kr_rrs_cache *cache, const kr_rrs_vertex *vertex,
                               const candidates *c, kr_mask survivors) {
-    if (!(kr_max3(vertex->pixel.lanes) > 0))
+    if (!(kr_max3(vertex->pixel.control) > 0))
         return kr_splat(0);
     kr_vfloat factors = kr_vselect(survivors, 1 - 1 / c->probabilities, kr_vsplat(1));
     return sum_lanes(kr_vscale(kr_vmul(c->weights, c->means[KR_CONTROL_LIGHT]), factors)) *
-           vertex->pixel.lanes * cache->radiance_scale;
+           vertex->pixel.control * cache->radiance_scale;
 }
 
 void kr_rrs_cache_split(const kr_rrs_cache *cache, const kr_rrs_vertex *vertex, kr_float4 u,

@@ -19,9 +19,10 @@
  * nor a bright background can take all the rays away from the inside of the hair. */
 #define MAX_PAIR_DIFFERENCE 24
 
-/* The bounds on the render's `splitting_scale`. */
+/* The bounds on the render's `splitting_scale`. A greater one would gain little even in a close-up,
+ * where camera rays hardly differ, and would make each sample slow. */
 #define MIN_SPLITTING_SCALE 0.2F
-#define MAX_SPLITTING_SCALE 8
+#define MAX_SPLITTING_SCALE 4
 
 /* A pilot of few rays may have missed the light. So the floor on splitting factors is 1 up to
  * RAYS_TO_LOWER_FLOOR rays, and falls as the inverse square root of their number, to MIN_FACTOR. */

@@ -44,11 +44,16 @@ typedef struct kr_ray_counts {
     uint64_t overflows; /* paths that were inside more than KR_MAX_NESTING solids at once */
 } kr_ray_counts;
 
+/* A sample can be confined to one cell of a grid over the pixel's filter, this many cells across.
+ */
+enum { KR_STRATA_ACROSS = 4 };
+
 /* One sample of one pixel. Its result depends on nothing else. */
 typedef struct kr_pixel_sample {
     int x, y;       /* the pixel, counted from the top left of the frame */
     uint64_t key;   /* seeds the pixel's random numbers */
     uint32_t index; /* the sample's place in the pixel's sequence */
+    int stratum;    /* the cell that it is confined to, counted from 1; 0 leaves it free */
 } kr_pixel_sample;
 
 /* Where the samples to trace come from, and where their results go. */

@@ -36,7 +36,8 @@ typedef struct batch_paths {
     uint32_t next, end; /* indices among all the pilot's paths */
 } batch_paths;
 
-/* Each pair of paths shares a pixel, and the pairs are stratified over the whole frame. */
+/* The pairs of paths are stratified over the whole frame. Each pair shares one stratum of a pixel,
+ * so that it shows only the noise that a render's stratified samples will still have. */
 static bool next_path(void *context, kr_pixel_sample *sample) {
     batch_paths *paths = context;
     if (paths->next == paths->end)
@@ -45,7 +46,8 @@ static bool next_path(void *context, kr_pixel_sample *sample) {
     kr_float4 place = kr_sobol_point(&paths->prepared->sobol, KR_GOLDEN_STEP, paths->next / 2);
     *sample = (kr_pixel_sample){(int)(place[0] * (double)film->width),
                                 (int)(place[1] * (double)film->height),
-                                kr_hash(KR_GOLDEN_STEP, paths->next++), 0};
+                                kr_hash(KR_GOLDEN_STEP, paths->next++), 0,
+                                1 + (int)(place[2] * (KR_STRATA_ACROSS * KR_STRATA_ACROSS))};
     return true;
 }
 

@@ -64,7 +64,7 @@ Test(guiding, a_split_is_unbiased_for_every_fibre_whatever_is_predicted) {
         const kr_rrs_vertex vertex = {.depths = &(kr_optical_depths){.outward = {0, 0.8F, 0}},
                                       .lobes = &lobes,
                                       .throughput = kr_splat(1),
-                                      .pixel = {{1, 1, 1, 1}},
+                                      .pixel = {kr_splat(1), 1},
                                       .bounces_left = -1,
                                       .max_branches = i % 2 ? 1 : KR_RRS_CANDIDATES};
         moments excess = {0}, control = {0};
@@ -99,7 +99,7 @@ static float mean_agreement(const char *fiber) {
         const kr_rrs_vertex vertex = {&(kr_optical_depths){.density = 0},
                                       &lobes,
                                       kr_splat(1),
-                                      {{0, 0, 0, 1}},
+                                      {.importance = 1},
                                       -1,
                                       KR_RRS_CANDIDATES};
         kr_rrs_split split;
@@ -186,10 +186,10 @@ Test(guiding, the_control_variate_keeps_away_from_outlines_shadows_and_dark_chan
         }
     kr_pixel_map_fill(&map, sums, 1, 0.25F);
     for (int x = 0; x < WIDTH; x++) {
-        kr_float4 policy = kr_pixel_map_lookup(&map, x, 3).lanes;
-        cr_expect_eq(policy[0], x > 10 && x < 29 ? 1 : 0, "red in column %d", x);
-        cr_expect_eq(policy[2], 0, "blue in column %d", x);
-        cr_expect_eq(policy[3] > 1, x > 30, "the importance of column %d", x);
+        kr_pixel_policy policy = kr_pixel_map_lookup(&map, x, 3);
+        cr_expect_eq(policy.control[0], x > 10 && x < 29 ? 1 : 0, "red in column %d", x);
+        cr_expect_eq(policy.control[2], 0, "blue in column %d", x);
+        cr_expect_eq(policy.importance > 1, x > 30, "the importance of column %d", x);
     }
 }
 

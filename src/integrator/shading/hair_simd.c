@@ -123,7 +123,7 @@ static void split(kr_path_pool *pool, kr_path *path, kr_vertex *vertex, kr_float
         .bounces_left = pool->tracer->settings->max_bounces < 0 ? -1 : path->bounces_left - 1,
         .max_branches = room < KR_RRS_CANDIDATES ? room : KR_RRS_CANDIDATES};
     if (!kr_sample_starts_on_fiber(path->sample))
-        question.pixel.lanes *= (kr_float4){0, 0, 0, 1};
+        question.pixel.control = kr_splat(0);
     kr_rrs_cache_split(cache, &question, u, &hair->split,
                        pool->stream->training ? &hair->predictions : NULL);
     if (kr_max3(kr_abs4(hair->split.control_variate)) > 0)

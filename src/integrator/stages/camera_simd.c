@@ -4,6 +4,12 @@
 
 /* Generates a camera ray. u[0] and u[1] sample the pixel's filter, and u[2] and u[3] the lens. */
 static kr_dline generate_ray(const kr_tracer *tracer, const kr_pixel_sample *pixel, kr_float4 u) {
+    if (pixel->stratum) {
+        int column = (pixel->stratum - 1) % KR_STRATA_ACROSS,
+            row = (pixel->stratum - 1) / KR_STRATA_ACROSS;
+        u[0] = kr_min(((float)column + u[0]) / KR_STRATA_ACROSS, KR_BELOW_ONE);
+        u[1] = kr_min(((float)row + u[1]) / KR_STRATA_ACROSS, KR_BELOW_ONE);
+    }
     return kr_camera_ray(tracer->camera, pixel->x + 0.5 + kr_filter_offset(tracer->filter, u[0]),
                          pixel->y + 0.5 + kr_filter_offset(tracer->filter, u[1]),
                          (kr_uv){u[2], u[3]});
