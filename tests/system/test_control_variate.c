@@ -45,7 +45,7 @@ Test(control_variate, each_layer_has_the_mean_that_plain_gives_it) {
     static const char *const names[] = {"light_sky", "light_lamp", "hair_multiple"};
     static const double tolerances[] = {0.01, 0.1, 0.015}; /* about four standard errors */
     const char *scene = fur_ball(PALE, SKY_AND_LAMP);
-    picture learned = render(scene, LAYERS "render.samples=256"),
+    picture learned = render(scene, LAYERS "render.samples=128"),
             plain = render(scene, LAYERS PLAIN "render.samples=256");
     for (size_t i = 0; i < KR_COUNT(names); i++)
         expect_near(layer(learned, names[i]).mean[0] / layer(plain, names[i]).mean[0], 1,
