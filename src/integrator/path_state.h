@@ -60,13 +60,14 @@ typedef struct kr_path {
     int32_t depth;        /* the number of times that the path has scattered */
     int32_t bounces_left; /* before `max_bounces`; a subsurface random walk uses none */
     kr_path_sampler sampler;
-    kr_light_context previous; /* where the path last scattered, and so sampled the lights from */
-    kr_random random;          /* independent numbers, for choices that are not stratified */
+    kr_light_context previous;   /* where the path last scattered, and so sampled the lights from */
+    kr_random random;            /* independent numbers, for choices that are not stratified */
+    const kr_material *material; /* that of the hit, once it is queued; NULL on an area light */
     kr_camera_sample *sample;
     kr_rrs_estimate *estimate; /* in the pilot pass, that of the latest ray to leave hair */
     kr_path_extras *extras;
     struct kr_path *next_branch; /* the branch to follow when this one ends, or NULL */
-    bool is_intersected;         /* `ray` has been traced, so `has_hit` is up to date */
+    bool is_intersected;         /* `ray` was traced before it came to the stage that intersects */
     bool has_hit;
     bool has_ended; /* it is only kept to lead to `next_branch` */
 } kr_path;
@@ -85,10 +86,4 @@ static inline bool kr_path_in_subsurface(const kr_path *path) {
 static inline bool kr_path_in_object_space(const kr_path *path) {
     const kr_medium_stack *stack = &path->extras->medium_stack;
     return stack->count && kr_medium_stack_current(stack)->in_object_space;
-}
-
-/* Returns the material at the path's hit, which is NULL on an area light. */
-static inline const kr_material *kr_path_material(const kr_world *world, const kr_path *path) {
-    return kr_instance_material(&world->instances.items[path->hit.id.instance],
-                                path->hit.id.primitive);
 }

@@ -55,6 +55,7 @@ void kr_pool_init(kr_path_pool *pool, const kr_tracer *tracer, const kr_sample_s
                   const kr_path_observer *observer) {
     memset(pool, 0, offsetof(kr_path_pool, idle_extras));
     pool->tracer = tracer;
+    pool->instances = tracer->world->instances.items;
     pool->stream = stream;
     pool->observer = observer;
     pool->transmittance = kr_transmittance_for(tracer->settings);
@@ -163,20 +164,14 @@ bool kr_pool_take(kr_path_pool *pool, kr_queue_id id, kr_path_packet *packet) {
     if (waiting < pool->min_packet)
         return false;
     int count = waiting < KR_LANES ? (int)waiting : KR_LANES;
-    for (size_t lane = 0; lane < KR_LANES; lane++)
-        packet->paths[lane] = queue->paths[(queue->taken + lane) % KR_MAX_POOL_PATHS];
+    size_t first = queue->taken % KR_MAX_POOL_PATHS;
+    if (first + KR_LANES <= KR_MAX_POOL_PATHS)
+        memcpy(packet->paths, &queue->paths[first], sizeof packet->paths);
+    else
+        for (size_t lane = 0; lane < KR_LANES; lane++)
+            packet->paths[lane] = queue->paths[(first + lane) % KR_MAX_POOL_PATHS];
     queue->taken += (size_t)count;
     return finish_packet(pool, packet, count);
-}
-
-void kr_pool_follow_ray(kr_path_pool *pool, kr_path *path) {
-    kr_path_extras *extras = path->extras;
-    const kr_tracer *tracer = pool->tracer;
-    if (pool->has_media &&
-        kr_random_walk_start(&extras->walk, tracer->scene_media, &extras->medium_stack))
-        kr_pool_enqueue(pool, KR_QUEUE_FREE_FLIGHT, path);
-    else
-        kr_pool_enqueue(pool, KR_QUEUE_INTERSECT, path);
 }
 
 /* Returns the offset of a path from the start of its slot. */

@@ -58,6 +58,7 @@ typedef struct kr_path_observer {
 /* One thread's paths. It is large, and mostly never written. */
 typedef struct kr_path_pool {
     const kr_tracer *tracer;
+    const kr_instance *instances; /* the world's */
     const kr_sample_stream *stream;
     const struct kr_transmittance *transmittance; /* how shadow rays are traced */
     const kr_path_observer *observer;             /* may be NULL */
@@ -114,22 +115,33 @@ static inline kr_path *kr_packet_remove(kr_path_pool *pool, kr_path_packet *pack
 }
 
 /* Queues a path whose ray is new, for the stage that comes first in its medium. */
-void kr_pool_follow_ray(kr_path_pool *pool, kr_path *path);
+static inline void kr_pool_follow_ray(kr_path_pool *pool, kr_path *path) {
+    bool is_in_medium =
+        pool->has_media && kr_random_walk_start(&path->extras->walk, pool->tracer->scene_media,
+                                                &path->extras->medium_stack);
+    kr_pool_enqueue(pool, is_in_medium ? KR_QUEUE_FREE_FLIGHT : KR_QUEUE_INTERSECT, path);
+}
+
+/* Returns the queue in which a path's hit is to be shaded, and notes the hit's material. A
+ * Lambertian hit needs no model, unless manifold next-event estimation lights it or a solid
+ * surrounds it. */
+static inline kr_queue_id kr_pool_queue_for_hit(const kr_path_pool *pool, kr_path *path) {
+    const kr_instance *instance = &pool->instances[path->hit.id.instance];
+    const kr_material *material = path->material =
+        kr_instance_material(instance, path->hit.id.primitive);
+    if (instance->hair == KR_HAIR_PHYSICAL)
+        return KR_QUEUE_HAIR;
+    bool is_lambertian = material && material->lambertian_color && instance->hair == KR_NOT_HAIR &&
+                         !path->ray.next_layer;
+    if (pool->has_extras && (pool->tracer->casters || path->extras->medium_stack.count))
+        is_lambertian = false;
+    return (is_lambertian ? KR_QUEUE_LAMBERTIAN : KR_QUEUE_SURFACE) + (path->depth == 0);
+}
 
 /* Queues a path whose ray has reached its hit, or has left the scene, to be shaded. */
 static inline void kr_pool_follow_hit(kr_path_pool *pool, kr_path *path) {
-    kr_queue_id id = KR_QUEUE_ESCAPED;
-    if (path->has_hit) {
-        const kr_instance *instance = &pool->tracer->world->instances.items[path->hit.id.instance];
-        const kr_material *material = kr_instance_material(instance, path->hit.id.primitive);
-        bool is_lambertian = material && material->lambertian_color &&
-                             !kr_hair_is_strands(instance->hair) && !pool->tracer->casters &&
-                             !path->ray.next_layer && path->extras->medium_stack.count == 0;
-        id = instance->hair == KR_HAIR_PHYSICAL
-                 ? KR_QUEUE_HAIR
-                 : (is_lambertian ? KR_QUEUE_LAMBERTIAN : KR_QUEUE_SURFACE) + (path->depth == 0);
-    }
-    kr_pool_enqueue(pool, id, path);
+    kr_pool_enqueue(pool, path->has_hit ? kr_pool_queue_for_hit(pool, path) : KR_QUEUE_ESCAPED,
+                    path);
 }
 
 /* Ends a path, and goes on with its sample's next branch. If there is none, the sample is

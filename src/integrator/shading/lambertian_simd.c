@@ -67,7 +67,7 @@ static void find_interactions(kr_path_pool *pool, kr_vertices *vertices) {
     kr_uv uvs[KR_LANES];
     KR_FOR_LANES (lane, vertices->packet.active) {
         const kr_hit *hit = hits[lane];
-        const kr_material *material = kr_path_material(world, paths[lane]);
+        const kr_material *material = paths[lane]->material;
         kr_uv uv = {0};
         if (!kr_has_lane(is_flat, lane))
             uv = find_interaction(world, vertices, lane);

@@ -59,6 +59,7 @@ void kr_trace_camera_rays(kr_path_pool *pool, kr_path_packet *packet) {
     KR_FOR_LANES (lane, packet->active) {
         kr_path *path = packet->paths[lane];
         path->throughput = kr_splat(1);
+        path->is_intersected = true;
         path->sample->alpha = path->has_hit || !tracer->transparent ? 1 : 0;
         if (path->has_hit && tracer->layers->has_first_hit)
             kr_write_first_hit_aovs(pool, path);

@@ -3,23 +3,23 @@
 #include "integrator/stages/stages.h"
 
 void kr_find_nearest_hits(kr_path_pool *pool, const kr_path_packet *packet, kr_mask lanes) {
-    kr_path *paths[KR_LANES];
+    if (!lanes)
+        return;
     const kr_ray *rays[KR_LANES];
     kr_hit *hits[KR_LANES];
     int count = 0;
-    KR_FOR_LANES (lane, lanes)
-        paths[count++] = packet->paths[lane];
-    if (count == 0)
-        return;
-    for (int i = 0; i < KR_LANES; i++) {
-        kr_path *path = paths[i < count ? i : 0];
-        rays[i] = &path->ray;
-        hits[i] = &path->hit;
+    KR_FOR_LANES (lane, lanes) {
+        rays[count] = &packet->paths[lane]->ray;
+        hits[count++] = &packet->paths[lane]->hit;
+    }
+    for (int i = count; i < KR_LANES; i++) {
+        rays[i] = rays[0];
+        hits[i] = hits[0];
     }
     kr_mask has_hit = kr_accel_intersect_packet(pool->tracer->accel, count, rays, hits);
-    for (int i = 0; i < count; i++) {
-        paths[i]->has_hit = kr_has_lane(has_hit, i);
-        paths[i]->is_intersected = true;
+    KR_FOR_LANES (lane, lanes) {
+        packet->paths[lane]->has_hit = has_hit & 1;
+        has_hit >>= 1;
     }
 }
 
@@ -33,9 +33,9 @@ static bool intersect_alone(kr_path_pool *pool, kr_path *path) {
         path->has_hit = false;
         return true;
     }
-    pool->counts.rays++;
-    if (!kr_path_in_object_space(path))
+    if (!extras->walk.is_in_object_space)
         return false;
+    pool->counts.rays++;
     path->has_hit = kr_accel_intersect_object_space(
         pool->tracer->accel, &path->ray, extras->walk.precise_origin,
         kr_medium_stack_current(&extras->medium_stack)->instance, &path->hit);
@@ -43,19 +43,19 @@ static bool intersect_alone(kr_path_pool *pool, kr_path *path) {
 }
 
 void kr_intersect_rays(kr_path_pool *pool, kr_path_packet *packet) {
-    kr_mask lanes = 0;
-    KR_FOR_LANES (lane, packet->active)
-        lanes |= kr_lane_if(!intersect_alone(pool, packet->paths[lane]), lane);
+    const kr_tracer *tracer = pool->tracer;
+    kr_mask lanes = packet->active, in_medium = 0;
+    KR_FOR_LANES (lane, pool->has_extras || !tracer->settings->shadows ? lanes : 0) {
+        lanes &= ~kr_lane_if(intersect_alone(pool, packet->paths[lane]), lane);
+        in_medium |= kr_lane_if(packet->paths[lane]->extras->walk.is_in_medium, lane);
+    }
+    pool->counts.rays += (uint64_t)__builtin_popcount(lanes);
     kr_find_nearest_hits(pool, packet, lanes);
 
-    KR_FOR_LANES (lane, packet->active) {
-        kr_path *path = packet->paths[lane];
-        if (path->extras->walk.is_in_medium) {
-            kr_pool_enqueue(pool, KR_QUEUE_MEDIUM, path);
-            continue;
-        }
-        if (pool->tracer->world->has_hidden_lights)
-            kr_add_hidden_lights(pool, path);
-        kr_pool_follow_hit(pool, path);
-    }
+    KR_FOR_LANES (lane, in_medium)
+        kr_pool_enqueue(pool, KR_QUEUE_MEDIUM, packet->paths[lane]);
+    KR_FOR_LANES (lane, tracer->world->has_hidden_lights ? packet->active & ~in_medium : 0)
+        kr_add_hidden_lights(pool, packet->paths[lane]);
+    KR_FOR_LANES (lane, packet->active & ~in_medium)
+        kr_pool_follow_hit(pool, packet->paths[lane]);
 }
