@@ -27,7 +27,7 @@ verbatim() {
 .SH ENVIRONMENT
 .TP
 .B KERATIN_MAX_ISA
-The newest instruction set that Embree may use, such as sse4.2 or avx2.
+The newest instruction set that keratin and Embree may use: sse4.2, avx2 or avx512.
 .TP
 .B KERATIN_OIDN
 The path of Intel Open Image Denoise's library.

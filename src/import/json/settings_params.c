@@ -239,11 +239,11 @@ static const kr_param render_rows[] = {
             "a material model. Delta lights, such as point lights, are always found by light "
             "sampling."),
      .choices = STRATEGIES},
-    {RENDER(plain, boolean, "false",
-            "Set this to true to test the renderer without [some of its "
-            "speed-ups](performance.md#what-makes-it-fast): the pilot pass with its Russian "
-            "roulette and splitting, Russian roulette on shadow rays, extra light samples, Dwivedi "
-            "sampling, and the approximation of `fast` quality. The others stay on.")},
+    {RENDER(
+        plain, boolean, "false",
+        "Set this to true to test the renderer without [the techniques that lower its "
+        "noise](performance.md#what-makes-it-fast), such as the pilot pass, splitting, the light "
+        "tree and Dwivedi sampling. It also turns off the approximation of `fast` quality.")},
     {RENDER(shadows, boolean, "true",
             "Set this to false to turn off shadows, so that light passes through all objects. Only "
             "the `direct` integrator allows that.")},

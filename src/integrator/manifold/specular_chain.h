@@ -4,7 +4,7 @@
  * Three techniques can find light that reaches a vertex through a chain of specular transmissions:
  * MNEE from that vertex, the receiver; a light sample at the last interface; and a BSDF sample that
  * hits the light. Each keeps the same record of the chain, and so computes the same MIS weight for
- * MNEE. The other two divide the rest between them as usual (mis.c). */
+ * MNEE. The other two divide the rest between them as usual (mis.h). */
 #pragma once
 
 #include "integrator/manifold/ray_differential.h"
