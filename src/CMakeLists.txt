@@ -5,7 +5,7 @@ include_directories(${PROJECT_SOURCE_DIR}/include)
 add_library(table_physics OBJECT math/sobol.c bsdf/openpbr/microfacet_fresnel.c bsdf/openpbr/microflakes.c
             bsdf/openpbr/microsurface.c)
 target_include_directories(table_physics PUBLIC .)
-foreach(name albedo fuzz inversion)
+foreach(name albedo fuzz inversion lattice)
   add_executable(generate_${name} bsdf/openpbr/generate_${name}.c)
   target_link_libraries(generate_${name} PRIVATE table_physics m)
   add_custom_command(OUTPUT ${name}_tables.c COMMAND generate_${name} ${name}_tables.c

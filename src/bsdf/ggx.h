@@ -82,17 +82,6 @@ static inline kr_vec3 kr_ggx_sample_visible_normal(kr_vec3 alpha, kr_vec3 wo, fl
     return kr_normalize_or(half * alpha, kr_vec(0, 0, 1));
 }
 
-/* A quadrature rule over the visible normals: sets `*m` to point `index` of a Fibonacci lattice,
- * and returns its weight. `stride` and `count` are consecutive Fibonacci numbers. Steep microfacets
- * lose the most light but are rare, so u = 1 - t^2 gives them more of the points. */
-static inline float kr_ggx_lattice(kr_vec3 alpha, kr_vec3 wo, int index, int count, int stride,
-                                   kr_vec3 *m) {
-    float t = ((float)index + 0.5F) / (float)count;
-    *m = kr_ggx_sample_visible_normal(alpha, wo, 1 - t * t,
-                                      ((float)(index * stride % count) + 0.5F) / (float)count);
-    return 2 * t / (float)count;
-}
-
 /* Maps the view's cosine to the axis of an albedo table, from 0 to 1. Entries are densest where the
  * cosine is near alpha, since the albedo dips there. */
 static inline float kr_ggx_view_coordinate(float cosine, float alpha) {

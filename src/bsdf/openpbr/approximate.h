@@ -69,9 +69,9 @@ typedef struct kr_lobe_mixture {
 
 /* Computes the mixture for the view in `mixture->frames`, which must be filled in, and for a base
  * of this `color`. With `pdf_only` it takes short cuts that leave only the pdf usable, which exact
- * layering needs for MIS. */
+ * layering needs for MIS. Albedos that no table holds are integrated under `isa`. */
 void kr_lobe_mixture_setup(kr_lobe_mixture *mixture, const kr_lobe_constants *constants,
-                           kr_rgb color, bool pdf_only);
+                           kr_rgb color, bool pdf_only, kr_isa isa);
 
 /* The GGX alpha of the light that passes a thin wall, from the alpha and the index of refraction of
  * its faces. */

@@ -33,6 +33,7 @@ typedef struct mixer {
     kr_rgb color; /* The base's colour. */
     kr_vec3 wo;   /* The view in the frame of the base's interface. */
     bool pdf_only;
+    kr_isa isa;
 } mixer;
 
 /* Sets up the fuzz's lobe, and returns the fraction of light that passes it. */
@@ -70,7 +71,8 @@ static void layer_coat(const mixer *m, float arriving) {
         return;
     }
     kr_vec3 wo = kr_above_horizon(&mixture->frames.coat, mixture->frames.wo);
-    float reflected = kr_microfacet_albedos_of(&m->constants->coat, wo, m->pdf_only).reflected[0];
+    float reflected =
+        kr_microfacet_albedos_of(&m->constants->coat, wo, m->pdf_only, m->isa).reflected[0];
     coat->view = kr_ggx_view_make(m->constants->coat.alpha, wo);
     coat->weight = arriving * slab->weight;
     mixture->pmf[KR_COMPONENT_COAT] = coat->weight * kr_max(reflected, MIN_SAMPLED_ALBEDO);
@@ -107,7 +109,7 @@ static void mix_metal(const mixer *m, float mirror) {
 
 /* Sets up the kr_ggx_lobe so that its albedo is `weight`. */
 static void set_ggx_lobe(const mixer *m, kr_vec3 alpha, kr_rgb weight, float side) {
-    float albedo = m->slabs->compensates ? kr_mirror_albedo(alpha, m->wo, m->pdf_only) : 1;
+    float albedo = m->slabs->compensates ? kr_mirror_albedo(alpha, m->wo, m->pdf_only, m->isa) : 1;
     m->mixture->ggx_lobe = (kr_ggx_lobe){kr_ggx_view_make(alpha, m->wo), weight / albedo, side};
     m->mixture->pmf[KR_COMPONENT_GGX_LOBE] = kr_mean3(weight);
 }
@@ -253,10 +255,10 @@ static void mix_base(const mixer *m) {
     if (mix->metal > 0)
         kr_base_metal_fresnel(m->slabs, m->color, &m->mixture->base.fresnel);
     if (mix->metal == 1 && !m->slabs->is_inside) {
-        mix_metal(m, kr_mirror_albedo(top->alpha, m->wo, m->pdf_only));
+        mix_metal(m, kr_mirror_albedo(top->alpha, m->wo, m->pdf_only, m->isa));
         return;
     }
-    kr_microfacet_albedos albedos = kr_microfacet_albedos_of(top, m->wo, m->pdf_only);
+    kr_microfacet_albedos albedos = kr_microfacet_albedos_of(top, m->wo, m->pdf_only, m->isa);
     if (m->slabs->is_inside) {
         mix_from_inside(m, &albedos);
         return;
@@ -279,13 +281,14 @@ static void normalize_pmf(kr_lobe_mixture *mixture) {
 }
 
 void kr_lobe_mixture_setup(kr_lobe_mixture *mixture, const kr_lobe_constants *constants,
-                           kr_rgb color, bool pdf_only) {
+                           kr_rgb color, bool pdf_only, kr_isa isa) {
     const mixer m = {constants,
                      &constants->slabs,
                      mixture,
                      color,
                      kr_above_horizon(&mixture->frames.base, mixture->frames.wo),
-                     pdf_only};
+                     pdf_only,
+                     isa};
     for (int component = 0; component < KR_COMPONENTS; component++)
         mixture->pmf[component] = 0;
     layer_coat(&m, layer_fuzz(&m));

@@ -3,6 +3,7 @@
 #include "bsdf/fresnel.h"
 #include "bsdf/openpbr/albedo.h"
 #include "bsdf/openpbr/generate.h"
+#include "bsdf/openpbr/lattice.h"
 
 /* The view with this cosine, kept just above the horizon. */
 static kr_vec3 view_of(float cosine, float alpha) {
@@ -21,7 +22,7 @@ static float measure_mirror(kr_vec3 alpha, kr_vec3 wo) {
     float sum = 0;
     for (int i = 0; i < POINTS; i++) {
         kr_vec3 m;
-        float weight = kr_ggx_lattice(alpha, wo, i, POINTS, STRIDE, &m);
+        float weight = kr_lattice_normal(alpha, wo, i, POINTS, STRIDE, &m);
         sum += weight * unshadowed(alpha, wo, kr_reflect(wo, m));
     }
     return sum;
@@ -51,7 +52,7 @@ static void measure_dielectric(int r, int view) {
     kr_vec3 alpha = kr_ggx_isotropic(scalar), wo = view_of(coordinate * coordinate, scalar);
     for (int i = 0; i < POINTS; i++) {
         kr_vec3 m;
-        float weight = kr_ggx_lattice(alpha, wo, i, POINTS, STRIDE, &m);
+        float weight = kr_lattice_normal(alpha, wo, i, POINTS, STRIDE, &m);
         float mirrored = unshadowed(alpha, wo, kr_reflect(wo, m));
         for (int k = 0; k < KR_DIELECTRIC_IORS; k++) {
             float eta = kr_dielectric_ior_at(kr_table_coordinate(k, KR_DIELECTRIC_IORS));

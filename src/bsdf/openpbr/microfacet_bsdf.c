@@ -1,6 +1,8 @@
 /* Evaluating, sampling and integrating the microfacet BSDF of approximate layering. */
 #include "bsdf/openpbr/microfacet_bsdf.h"
 
+#include "bsdf/openpbr/albedo_quadrature.h"
+
 /* A lobe counts as smooth, and takes few quadrature points, if its alpha is under this times the
  * view's cosine. */
 #define SMOOTH_ALPHA_PER_COSINE 0.02F
@@ -10,18 +12,10 @@
 #define LONG_LOBE_ALPHA 0.5F
 #define THIN_LOBE_RATIO 8
 
-/* The size of a Fibonacci lattice for quadrature (kr_ggx_lattice). */
-typedef struct lattice {
-    int count, stride;
-} lattice;
-
-static const lattice COARSE_LATTICE = {8, 5}, MEDIUM_LATTICE = {144, 89}, FINE_LATTICE = {610, 377};
-
-/* Chooses a lattice. A long, thin lobe meets the horizon at only a few points, and needs more of
- * them. */
-static lattice lattice_for(kr_vec3 alpha) {
-    return alpha[0] > LONG_LOBE_ALPHA && alpha[0] > THIN_LOBE_RATIO * alpha[1] ? FINE_LATTICE
-                                                                               : MEDIUM_LATTICE;
+/* Chooses the lattice for a lobe that does not count as smooth. */
+static const kr_lattice *lattice_for(kr_vec3 alpha) {
+    bool is_long_and_thin = alpha[0] > LONG_LOBE_ALPHA && alpha[0] > THIN_LOBE_RATIO * alpha[1];
+    return is_long_and_thin ? &kr_fine_lattice : &kr_medium_lattice;
 }
 
 /* The isotropic roughness that has the same alpha_x^2 + alpha_y^2. */
@@ -29,59 +23,19 @@ static float roughness_of(kr_vec3 alpha) {
     return sqrtf(sqrtf((alpha[0] * alpha[0] + alpha[1] * alpha[1]) / 2));
 }
 
-/* G2 / G1, or 0 for a direction below the horizon. */
-static float unshadowed(kr_vec3 alpha, kr_vec3 wo, kr_vec3 wi) {
-    return wi[2] > 0 ? kr_ggx_g2_over_g1(alpha, wo, wi) : 0;
-}
-
-float kr_mirror_albedo(kr_vec3 alpha, kr_vec3 wo, bool force_tables) {
+float kr_mirror_albedo(kr_vec3 alpha, kr_vec3 wo, bool force_tables, kr_isa isa) {
     if (force_tables || alpha[0] == alpha[1])
         return kr_ggx_mirror_albedo(wo[2], roughness_of(alpha));
-    float sum = 0;
-    lattice points = lattice_for(alpha);
-    for (int i = 0; i < points.count; i++) {
-        kr_vec3 m;
-        float weight = kr_ggx_lattice(alpha, wo, i, points.count, points.stride, &m);
-        sum += weight * unshadowed(alpha, wo, kr_reflect(wo, m));
-    }
-    return sum;
-}
-
-/* The dielectric's Fresnel reflectance. Under a coat, the index that refracts light is not the one
- * that reflects it, so total internal reflection is checked for separately. */
-static inline kr_rgb reflectance(const kr_microfacet_fresnel *fresnel, float refraction_eta,
-                                 bool from_below, float cosine) {
-    if (refraction_eta * refraction_eta <= 1 - cosine * cosine)
-        return kr_splat(1);
-    return kr_microfacet_fresnel_dielectric(fresnel, cosine, from_below);
-}
-
-/* Energy compensation needs the refracted albedo to scale refraction, and to scale the reflection
- * from a lower index. */
-static bool needs_refracted_albedo(const kr_microfacet_interface *interface) {
-    return interface->refracts || interface->refraction_eta < 1;
+    return KR_DISPATCH(isa, kr_integrate_mirror_albedo)(lattice_for(alpha), alpha, wo);
 }
 
 /* Finds the albedos by quadrature over the visible normals. */
-static kr_microfacet_albedos integrate(const kr_microfacet_interface *top, kr_vec3 wo) {
+static kr_microfacet_albedos integrate(const kr_microfacet_interface *top, kr_vec3 wo, kr_isa isa) {
     bool is_smooth = top->alpha[0] < SMOOTH_ALPHA_PER_COSINE * wo[2];
-    lattice points = is_smooth ? COARSE_LATTICE : lattice_for(top->alpha);
-    kr_microfacet_albedos sum = {0};
-    for (int i = 0; i < points.count; i++) {
-        kr_vec3 m;
-        float weight = kr_ggx_lattice(top->alpha, wo, i, points.count, points.stride, &m);
-        kr_rgb fresnel = reflectance(&top->fresnel, top->refraction_eta, top->from_below,
-                                     kr_clamp(kr_dot(wo, m), 0, 1));
-        float mirrored = weight * unshadowed(top->alpha, wo, kr_reflect(wo, m));
-        sum.mirror += mirrored;
-        sum.reflected += fresnel * mirrored;
-        if (needs_refracted_albedo(top))
-            sum.refracted +=
-                (1 - fresnel) *
-                (weight * unshadowed(top->alpha, wo, -kr_refract(wo, m, top->refraction_eta)));
-    }
+    const kr_lattice *lattice = is_smooth ? &kr_coarse_lattice : lattice_for(top->alpha);
+    kr_microfacet_albedos sum = KR_DISPATCH(isa, kr_integrate_albedos)(lattice, top, wo);
     if (top->has_metal && top->alpha[0] == top->alpha[1])
-        sum.mirror = kr_mirror_albedo(top->alpha, wo, true);
+        sum.mirror = kr_mirror_albedo(top->alpha, wo, true, isa);
     return sum;
 }
 
@@ -94,15 +48,24 @@ void kr_microfacet_interface_locate(kr_microfacet_interface *interface) {
 }
 
 kr_microfacet_albedos kr_microfacet_albedos_of(const kr_microfacet_interface *interface, kr_vec3 wo,
-                                               bool force_tables) {
+                                               bool force_tables, kr_isa isa) {
     if (!interface->is_tabulated && !force_tables)
-        return integrate(interface, wo);
+        return integrate(interface, wo, isa);
     float reflected = kr_dielectric_reflected_albedo(&interface->rows, wo[2]), refracted = 0;
-    if (needs_refracted_albedo(interface))
+    if (kr_microfacet_needs_refracted_albedo(interface))
         refracted = kr_max(kr_dielectric_total_albedo(&interface->rows, wo[2]) - reflected, 0);
     return (kr_microfacet_albedos){
         kr_splat(reflected), kr_splat(refracted),
-        interface->has_metal ? kr_mirror_albedo(interface->alpha, wo, true) : 0};
+        interface->has_metal ? kr_mirror_albedo(interface->alpha, wo, true, isa) : 0};
+}
+
+/* The dielectric's Fresnel reflectance. Under a coat, the index that refracts light is not the one
+ * that reflects it, so total internal reflection is checked for separately. */
+static inline kr_rgb reflectance(const kr_microfacet_fresnel *fresnel, float refraction_eta,
+                                 bool from_below, float cosine) {
+    if (refraction_eta * refraction_eta <= 1 - cosine * cosine)
+        return kr_splat(1);
+    return kr_microfacet_fresnel_dielectric(fresnel, cosine, from_below);
 }
 
 /* What one microfacet reflects and refracts, with the lobes' weights. */

@@ -7,6 +7,7 @@
  * at Imageworks"). */
 #pragma once
 
+#include "base/isa.h"
 #include "bsdf/openpbr/albedo.h"
 #include "bsdf/openpbr/ggx_view.h"
 #include "bsdf/openpbr/microfacet_fresnel.h"
@@ -33,6 +34,12 @@ static inline bool kr_microfacet_is_index_matched(const kr_microfacet_interface 
     return interface->fresnel.eta == 1 && interface->fresnel.film.weight == 0;
 }
 
+/* Whether energy compensation needs an interface's refracted albedo. It does to scale refraction,
+ * and to scale the reflection from a lower index. */
+static inline bool kr_microfacet_needs_refracted_albedo(const kr_microfacet_interface *interface) {
+    return interface->refracts || interface->refraction_eta < 1;
+}
+
 /* The directional albedos of single scattering, before the lobes' weights. */
 typedef struct kr_microfacet_albedos {
     kr_rgb reflected; /* The dielectric's reflection. */
@@ -40,14 +47,14 @@ typedef struct kr_microfacet_albedos {
     float mirror;     /* The albedo with a Fresnel factor of 1. It is set only if there is metal. */
 } kr_microfacet_albedos;
 
-/* Finds the albedos for a view, from tables where they apply and otherwise by quadrature. With
- * `force_tables`, it takes the tables even where they are only approximate. */
+/* Finds the albedos for a view, from tables where they apply and otherwise by quadrature under
+ * `isa`. With `force_tables`, it takes the tables even where they are only approximate. */
 kr_microfacet_albedos kr_microfacet_albedos_of(const kr_microfacet_interface *interface, kr_vec3 wo,
-                                               bool force_tables);
+                                               bool force_tables, kr_isa isa);
 
-/* The albedo with a Fresnel factor of 1. An anisotropic alpha takes quadrature, unless
+/* The albedo with a Fresnel factor of 1. An anisotropic alpha takes quadrature under `isa`, unless
  * `force_tables` is set. */
-float kr_mirror_albedo(kr_vec3 alpha, kr_vec3 wo, bool force_tables);
+float kr_mirror_albedo(kr_vec3 alpha, kr_vec3 wo, bool force_tables, kr_isa isa);
 
 /* The BSDF of an interface for one view. */
 typedef struct kr_microfacet_bsdf {

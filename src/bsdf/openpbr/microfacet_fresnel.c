@@ -8,15 +8,6 @@
 
 #include "math/elementary.h"
 
-/* The centre of each colour channel's band, in micrometres. */
-static const kr_rgb WAVELENGTHS = {0.62F, 0.54F, 0.45F, 1};
-
-/* The standard deviation of each band, as a fraction of its wavelength. */
-#define RELATIVE_BANDWIDTH 0.025F
-
-/* The phase past which the fringes have died away: 6 standard deviations of their damping. */
-#define MAX_PHASE (6 / RELATIVE_BANDWIDTH)
-
 /* The largest reflectance that has a finite complex index. */
 #define MAX_METAL_F0 0.9999F
 
@@ -49,7 +40,7 @@ static kr_rgb transmittance(float above, float film, complex4 below, complex4 ph
            damped = round_trip * (phasor.re * phasor.re + phasor.im * phasor.im);
     kr_rgb interference = 2 * top * (bottom.re * phasor.re - bottom.im * phasor.im);
     return (1 - top * top) * (1 - reflected) * (1 - damped) /
-           kr_max4((1 - round_trip) * (1 + damped + interference), kr_splat(1e-12F));
+           kr_max4((1 - round_trip) * (1 + damped + interference), kr_splat(KR_FILM_MIN_DIVISOR));
 }
 
 kr_rgb kr_thin_film_reflectance(const kr_thin_film *film, float sine, float above, kr_rgb n,
@@ -62,8 +53,9 @@ kr_rgb kr_thin_film_reflectance(const kr_thin_film *film, float sine, float abov
     complex4 squared = {n * n - k * k, 2 * n * k};
     complex4 q_below = complex_sqrt((complex4){squared.re - sine * sine, squared.im});
 
-    kr_rgb phase = kr_min4(4 * KR_PI * film->thickness * q_film / WAVELENGTHS, kr_splat(MAX_PHASE));
-    kr_rgb damping = kr_exp4(phase * phase * (-RELATIVE_BANDWIDTH * RELATIVE_BANDWIDTH / 2));
+    kr_rgb phase = kr_min4(4 * KR_PI * film->thickness * q_film / KR_FILM_WAVELENGTHS,
+                           kr_splat(KR_FILM_MAX_PHASE));
+    kr_rgb damping = kr_exp4(phase * phase * (-KR_FILM_BANDWIDTH * KR_FILM_BANDWIDTH / 2));
     complex4 phasor = {kr_sin4(phase + KR_PI / 2) * damping, kr_sin4(phase) * damping};
     kr_rgb both = transmittance(q_above, q_film, q_below, phasor) +
                   transmittance(q_above / kr_square(above), q_film / kr_square(film->ior),

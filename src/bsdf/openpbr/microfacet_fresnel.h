@@ -4,6 +4,18 @@
 
 #include "bsdf/fresnel.h"
 
+/* The centre of each colour channel's band of wavelengths, in micrometres. */
+static const kr_rgb KR_FILM_WAVELENGTHS = {0.62F, 0.54F, 0.45F, 1};
+
+/* The standard deviation of each band, as a fraction of its wavelength. */
+#define KR_FILM_BANDWIDTH 0.025F
+
+/* The phase past which a film's fringes have died away: 6 standard deviations of their damping. */
+#define KR_FILM_MAX_PHASE (6 / KR_FILM_BANDWIDTH)
+
+/* The floor on the divisor of an Airy sum, which would be 0 if both faces reflected totally. */
+#define KR_FILM_MIN_DIVISOR 1e-12F
+
 /* An iridescent film on the base. */
 typedef struct kr_thin_film {
     float weight, ior;

@@ -19,6 +19,7 @@ typedef struct openpbr_material {
     bool is_lambertian, is_solid;
     kr_input weighted_color; /* The base's colour, times its weight if both are constant. */
     kr_precomputed precomputed;
+    kr_isa isa;
 } openpbr_material;
 
 typedef struct openpbr_state {
@@ -34,6 +35,7 @@ KR_BSDF_STATE_FITS(openpbr_state);
 static kr_status prepare(const void *values, void *out, kr_arena *arena, kr_error *error) {
     openpbr_material *material = out;
     material->params = *(const kr_openpbr_params *)values;
+    material->isa = kr_isa_best();
     material->is_lambertian = kr_is_lambertian(&material->params);
     material->is_solid = kr_openpbr_is_solid(&material->params);
     material->weighted_color = material->params.base_color;
@@ -69,7 +71,7 @@ static inline const kr_slabs *setup_layers(const openpbr_material *material,
         state->slabs.base.color = color;
     }
     kr_slab_frames_at(params, &constants->slabs, point, wo, &state->mixture.frames);
-    kr_lobe_mixture_setup(&state->mixture, constants, color, state->is_exact);
+    kr_lobe_mixture_setup(&state->mixture, constants, color, state->is_exact, material->isa);
     return &constants->slabs;
 }
 
