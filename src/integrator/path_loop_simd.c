@@ -12,16 +12,15 @@
 #include "integrator/shading/shading.h"
 #include "integrator/stages/stages.h"
 
-/* Returns the shading of the hits in a queue. Without a pilot pass, hair is like any material. */
+/* Returns the shading of the hits in a queue. */
 static const kr_shading *shading_of(const kr_path_pool *pool, kr_queue_id hits) {
     if (hits == KR_QUEUE_LAMBERTIAN || hits == KR_QUEUE_FIRST_LAMBERTIAN)
         return &kr_lambertian_shading;
-    if (hits == KR_QUEUE_HAIR &&
-        pool->tracer->settings->integrator == KR_INTEGRATOR_DUAL_SCATTERING)
+    if (hits != KR_QUEUE_HAIR)
+        return &kr_surface_shading;
+    if (pool->tracer->settings->integrator == KR_INTEGRATOR_DUAL_SCATTERING)
         return &kr_dual_scattering_shading;
-    if (hits == KR_QUEUE_HAIR && pool->tracer->rrs_cache)
-        return pool->stream->training ? &kr_pilot_hair_shading : &kr_hair_shading;
-    return &kr_surface_shading;
+    return pool->stream->training ? &kr_pilot_hair_shading : &kr_hair_shading;
 }
 
 /* Shades a packet of hits: adds the light that is emitted there and the light that arrives

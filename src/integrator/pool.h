@@ -24,9 +24,9 @@ typedef enum kr_queue_id {
     KR_QUEUE_ESCAPED,     /* rays that have left the scene */
     KR_QUEUE_LAMBERTIAN,  /* hits on Lambertian surfaces */
     KR_QUEUE_FIRST_LAMBERTIAN,
-    KR_QUEUE_SURFACE, /* hits on other surfaces, on lights, and on strands that are not hair */
+    KR_QUEUE_SURFACE, /* hits that belong in no other queue, on surfaces, lights or strands */
     KR_QUEUE_FIRST_SURFACE,
-    KR_QUEUE_HAIR, /* hits on strands with a physical hair model */
+    KR_QUEUE_HAIR, /* hits on hair that has learned splitting, or dual scattering */
     KR_QUEUES
 } kr_queue_id;
 
@@ -129,7 +129,7 @@ static inline kr_queue_id kr_pool_queue_for_hit(const kr_path_pool *pool, kr_pat
     const kr_instance *instance = &pool->instances[path->hit.id.instance];
     const kr_material *material = path->material =
         kr_instance_material(instance, path->hit.id.primitive);
-    if (instance->hair == KR_HAIR_PHYSICAL)
+    if (instance->hair == KR_HAIR_PHYSICAL && (pool->tracer->rrs_cache || material->dual))
         return KR_QUEUE_HAIR;
     bool is_lambertian = material && material->lambertian_color && instance->hair == KR_NOT_HAIR &&
                          !path->ray.next_layer;

@@ -59,14 +59,13 @@ KR_INLINE kr_vfloat4 kr_vsigma_along(const kr_vfree_flight *flight, kr_vfloat co
                         sigma->z - stretch->z * cosine, sigma->w - stretch->w * cosine};
 }
 
-/* Sets the part of each ray that is in its medium, as kr_medium_segment_along does. */
-KR_INLINE void kr_vfree_flight_find_segment(kr_vfree_flight *flight, const kr_scene_media *media,
-                                            kr_mask in_solid, kr_vvec3 origin, kr_vvec3 direction) {
-    const kr_bounding_sphere *solid = &media->solid_bounds, *fog = &media->fog_bounds;
-    origin = kr_vsub(origin, kr_vselect3(in_solid, kr_vsplat3(kr_narrow(solid->center)),
-                                         kr_vsplat3(kr_narrow(fog->center))));
-    kr_vfloat radius =
-        kr_vselect(in_solid, kr_vsplat((float)solid->radius), kr_vsplat((float)fog->radius));
+/* Sets the part of each ray that is in the medium of a solid, as kr_medium_segment_along does.
+ * `bounds` holds all solids with a margin, so single precision is enough. */
+KR_INLINE void kr_vfree_flight_find_segment(kr_vfree_flight *flight,
+                                            const kr_bounding_sphere *bounds, kr_vvec3 origin,
+                                            kr_vvec3 direction) {
+    origin = kr_vsub(origin, kr_vsplat3(kr_narrow(bounds->center)));
+    kr_vfloat radius = kr_vsplat((float)bounds->radius);
     kr_vfloat middle = -kr_vdot(origin, direction),
               miss = kr_vlength(kr_vstep(origin, direction, middle));
     kr_vfloat half = kr_vsqrt(radius - miss) * kr_vsqrt(radius + miss);

@@ -80,9 +80,12 @@ kr_medium_segment kr_medium_segment_along(const kr_scene_media *media, const kr_
     const kr_bounding_sphere *bounds = stack->count ? &media->solid_bounds : &media->fog_bounds;
     kr_dvec3 origin = kr_dsub(kr_widen(line.origin), bounds->center),
              direction = kr_widen(line.direction);
-    double middle = -kr_ddot(origin, direction);
+    /* The direction has unit length only to a float's precision, which a huge sphere would show. */
+    double scale = 2 - kr_ddot(direction, direction); /* 1 over its squared length */
+    double middle = -kr_ddot(origin, direction) * scale;
     kr_dvec3 nearest = kr_dstep(origin, direction, middle);
-    double half = sqrt(fmax(bounds->radius * bounds->radius - kr_ddot(nearest, nearest), 0));
+    double half =
+        sqrt(fmax(bounds->radius * bounds->radius - kr_ddot(nearest, nearest), 0) * scale);
     kr_medium_segment segment = {medium, kr_max((float)(middle - half), 0),
                                  kr_min((float)(middle + half), t_max)};
     return segment.start < segment.end && kr_max3(medium->absorption + medium->scattering) > 0

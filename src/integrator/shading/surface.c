@@ -25,14 +25,11 @@ static void meet_material(kr_path_pool *pool, kr_vertices *vertices, int lane) {
     kr_path *path = vertices->packet.paths[lane];
     kr_vertex *vertex = &vertices->lanes[lane];
     kr_interaction *at = &vertex->at;
-    if (at->material->traits & KR_DISPERSES && path->extras->wavelength == 0) {
-        kr_wavelength chosen = kr_sample_wavelength(pool, path->sample);
-        path->extras->wavelength = chosen.nanometres;
-        path->throughput *= chosen.weight;
-    }
     if (at->material->traits & KR_IS_TEXTURED && at->material->model->prefetch)
         at->material->model->prefetch(at->material->data, &at->point);
     at->point.path.wavelength = path->extras->wavelength;
+    if (at->material->traits & KR_DISPERSES && at->point.path.wavelength == 0)
+        at->point.path.wavelength = kr_sample_wavelength(pool, path->sample).nanometres;
     at->point.path.camera_up = kr_narrow(pool->tracer->camera->frame.y);
     vertices->is_on_strand |= kr_lane_if(kr_interaction_on_strand(at), lane);
     vertices->has_specular_lobe |= kr_lane_if(at->material->traits & KR_HAS_SPECULAR_TRANSMISSION &&

@@ -76,11 +76,23 @@ static kr_mask sample_models(kr_path_pool *pool, kr_vertices *vertices, kr_mask 
     return sampled;
 }
 
+/* Limits a path to one wavelength when it first scatters from a dispersive surface. That surface's
+ * own emission has been added already, in full colour. */
+static void disperse(const kr_path_pool *pool, kr_path *path) {
+    if (path->extras->wavelength > 0)
+        return;
+    const kr_wavelength chosen = kr_sample_wavelength(pool, path->sample);
+    path->extras->wavelength = chosen.nanometres;
+    path->throughput *= chosen.weight;
+}
+
 static void set_up_bsdfs(kr_path_pool *pool, kr_vertices *vertices, kr_vertex_sampling *sampling) {
     kr_mask exits_subsurface = 0;
     KR_FOR_LANES (lane, vertices->packet.active) {
         kr_vertex *vertex = &vertices->lanes[lane];
         const kr_material *material = vertex->at.material;
+        if (material->traits & KR_DISPERSES)
+            disperse(pool, vertices->packet.paths[lane]);
         if (material->traits & KR_IS_SHADER) /* a real-time shader receives only direct light */
             vertices->packet.paths[lane]->bounces_left = 1;
         if (!kr_has_lane(vertices->has_specular_lobe, lane))

@@ -62,8 +62,16 @@ void kr_sample_free_flights(kr_path_pool *pool, kr_path_packet *packet) {
     kr_vvec3 direction = KR_GATHER3(packet->paths, ray.line.direction);
     kr_vvec3 origin =
         kr_vstep(KR_GATHER3(packet->paths, ray.line.origin), direction, -flight.origin_offset);
-    kr_vfree_flight_find_segment(&flight, pool->tracer->scene_media, lanes.in_solid, origin,
-                                 direction);
+    const kr_scene_media *media = pool->tracer->scene_media;
+    kr_vfree_flight_find_segment(&flight, &media->solid_bounds, origin, direction);
+    KR_FOR_LANES (lane, packet->active & ~lanes.in_solid) {
+        /* The fog's sphere may be as large as a planet, so its edge needs double precision. */
+        const kr_medium_segment fog = kr_medium_segment_along(
+            media, &packet->paths[lane]->extras->medium_stack,
+            (kr_line){kr_vlane(&origin, lane), kr_vlane(&direction, lane)}, INFINITY);
+        flight.start[lane] = fog.start;
+        flight.end[lane] = fog.end;
+    }
     kr_vsampler sampler = kr_vsampler_load(packet->paths);
     kr_vfloat u = get_2d(pool, &sampler, packet->active & ~lanes.in_solid, KR_SET_FREE_FLIGHT).u;
     kr_vfree_flight_sample_distance(&flight, direction, u);
