@@ -67,7 +67,7 @@ void kr_trace_samples(const kr_tracer *tracer, const kr_sample_stream *stream,
         while (kr_pool_take(&pool, KR_QUEUE_INTERSECT, packet))
             kr_intersect_rays(&pool, packet);
 
-        /* Attenuate the rays in a medium, and scatter those that hit nothing first. */
+        /* Attenuate the rays in a medium, and scatter those that reach that distance unblocked. */
         while (kr_pool_take(&pool, KR_QUEUE_MEDIUM, packet))
             kr_scatter_in_media(&pool, &vertices);
 

@@ -67,7 +67,7 @@ typedef struct kr_path {
     kr_rrs_estimate *estimate; /* in the pilot pass, that of the latest ray to leave hair */
     kr_path_extras *extras;
     struct kr_path *next_branch; /* the branch to follow when this one ends, or NULL */
-    bool is_intersected;         /* `ray` was traced before it came to the stage that intersects */
+    bool is_intersected;         /* `ray` is traced already, so kr_intersect_rays skips it */
     bool has_hit;
     bool has_ended; /* it is only kept to lead to `next_branch` */
 } kr_path;

@@ -16,11 +16,12 @@ enum { KR_MAX_POOL_PATHS = 64 };
 enum { KR_POOL_SLOT_BYTES = 2 << 20, KR_POOL_SAMPLE_BYTES = 1 << 18 };
 
 /* The queues, by what their paths wait for. Hits are sorted by how they are shaded, and the first
- * hits of camera rays are kept apart because they take more samples. */
+ * hits of camera rays are kept apart because they take more samples. Each KR_QUEUE_FIRST_ queue
+ * must come right after the queue of its kind. */
 typedef enum kr_queue_id {
     KR_QUEUE_FREE_FLIGHT, /* rays in a medium, which need a free-flight distance */
     KR_QUEUE_INTERSECT,   /* rays that need their nearest hit */
-    KR_QUEUE_MEDIUM,      /* rays in a medium that have both */
+    KR_QUEUE_MEDIUM,      /* rays in a medium that have their distance and their hit */
     KR_QUEUE_ESCAPED,     /* rays that have left the scene */
     KR_QUEUE_LAMBERTIAN,  /* hits on Lambertian surfaces */
     KR_QUEUE_FIRST_LAMBERTIAN,

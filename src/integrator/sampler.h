@@ -1,14 +1,16 @@
 /* A path's random numbers: which dimensions of its sample each decision uses.
  *
  * Dimensions come in sets of four, from Owen-scrambled Sobol sequences (math/sobol.h). The numbers
- * depend only on the path's kr_path_sampler, so asking again gives the same ones. A stage reads a
- * set either for a packet or for one path, and the two differ. */
+ * depend only on the path's kr_path_sampler, so asking again gives the same ones. The functions for
+ * a packet and those for one path give different numbers for the same set, so a stage keeps to one
+ * of the two. */
 #pragma once
 
 #include "integrator/pool.h"
 #include "math/packet_sobol.h"
 
-/* The sets of each vertex. Those below KR_LIGHT_GROUPS sample the groups of lights. */
+/* The sets of each vertex. The first KR_LIGHT_GROUPS sets have no names: each samples the group of
+ * lights that has its number. */
 enum {
     KR_SET_BSDF = KR_LIGHT_GROUPS,
     KR_SET_ROULETTE,
@@ -52,7 +54,8 @@ KR_INLINE kr_vsampler kr_vsampler_split(kr_vsampler sampler, kr_vint count, int 
     return sampler;
 }
 
-/* The vertices whose sets are stratified with each other. */
+/* This many vertices draw from one Sobol point of many dimensions. Later ones are padded with
+ * independently scrambled points, as in pbrt's PaddedSobolSampler. */
 enum { KR_JOINT_VERTICES = 3 };
 _Static_assert(KR_SOBOL_PAIRS == 4 * KR_JOINT_VERTICES, "two sets of two pairs for each vertex");
 

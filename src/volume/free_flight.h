@@ -1,9 +1,9 @@
 /* Free-flight distance sampling in homogeneous media, and Dwivedi sampling for subsurface
  * scattering.
  *
- * There are four sampling techniques, one in each SIMD lane. A path follows one of them, its hero,
- * and is weighted against all four by MIS with the balance heuristic (Wilkie et al. 2014, "Hero
- * Wavelength Spectral Sampling"). Lanes 0 to 2 each suit one colour channel.
+ * There are four sampling techniques, one in each lane of a kr_float4. A path follows one of them,
+ * its hero, and is weighted against all four by MIS with the balance heuristic (Wilkie et al. 2014,
+ * "Hero Wavelength Spectral Sampling"). Lanes 0 to 2 each suit one colour channel.
  *
  * In a subsurface, those three use Dwivedi sampling, which steers the random walk back toward the
  * surface (Krivanek and d'Eon 2014, "A Zero-variance-based Sampling Scheme for Monte Carlo

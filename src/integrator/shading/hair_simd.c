@@ -156,8 +156,8 @@ void kr_set_up_hair(kr_path_pool *pool, kr_vertices *vertices, kr_vertex_samplin
         kr_vselect_int(kr_vpath_is_first(&vertices->state),
                        kr_vsplat_int(LIGHT_SAMPLES_AT_FIRST_HIT), kr_vsplat_int(LIGHT_SAMPLES));
     sampling->lights.set_survival = set_shadow_survival;
-    sampling->bsdf.sample =
-        sample; /* its roulette threshold stays 0, since the split has judged it */
+    /* The roulette threshold stays 0, since RRS has already chosen the branches that survive. */
+    sampling->bsdf.sample = sample;
 }
 
 const kr_shading kr_hair_shading = {kr_find_interactions, kr_set_up_hair};

@@ -21,7 +21,7 @@ static void skip_false_intersection(kr_path_pool *pool, kr_path *path, const kr_
 
 /* Sets what a hit's material needs to know of its path, and finds any specular transmission lobe.
  */
-static void meet_material(kr_path_pool *pool, kr_vertices *vertices, int lane) {
+static void prepare_for_material(kr_path_pool *pool, kr_vertices *vertices, int lane) {
     kr_path *path = vertices->packet.paths[lane];
     kr_vertex *vertex = &vertices->lanes[lane];
     kr_interaction *at = &vertex->at;
@@ -59,7 +59,7 @@ void kr_find_interactions(kr_path_pool *pool, kr_vertices *vertices) {
             path->sample->first_material = material;
         vertices->may_emit |= kr_lane_if(!material || kr_material_may_emit(material), lane);
         if (material)
-            meet_material(pool, vertices, lane);
+            prepare_for_material(pool, vertices, lane);
     }
     vertices->has_interaction = packet->active;
 }

@@ -23,8 +23,9 @@ void kr_find_nearest_hits(kr_path_pool *pool, const kr_path_packet *packet, kr_m
     }
 }
 
-/* Settles a ray that the packet query cannot serve, and returns false for any other. With `shadows`
- * off, a scattered ray hits nothing, unless it is looking for the way out of a subsurface. */
+/* Handles a ray that cannot be intersected in a packet, and returns false for any other. With
+ * `shadows` off, a scattered ray hits nothing, unless it is looking for the way out of a
+ * subsurface. */
 static bool intersect_alone(kr_path_pool *pool, kr_path *path) {
     const kr_path_extras *extras = path->extras;
     if (path->is_intersected)

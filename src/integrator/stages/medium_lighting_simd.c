@@ -85,8 +85,8 @@ kr_mask kr_light_scattering_points(kr_path_pool *pool, kr_vertices *vertices, kr
         unlit |= in_solid;
     if (vertices->packet.active & ~unlit) {
         mark_as_scattering_points(vertices);
-        const kr_vuint key =
-            sampler->key; /* the steps of a walk share a vertex, but not its numbers */
+        /* All the steps of a random walk have one vertex number, so each needs a key of its own. */
+        const kr_vuint key = sampler->key;
         sampler->key = (kr_vuint)kr_vselect_int(in_solid, (kr_vint)sampler->counter, (kr_vint)key);
         kr_sample_direct_lighting(pool, vertices,
                                   &(kr_light_sampling){.counts = kr_vsplat_int(1),

@@ -164,8 +164,8 @@ static void scatter(kr_path_pool *pool, kr_vertices *vertices, const walk_lanes 
                       kr_vdwivedi_sample_direction(flight, lanes->is_dwivedi, u.u, u.v, &wi));
     kr_vfloat pdf = kr_vphase_eval(vertices->anisotropy, kr_vdot(vertices->axis, wi));
 
-    state->scatter_pdf =
-        kr_vselect(in_fog, pdf, kr_vsplat(0)); /* in a solid, only delta lights are sampled */
+    /* In a solid, only delta lights are sampled, so no light sample competes with the ray. */
+    state->scatter_pdf = kr_vselect(in_fog, pdf, kr_vsplat(0));
     state->depth += 1;
     state->bounces_left -= kr_vone_if(~lanes->in_subsurface);
     state->sampler.vertex += (kr_vuint)kr_vone_if(in_fog);

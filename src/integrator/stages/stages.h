@@ -115,7 +115,8 @@ typedef struct kr_bsdf_sampling {
     bool splits_evenly;
 } kr_bsdf_sampling;
 
-/* Returns the lanes that are at their last bounce, where a ray could find no light. */
+/* Returns the lanes whose BSDF need not be sampled: they are at their last bounce, and the scene
+ * has only delta lights, which no ray can hit. */
 KR_INLINE kr_mask kr_futile_bounces(const kr_tracer *tracer, const kr_vertices *vertices) {
     if (tracer->lights->can_be_hit || tracer->world->traits & KR_IS_SOLID)
         return 0;
