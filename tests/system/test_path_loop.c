@@ -159,7 +159,7 @@ Test(path_loop, splitting_at_the_first_hit_agrees_with_plain_in_every_lobe) {
         expect_same_means(split, plain, text("case %zu", i));
         /* A lobe has no variance layer of its own, so it is allowed the noise of their sum. */
         double noise =
-            sqrt(layer(split, "variance").mean[0] + layer(plain, "variance").mean[0]) / SIDE;
+            sqrtf(layer(split, "variance").mean[0] + layer(plain, "variance").mean[0]) / SIDE;
         const char *lobes[] = {"diffuse", "specular", "transmission"};
         for (size_t lobe = 0; lobe < KR_COUNT(lobes); lobe++)
             expect_near(layer(split, lobes[lobe]).mean[0], layer(plain, lobes[lobe]).mean[0],
