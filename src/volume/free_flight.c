@@ -5,10 +5,11 @@
 
 #include "math/elementary.h"
 
-/* The lane whose technique is always classical. */
-enum { CLASSICAL_LANE = 3 };
+/* The technique that is always classical. */
+enum { CLASSICAL_TECHNIQUE = 3 };
 
-/* The probability that a path follows the classical lane, where Dwivedi sampling is allowed. */
+/* The probability that a path follows the classical technique, where Dwivedi sampling is allowed.
+ */
 #define CLASSICAL_PROBABILITY 0.125F
 
 /* Bounds on 1 / nu_0. The lower keeps a direction's pdf precise, and the upper keeps free flights
@@ -26,9 +27,9 @@ enum { CLASSICAL_LANE = 3 };
 kr_hero_channel kr_hero_channel_sample(kr_rgb throughput, bool allows_dwivedi, float u) {
     float classical = allows_dwivedi ? CLASSICAL_PROBABILITY : 0;
     kr_float4 probabilities = throughput * ((1 - classical) / kr_sum3(throughput));
-    probabilities[CLASSICAL_LANE] = classical;
-    int lane = (u >= probabilities[0]) + (u >= probabilities[0] + probabilities[1]);
-    return (kr_hero_channel){probabilities, u < 1 - classical ? lane : CLASSICAL_LANE, true,
+    probabilities[CLASSICAL_TECHNIQUE] = classical;
+    int channel = (u >= probabilities[0]) + (u >= probabilities[0] + probabilities[1]);
+    return (kr_hero_channel){probabilities, u < 1 - classical ? channel : CLASSICAL_TECHNIQUE, true,
                              allows_dwivedi};
 }
 
@@ -43,7 +44,7 @@ static int deepest_channel(const kr_medium *medium) {
 /* Distances are sampled by sigma_s and not sigma_t, so a medium that only absorbs adds no noise. */
 kr_free_flight kr_free_flight_classical(const kr_medium *medium) {
     kr_free_flight flight = {.sigma = medium->scattering};
-    flight.sigma[CLASSICAL_LANE] = medium->scattering[deepest_channel(medium)];
+    flight.sigma[CLASSICAL_TECHNIQUE] = medium->scattering[deepest_channel(medium)];
     return flight;
 }
 
@@ -52,7 +53,7 @@ kr_free_flight kr_free_flight_dwivedi(const kr_medium *medium, kr_vec3 normal) {
     if (medium->anisotropy != 0 || kr_max3(-medium->scattering) == 0 || kr_dot(normal, normal) == 0)
         return flight;
     kr_float4 sigma = medium->absorption + medium->scattering;
-    sigma[CLASSICAL_LANE] = flight.sigma[CLASSICAL_LANE];
+    sigma[CLASSICAL_TECHNIQUE] = flight.sigma[CLASSICAL_TECHNIQUE];
     kr_float4 absorbed = medium->absorption / sigma,
               inv_nu0 = kr_sqrt4(3 * absorbed) * (1 - NU0_SERIES_TERM * absorbed);
     inv_nu0 =
@@ -60,8 +61,8 @@ kr_free_flight kr_free_flight_dwivedi(const kr_medium *medium, kr_vec3 normal) {
     flight = (kr_free_flight){sigma, inv_nu0 * sigma,
                               2 * inv_nu0 * sigma / kr_log4((1 + inv_nu0) / (1 - inv_nu0)), normal,
                               true};
-    flight.stretch[CLASSICAL_LANE] = 0;
-    flight.normalizer[CLASSICAL_LANE] = sigma[CLASSICAL_LANE];
+    flight.stretch[CLASSICAL_TECHNIQUE] = 0;
+    flight.normalizer[CLASSICAL_TECHNIQUE] = sigma[CLASSICAL_TECHNIQUE];
     return flight;
 }
 

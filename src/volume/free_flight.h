@@ -1,13 +1,13 @@
 /* Free-flight distance sampling in homogeneous media, and Dwivedi sampling for subsurface
  * scattering.
  *
- * There are four sampling techniques, one in each lane of a kr_float4. A path follows one of them,
- * its hero, and is weighted against all four by MIS with the balance heuristic (Wilkie et al. 2014,
- * "Hero Wavelength Spectral Sampling"). Lanes 0 to 2 each suit one colour channel.
+ * There are four sampling techniques, one in each component of a kr_float4. A path follows one of
+ * them, its hero, and is weighted against all four by MIS with the balance heuristic (Wilkie et al.
+ * 2014, "Hero Wavelength Spectral Sampling"). Techniques 0 to 2 each suit one colour channel.
  *
  * In a subsurface, those three use Dwivedi sampling, which steers the random walk back toward the
  * surface (Krivanek and d'Eon 2014, "A Zero-variance-based Sampling Scheme for Monte Carlo
- * Subsurface Scattering"). Lane 3 always uses classical sampling, and so finds the light that
+ * Subsurface Scattering"). Technique 3 always uses classical sampling, and so finds the light that
  * passes right through a thin part, such as an ear. */
 #pragma once
 
@@ -17,9 +17,9 @@
  * be stratified, which removes much of the coloured noise. */
 typedef struct kr_hero_channel {
     kr_float4 probabilities; /* each technique's MIS weight, given the path so far */
-    int lane;                /* the technique that draws the samples */
+    int technique;           /* the one that draws the samples */
     bool is_chosen;          /* false until the path first enters a medium */
-    bool allows_dwivedi;     /* lanes 0 to 2 may use Dwivedi sampling */
+    bool allows_dwivedi;     /* techniques 0 to 2 may use Dwivedi sampling */
 } kr_hero_channel;
 
 /* The four techniques in one medium. Along a direction with the cosine mu to `normal`, each samples
@@ -36,8 +36,8 @@ typedef struct kr_free_flight {
 /* Chooses a path's technique. The colour channels are chosen in proportion to the throughput. */
 kr_hero_channel kr_hero_channel_sample(kr_rgb throughput, bool allows_dwivedi, float u);
 
-/* Sets up classical sampling in every lane: exponential distances, with directions left to the
- * phase function. */
+/* Sets up classical sampling for all four techniques: exponential distances, with directions left
+ * to the phase function. */
 kr_free_flight kr_free_flight_classical(const kr_medium *medium);
 
 /* Sets up Dwivedi sampling. `normal` is the outward normal where the path last met the medium's

@@ -19,16 +19,17 @@ typedef struct kr_vfree_flight {
 KR_INLINE void kr_vfree_flight_load(kr_random_walk *const walks[KR_LANES],
                                     kr_vfree_flight *flight) {
     kr_vfloat4 segment = kr_vgather(walks, offsetof(kr_random_walk, start));
-    *flight = (kr_vfree_flight){kr_vgather(walks, offsetof(kr_random_walk, flight.sigma)),
-                                kr_vgather(walks, offsetof(kr_random_walk, flight.stretch)),
-                                kr_vgather(walks, offsetof(kr_random_walk, flight.normalizer)),
-                                kr_vgather(walks, offsetof(kr_random_walk, hero.probabilities)),
-                                kr_vxyz(kr_vgather(walks, offsetof(kr_random_walk, flight.normal))),
-                                segment.x,
-                                segment.y,
-                                segment.z,
-                                segment.w,
-                                (kr_vint)kr_vgather(walks, offsetof(kr_random_walk, hero.lane)).x};
+    *flight =
+        (kr_vfree_flight){kr_vgather(walks, offsetof(kr_random_walk, flight.sigma)),
+                          kr_vgather(walks, offsetof(kr_random_walk, flight.stretch)),
+                          kr_vgather(walks, offsetof(kr_random_walk, flight.normalizer)),
+                          kr_vgather(walks, offsetof(kr_random_walk, hero.probabilities)),
+                          kr_vxyz(kr_vgather(walks, offsetof(kr_random_walk, flight.normal))),
+                          segment.x,
+                          segment.y,
+                          segment.z,
+                          segment.w,
+                          (kr_vint)kr_vgather(walks, offsetof(kr_random_walk, hero.technique)).x};
 }
 
 /* Scatters the segments, with their sampled distances, to 16 walks. */
