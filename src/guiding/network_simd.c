@@ -24,14 +24,29 @@ _Static_assert(sizeof(kr_network_row) == sizeof(kr_vfloat), "a layer must be one
 /* How many units are summed at once in evaluation. Their sums fill eight registers. */
 enum { UNITS_AT_ONCE = 8 / KR_PACKET_REGISTERS };
 
+/* Loads register `r` of a row. The inner loops here work on registers, since a compiler keeps a sum
+ * that is wider than one in memory, which is several times slower. */
+KR_INLINE kr_register load_register(const float *row, int r) {
+    kr_register part;
+    memcpy(&part, row + (ptrdiff_t)r * KR_REGISTER_LANES, sizeof part);
+    return part;
+}
+
+KR_INLINE void store_register(float *row, int r, kr_register part) {
+    memcpy(row + (ptrdiff_t)r * KR_REGISTER_LANES, &part, sizeof part);
+}
+
+KR_INLINE kr_register splat_register(float x) {
+    return x - (kr_register){0};
+}
+
 KR_INLINE kr_vfloat load_row(const float *row) {
-    kr_vfloat packet;
-    memcpy(&packet, row, sizeof packet);
-    return packet;
+    KR_RETURN_BY_REGISTER(r, load_register(row, r));
 }
 
 KR_INLINE void store_row(float *row, kr_vfloat packet) {
-    memcpy(row, &packet, sizeof packet);
+    KR_FOR_REGISTERS (r)
+        store_register(row, r, KR_REGISTER_OF(packet, r));
 }
 
 KR_INLINE kr_vfloat rectify(kr_vfloat x) {
@@ -44,14 +59,17 @@ KR_INLINE kr_vfloat to_output(kr_vfloat x) {
 
 /* Returns the sum of `count` rows, each times its factor. Two partial sums halve the latency. */
 KR_INLINE kr_vfloat combine_rows(const kr_network_row *rows, const float *factors, int count) {
-    kr_vfloat even = kr_vsplat(0), odd = kr_vsplat(0);
-    for (int i = 0; i + 1 < count; i += 2) {
-        even = kr_vfma(load_row(rows[i]), kr_vsplat(factors[i]), even);
-        odd = kr_vfma(load_row(rows[i + 1]), kr_vsplat(factors[i + 1]), odd);
+    kr_register even[KR_PACKET_REGISTERS] = {{0}}, odd[KR_PACKET_REGISTERS] = {{0}};
+    for (int i = 0; i < count; i += 2) {
+        KR_FOR_REGISTERS (r) {
+            even[r] =
+                kr_register_fma(load_register(rows[i], r), splat_register(factors[i]), even[r]);
+            if (i + 1 < count)
+                odd[r] = kr_register_fma(load_register(rows[i + 1], r),
+                                         splat_register(factors[i + 1]), odd[r]);
+        }
     }
-    if (count % 2)
-        even = kr_vfma(load_row(rows[count - 1]), kr_vsplat(factors[count - 1]), even);
-    return even + odd;
+    KR_RETURN_BY_REGISTER(r, even[r] + odd[r]);
 }
 
 /* Returns a layer's sums for one example, with a unit in each lane. */
@@ -59,22 +77,28 @@ KR_INLINE kr_vfloat sum_layer(const kr_network_row *layer, const float *inputs, 
     return load_row(layer[0]) + combine_rows(layer + 1, inputs, count);
 }
 
-/* Computes the sums of a layer's first `units`, with an example in each lane. */
-KR_INLINE void sum_layer_by_lane(const float *biases, const kr_network_row *rows,
-                                 const kr_vfloat *inputs, int count, kr_vfloat *sums, int units) {
-    for (int first = 0; first < units; first += UNITS_AT_ONCE) {
-        kr_vfloat partial[UNITS_AT_ONCE];
+/* Computes the first `unit_count` units of a layer, with an example in each lane. No unit is left
+ * below `least`, so a `least` of 0 rectifies them. */
+KR_INLINE void compute_layer(const float *biases, const kr_network_row *rows,
+                             const kr_network_lanes *inputs, int input_count, float least,
+                             kr_network_lanes *units, int unit_count) {
+    enum { SUMS = UNITS_AT_ONCE * KR_PACKET_REGISTERS };
+    for (int first = 0; first < unit_count; first += UNITS_AT_ONCE) {
+        kr_register sums[SUMS]; /* the registers of each unit in turn */
 #pragma GCC unroll 8
-        for (int k = 0; k < UNITS_AT_ONCE; k++)
-            partial[k] = kr_vsplat(biases[first + k]);
-        for (int i = 0; i < count; i++) {
+        for (int k = 0; k < SUMS; k++)
+            sums[k] = splat_register(biases[first + k / KR_PACKET_REGISTERS]);
+        for (int i = 0; i < input_count; i++) {
 #pragma GCC unroll 8
-            for (int k = 0; k < UNITS_AT_ONCE; k++)
-                partial[k] = kr_vfma(inputs[i], kr_vsplat(rows[i][first + k]), partial[k]);
+            for (int k = 0; k < SUMS; k++)
+                sums[k] = kr_register_fma(load_register(inputs[i].lanes, k % KR_PACKET_REGISTERS),
+                                          splat_register(rows[i][first + k / KR_PACKET_REGISTERS]),
+                                          sums[k]);
         }
 #pragma GCC unroll 8
-        for (int k = 0; k < UNITS_AT_ONCE; k++)
-            sums[first + k] = partial[k];
+        for (int k = 0; k < SUMS; k++)
+            store_register(units[first + k / KR_PACKET_REGISTERS].lanes, k % KR_PACKET_REGISTERS,
+                           kr_register_max(sums[k], splat_register(least)));
     }
 }
 
@@ -84,27 +108,23 @@ void kr_network_evaluate(const kr_network *network, const float *shared, int sha
                          *second = network->weights + KR_SECOND_LAYER,
                          *last = network->weights + KR_OUTPUT_LAYER;
     kr_network_row shared_sums;
-    kr_vfloat first_units[KR_NETWORK_WIDTH], second_units[KR_NETWORK_WIDTH],
-        sums[KR_NETWORK_OUTPUTS];
+    kr_network_lanes first_units[KR_NETWORK_WIDTH], second_units[KR_NETWORK_WIDTH];
     store_row(shared_sums, sum_layer(first, shared, shared_count));
-    sum_layer_by_lane(shared_sums, first + 1 + shared_count, (const kr_vfloat *)varying,
-                      network->input_count - shared_count, first_units, KR_NETWORK_WIDTH);
-    for (int unit = 0; unit < KR_NETWORK_WIDTH; unit++)
-        first_units[unit] = rectify(first_units[unit]);
-    sum_layer_by_lane(second[0], second + 1, first_units, KR_NETWORK_WIDTH, second_units,
-                      KR_NETWORK_WIDTH);
-    for (int unit = 0; unit < KR_NETWORK_WIDTH; unit++)
-        second_units[unit] = rectify(second_units[unit]);
-    sum_layer_by_lane(last[0], last + 1, second_units, KR_NETWORK_WIDTH, sums, KR_NETWORK_OUTPUTS);
+    compute_layer(shared_sums, first + 1 + shared_count, varying,
+                  network->input_count - shared_count, 0, first_units, KR_NETWORK_WIDTH);
+    compute_layer(second[0], second + 1, first_units, KR_NETWORK_WIDTH, 0, second_units,
+                  KR_NETWORK_WIDTH);
+    compute_layer(last[0], last + 1, second_units, KR_NETWORK_WIDTH, MIN_LOG_OUTPUT, outputs,
+                  KR_NETWORK_OUTPUTS);
     for (int unit = 0; unit < KR_NETWORK_OUTPUTS; unit++)
-        store_row(outputs[unit].lanes, to_output(sums[unit]));
+        store_row(outputs[unit].lanes, to_output(load_row(outputs[unit].lanes)));
 }
 
 /* What backpropagation keeps for a minibatch. */
 typedef struct backpropagation {
     /* The transposed weights of the last two layers: a row for each of their units. */
     kr_network_row from_outputs[KR_NETWORK_WIDTH], from_second[KR_NETWORK_WIDTH];
-    kr_vfloat gradient[KR_MAX_NETWORK_ROWS]; /* summed over the examples so far */
+    _Alignas(64) kr_network_row gradient[KR_MAX_NETWORK_ROWS]; /* summed over the examples so far */
 } backpropagation;
 
 static void transpose(const kr_network_row *layer, kr_network_row *transposed) {
@@ -114,12 +134,16 @@ static void transpose(const kr_network_row *layer, kr_network_row *transposed) {
 }
 
 /* Adds to a layer's gradient, given its inputs and the derivatives with respect to its sums. */
-KR_INLINE void add_gradient(kr_vfloat *layer, const float *inputs, int count,
+KR_INLINE void add_gradient(kr_network_row *layer, const float *inputs, int count,
                             const float *derivatives) {
-    kr_vfloat by_unit = load_row(derivatives);
-    layer[0] += by_unit;
-    for (int i = 0; i < count; i++)
-        layer[1 + i] = kr_vfma(by_unit, kr_vsplat(inputs[i]), layer[1 + i]);
+    KR_FOR_REGISTERS (r) {
+        kr_register by_unit = load_register(derivatives, r);
+        store_register(layer[0], r, load_register(layer[0], r) + by_unit);
+        for (int i = 0; i < count; i++)
+            store_register(layer[1 + i], r,
+                           kr_register_fma(by_unit, splat_register(inputs[i]),
+                                           load_register(layer[1 + i], r)));
+    }
 }
 
 /* Turns derivatives with respect to rectified units into those with respect to their sums. */
@@ -148,17 +172,18 @@ static void backpropagate(const kr_network *network, const kr_minibatch *minibat
 }
 
 /* Updates the weights by algorithm 1 of Kingma and Ba 2015. */
-static void take_adam_step(kr_network_optimizer *optimizer, const kr_vfloat *gradient,
+static void take_adam_step(kr_network_optimizer *optimizer, const backpropagation *state,
                            float learning_rate) {
     kr_network *network = &optimizer->network;
     float steps = (float)++optimizer->steps;
     float step_size = learning_rate * sqrtf(1 - powf(SECOND_MOMENT_DECAY, steps)) /
                       (1 - powf(FIRST_MOMENT_DECAY, steps));
     for (int row = 0; row <= KR_FIRST_LAYER + network->input_count; row++) {
+        kr_vfloat gradient = load_row(state->gradient[row]);
         kr_vfloat first = load_row(optimizer->first_moments[row]) * FIRST_MOMENT_DECAY +
-                          gradient[row] * (1 - FIRST_MOMENT_DECAY);
+                          gradient * (1 - FIRST_MOMENT_DECAY);
         kr_vfloat second = load_row(optimizer->second_moments[row]) * SECOND_MOMENT_DECAY +
-                           gradient[row] * gradient[row] * (1 - SECOND_MOMENT_DECAY);
+                           gradient * gradient * (1 - SECOND_MOMENT_DECAY);
         store_row(optimizer->first_moments[row], first);
         store_row(optimizer->second_moments[row], second);
         bool is_bias = row == KR_FIRST_LAYER || row == KR_SECOND_LAYER || row == KR_OUTPUT_LAYER;
@@ -176,5 +201,5 @@ void kr_network_train(kr_network_optimizer *optimizer, const kr_minibatch *minib
     transpose(network->weights + KR_SECOND_LAYER, state.from_second);
     for (int i = 0; i < minibatch->count; i++)
         backpropagate(network, minibatch, minibatch->examples[i], &state);
-    take_adam_step(optimizer, state.gradient, learning_rate);
+    take_adam_step(optimizer, &state, learning_rate);
 }
