@@ -54,6 +54,7 @@ struct kr_vertices {
     kr_vvec3 axis;
     kr_vrgb albedo;
     kr_vfloat anisotropy;
+    kr_vint light_samples;     /* how many each lane takes from the group that is being sampled */
     kr_vec3 origins[KR_LANES]; /* a copy of `context.position` for scalar code */
     kr_path_packet packet;
     kr_evaluate_function *evaluate;

@@ -12,7 +12,7 @@ static void evaluate_hit(const kr_receiver *receiver, kr_vec3 wi, float t_max,
         *value = (kr_bsdf_value){0};
     else
         kr_evaluate_bsdf(receiver->pool->tracer, receiver->path, receiver->at->material,
-                         receiver->bsdf, wi, value);
+                         receiver->bsdf, wi, 1, value);
 }
 
 void kr_mnee_light_hit(kr_path_pool *pool, const kr_vertices *vertices, int lane, int group) {

@@ -60,9 +60,11 @@ void kr_find_interactions(kr_path_pool *pool, kr_vertices *vertices);
 void kr_average_evaluations(const kr_material *material, const kr_bsdf_state *bsdf, kr_vec3 wi,
                             int count, kr_random *random, kr_bsdf_value *mean);
 
-/* Evaluates a model's BSDF for a light sample at a path's vertex. */
+/* Evaluates a model's BSDF for one of the `light_samples` that a path's vertex takes from a group.
+ */
 void kr_evaluate_bsdf(const kr_tracer *tracer, kr_path *path, const kr_material *material,
-                      const kr_bsdf_state *bsdf, kr_vec3 wi, kr_bsdf_value *value);
+                      const kr_bsdf_state *bsdf, kr_vec3 wi, int light_samples,
+                      kr_bsdf_value *value);
 
 /* The kr_evaluate_function of vertices that have a model's BSDF. */
 kr_evaluate_function kr_evaluate_models;

@@ -5,7 +5,8 @@
 #include "integrator/spawn.h"
 #include "world/prefetch.h"
 
-/* How many evaluations of a stochastic BSDF are averaged at the first hit. */
+/* The least number of evaluations of a stochastic BSDF at the first hit, for each group of lights.
+ */
 enum { FIRST_HIT_EVALUATIONS = 6 };
 
 /* Continues the ray through a surface that lies inside a solid of higher priority. Only the medium
@@ -79,11 +80,14 @@ void kr_average_evaluations(const kr_material *material, const kr_bsdf_state *bs
 /* A random walk through a surface's slabs is much noisier than the rest of a path, and cheaper. So
  * the first hit, which matters most, averages several. */
 void kr_evaluate_bsdf(const kr_tracer *tracer, kr_path *path, const kr_material *material,
-                      const kr_bsdf_state *bsdf, kr_vec3 wi, kr_bsdf_value *value) {
+                      const kr_bsdf_state *bsdf, kr_vec3 wi, int light_samples,
+                      kr_bsdf_value *value) {
     bool averages = material->traits & KR_IS_STOCHASTIC && path->depth == 0 &&
                     !material->model->is_fiber && !tracer->settings->plain;
-    kr_average_evaluations(material, bsdf, wi, averages ? FIRST_HIT_EVALUATIONS : 1, &path->random,
-                           value);
+    kr_average_evaluations(material, bsdf, wi,
+                           averages ? (FIRST_HIT_EVALUATIONS + light_samples - 1) / light_samples
+                                    : 1,
+                           &path->random, value);
 }
 
 /* Returns the weight of a light sample that passes through the surface's specular lobe. An earlier
@@ -112,7 +116,8 @@ void kr_evaluate_models(kr_path_pool *pool, kr_vertices *vertices, kr_mask lanes
         const kr_interaction *at = &vertex->at;
         kr_bsdf_value *value = &values->by_lobe[lane];
         kr_vec3 wi = kr_vlane(&light->direction, lane);
-        kr_evaluate_bsdf(pool->tracer, path, at->material, &vertex->bsdf, wi, value);
+        kr_evaluate_bsdf(pool->tracer, path, at->material, &vertex->bsdf, wi,
+                         vertices->light_samples[lane], value);
         float weight = kr_is_specular_transmission(at, kr_vertex_specular_lobe(vertices, lane), wi)
                            ? specular_mis_weight(pool->tracer, vertices, lane, light)
                            : 1;

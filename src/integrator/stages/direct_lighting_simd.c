@@ -112,7 +112,7 @@ static void sample_group(kr_path_pool *pool, kr_vertices *vertices,
     const kr_light_group *lights = &tracer->lights->groups[group];
     bool varies = lights->lights.count > 1 || group == KR_GROUP_ENVIRONMENT ||
                   kr_light_is_area(lights->lights.items[0]);
-    const kr_vint counts = varies ? sampling->counts : kr_vsplat_int(1);
+    const kr_vint counts = vertices->light_samples = varies ? sampling->counts : kr_vsplat_int(1);
     for (int i = 0; (lanes &= kr_vnegative_int(i - counts)); i++) {
         const kr_vsampler sampler = kr_vsampler_split(vertices->state.sampler, counts, i);
         const kr_vfloat4 u = kr_vsampler_get_4d(tracer->sobol_pairs, &sampler, group);
