@@ -4,9 +4,10 @@
 #include "integrator/shading/shading.h"
 #include "integrator/spawn.h"
 
-/* The samples of the lights and of the BSDF that a camera ray's hit takes when it splits. They
- * share the cost of that ray and of setting up the BSDF, and are stratified with each other. */
-enum { BRANCHES_AT_FIRST_HIT = 4 };
+/* The samples of the BSDF and of the lights that a camera ray's hit takes when it splits. They
+ * share the cost of that ray and of setting up the BSDF, and are stratified with each other. More
+ * branches would leave too little time for camera rays, which outlines and textures need. */
+enum { BRANCHES_AT_FIRST_HIT = 2, LIGHT_SAMPLES_AT_SPLIT = 4 };
 
 /* The light samples at a first hit that does not split, and at the exit of a subsurface random
  * walk, which was expensive. */
@@ -33,8 +34,9 @@ void kr_plan_surface_sampling(const kr_path_pool *pool, const kr_vertices *verti
         tracer->settings->plain ? 0 : kr_vpath_is_first(&vertices->state) & ~vertices->is_on_strand;
     kr_mask splits = tracer->world->segment_count || pool->has_media ? 0 : is_first;
     const kr_vint one = kr_vsplat_int(1), branches = kr_vsplat_int(BRANCHES_AT_FIRST_HIT);
-    sampling->lights.counts = kr_vselect_int(
-        splits, branches, kr_vselect_int(is_first, kr_vsplat_int(LIGHT_SAMPLES_AT_FIRST_HIT), one));
+    sampling->lights.counts =
+        kr_vselect_int(splits, kr_vsplat_int(LIGHT_SAMPLES_AT_SPLIT),
+                       kr_vselect_int(is_first, kr_vsplat_int(LIGHT_SAMPLES_AT_FIRST_HIT), one));
     sampling->bsdf.counts = kr_vselect_int(splits, branches, one);
     sampling->bsdf.splits_evenly = true;
     sampling->bsdf.roulette_threshold =
