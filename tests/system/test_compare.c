@@ -125,11 +125,13 @@ static void render_fur(const char *path, const char *settings) {
                 text("film.aovs=['variance', 'hair_lobes', 'hair_coverage']; %s", settings));
 }
 
+/* Only plain renders keep their noise when the light is scaled, since the pilot's training
+ * amplifies rounding. */
 Test(compare, a_screenshot_matches_the_exr_under_its_exposure) {
-    const char *bright = "lights.sky.radiance=600; film.ev100=10";
+    const char *bright = PLAIN "lights.sky.radiance=600; film.ev100=10";
     render_fur("a.exr", bright);
     render_fur("a.png", bright);
-    render_fur("b.png", "lights.sky.radiance=0.48828125"); /* 600 / (1.2 x 2^10) */
+    render_fur("b.png", PLAIN "lights.sky.radiance=0.48828125"); /* 600 / (1.2 x 2^10) */
     cr_expect_lt(number_in(compare_files("a.exr", "a.png", ""), "rmse"), 0.002);
     cr_expect_lt(number_in(compare_files("a.exr", "b.png", ""), "rmse"), 0.002);
     cr_expect_gt(number_in(compare_files("a.exr", "a.png", "ev100=11"), "rmse"), 0.05);

@@ -17,12 +17,16 @@ static void write_sky(void) {
     write_exr("sky.exr", 2, 2, (float[]){1, 0.8F, 0.6F, 0.1F, 0.1F, 0.2F, 0, 0, 0, 0.2F, 0.1F, 0});
 }
 
-/* Of the mean over a square, by the pictures' own variance. */
+/* Of the mean over a square, by the pictures' own variance. A render that misses its rare bright
+ * paths understates its variance along with its mean. So each variance is scaled to the mean of
+ * both pictures, as in a score test of two Poisson rates. */
 static void expect_same_square(picture a, picture b, int x, int y, int side, const char *what) {
-    kr_float4 gap =
-        block_mean(a, x, y, x + side, y + side) - block_mean(b, x, y, x + side, y + side);
-    kr_float4 variance = block_mean(layer(a, "variance"), x, y, x + side, y + side) +
-                         block_mean(layer(b, "variance"), x, y, x + side, y + side);
+    const kr_float4 mean_a = block_mean(a, x, y, x + side, y + side),
+                    mean_b = block_mean(b, x, y, x + side, y + side);
+    const kr_float4 gap = mean_a - mean_b, mean = (mean_a + mean_b) / 2;
+    const kr_float4 variance =
+        block_mean(layer(a, "variance"), x, y, x + side, y + side) * mean / mean_a +
+        block_mean(layer(b, "variance"), x, y, x + side, y + side) * mean / mean_b;
     for (int c = 0; c < 3; c += 2)
         expect_near(gap[c], 0, 4 * sqrtf(variance[c]) / (float)side, "%s, at %d, %d", what, x, y);
 }
