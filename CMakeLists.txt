@@ -45,7 +45,8 @@ if(KERATIN_WERROR)
 endif()
 if(KERATIN_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
-  add_compile_options(${sanitizers} -fno-omit-frame-pointer -DKR_SANITIZED)
+  # Line numbers are all that a report needs, and full debug information is slow to compile.
+  add_compile_options(${sanitizers} -fno-omit-frame-pointer -g1 -DKR_SANITIZED)
   add_link_options(${sanitizers})
 endif()
 
@@ -55,7 +56,13 @@ function(keratin_add_simd_copies target)
   list(FILTER ARGN INCLUDE REGEX "_simd\\.c$")
   # Compilers warn that each instruction set passes wide vectors in its own way. That does no harm,
   # since a function that takes them is called only by code for the same instruction set.
-  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -Wno-psabi)
+  set(options -Wno-psabi)
+  # Checking the scope of every temporary packet keeps them all in memory, which makes these files
+  # several times slower to compile and to run.
+  if(KERATIN_SANITIZE)
+    list(APPEND options -fno-sanitize-address-use-after-scope)
+  endif()
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS "${options}")
   if(NOT ARGN OR NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     return()
   endif()
