@@ -105,10 +105,9 @@ static bool test_segment(const slender_search *search, const proxy_hit *proxy) {
         (float)span.enter > range_end(search))
         return false;
     const float distance = (float)span.enter;
-    const kr_vec3 normal =
-        (line->origin - ends[0]) + line->direction * distance - (ends[1] - ends[0]) * span.u;
     kr_hit hit;
-    kr_hit_set(&hit, id, distance, (kr_uv){span.u, 0}, kr_vec(normal[0], normal[1], normal[2]));
+    kr_hit_set(&hit, id, distance, (kr_uv){span.u, 0},
+               kr_capsule_normal(ends, line, distance, span.u));
     kr_segments_prefetch(segments, id.primitive);
     if (kr_segments_is_inside_joint(segments, line, id.primitive, span.enter) ||
         !kr_query_stops_at_strand(query, segments, line, &hit))

@@ -132,6 +132,7 @@ enum { KR_MAX_FIT_PARAMS = 32 };
 
 struct kr_fiber;
 struct kr_fiber_lobes;
+struct kr_fiber_offsets;
 struct kr_specular_transmission;
 
 /* A scattering model: its parameter table and its functions. */
@@ -180,6 +181,12 @@ typedef struct kr_bsdf_model {
     /* Optional, for a fibre: says roughly where its samples will go (hair/fiber_lobes.h), so that
      * the integrator can favour those that lead to light. */
     void (*approximate_lobes)(const void *state, struct kr_fiber_lobes *lobes);
+
+    /* Optional, for a near-field fibre: gives roughly the value for `wi` of four rays that hit the
+     * fibre at other offsets h (hair/fiber_lobes.h). Returns false if the value hardly depends on
+     * h. */
+    bool (*eval_at_offsets)(const void *state, kr_vec3 wi, const struct kr_fiber_offsets *offsets,
+                            kr_rgb *values);
 
     /* Optional, for a near-field fibre, whose value depends on the offset h: makes its far-field
      * form, which is averaged across the width. Leaves `*averaged` alone if the material is far

@@ -14,3 +14,12 @@ typedef struct kr_capsule_span {
 /* Intersects a line with the capsule from `ends[0]` to `ends[1]`, whose radius is the last lane of
  * `ends[0]`. Returns false if the line misses. */
 bool kr_capsule_intersect(const kr_float4 *ends, const kr_line *line, kr_capsule_span *span);
+
+/* Returns the outward normal, not normalised, where a line meets a capsule at `distance`. `u` is
+ * the nearest place on the chord. */
+static inline kr_vec3 kr_capsule_normal(const kr_float4 *ends, const kr_line *line, float distance,
+                                        float u) {
+    const kr_float4 normal =
+        (line->origin - ends[0]) + line->direction * distance - (ends[1] - ends[0]) * u;
+    return kr_vec(normal[0], normal[1], normal[2]);
+}

@@ -11,9 +11,10 @@
 #define TRAINING_MIN_FACTOR 0.1F
 
 /* The costs of a camera ray that misses the hair, and of one that hits it, in scattered rays. They
- * include the work of starting and ending a sample, and the light samples at its first hit. */
-#define COST_OF_A_MISS 0.2
-#define COST_OF_A_HIT 1.6
+ * include the work of starting and ending a sample, and the light samples at its first hit. Camera
+ * rays are coherent, and so find their BVH nodes in the cache more often. */
+#define COST_OF_A_MISS 0.1
+#define COST_OF_A_HIT 1.0
 
 /* Two camera rays count as differing by at most this, in the cache's units. So neither a firefly
  * nor a bright background can take all the rays away from the inside of the hair. */
@@ -22,7 +23,7 @@
 /* The bounds on the render's `splitting_scale`. A greater one would gain little even in a close-up,
  * where camera rays hardly differ, and would make each sample slow. */
 #define MIN_SPLITTING_SCALE 0.2F
-#define MAX_SPLITTING_SCALE 4
+#define MAX_SPLITTING_SCALE 2.2F
 
 /* A pilot of few rays may have missed the light. So the floor on splitting factors is 1 up to
  * RAYS_TO_LOWER_FLOOR rays, and falls as the inverse square root of their number, to MIN_FACTOR. */

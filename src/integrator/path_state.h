@@ -70,6 +70,10 @@ typedef struct kr_path {
     bool is_intersected;         /* `ray` is traced already, so kr_intersect_rays skips it */
     bool has_hit;
     bool has_ended; /* it is only kept to lead to `next_branch` */
+    /* If `ray` left hair: the ray before it and its hit, from which offset resampling finds that
+     * vertex's BSDF again. */
+    kr_ray previous_ray;
+    kr_hit previous_hit;
 } kr_path;
 
 /* Whether the first vertex of a sample's path is on a fibre. */

@@ -55,6 +55,8 @@ struct kr_vertices {
     kr_vrgb albedo;
     kr_vfloat anisotropy;
     kr_vint light_samples;     /* how many each lane takes from the group that is being sampled */
+    kr_vfloat4 light_u;        /* the numbers of the light sample that is being taken */
+    int light_group;           /* the group that is being sampled */
     kr_vec3 origins[KR_LANES]; /* a copy of `context.position` for scalar code */
     kr_path_packet packet;
     kr_evaluate_function *evaluate;

@@ -65,6 +65,11 @@ double kr_transform_mean_scale(const kr_transform *t) {
     return cbrt(fabs(kr_transform_determinant(t)));
 }
 
+double kr_transform_stretch(const kr_transform *t) {
+    const double squares = kr_ddot(t->x, t->x) + kr_ddot(t->y, t->y) + kr_ddot(t->z, t->z);
+    return sqrt(squares / 3) / kr_transform_mean_scale(t);
+}
+
 static void extend_interval(double *low, double *high, double value) {
     *low = value < *low ? value : *low;
     *high = value > *high ? value : *high;

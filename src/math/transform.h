@@ -117,6 +117,10 @@ bool kr_transform_equal(const kr_transform *a, const kr_transform *b);
 /* Returns the geometric mean of the scales along a transform's principal axes. */
 double kr_transform_mean_scale(const kr_transform *t);
 
+/* Returns the root mean square of those scales over their geometric mean. It is 1 if they are
+ * equal, and greater otherwise. */
+double kr_transform_stretch(const kr_transform *t);
+
 /* An axis-aligned bounding box. */
 typedef struct kr_box {
     kr_dvec3 low, high;

@@ -87,7 +87,7 @@ typedef struct kr_interaction {
     kr_shape_point point;
     kr_vec3 wo; /* the unit vector back along the ray */
     kr_primitive_id id;
-    kr_uv barycentrics; /* set only on a mesh */
+    kr_uv barycentrics; /* on a strand, u runs along the segment; on a quadric, they are unset */
     const kr_instance *instance;
     const kr_material *material; /* NULL on the shape of an area light */
     kr_vec3 origin;              /* the offset origin for rays that leave on the side of `wo` */

@@ -1,6 +1,10 @@
 /* The steps of an update, in order, and placing the objects and lights as instances. */
 #include "world/loader.h"
 
+/* An instance counts as evenly scaled up to this kr_transform_stretch, which one axis that is a
+ * tenth longer than the others gives. */
+#define MAX_EVEN_STRETCH 1.002
+
 /* The fractions of loading that are done when its second and third steps start. */
 #define MATERIALS_START 0.5
 #define SHAPES_START 0.6
@@ -75,6 +79,8 @@ static kr_status place_object(kr_loader *l, kr_object *object) {
     instance.is_instanced = source->is_instanced;
     instance.transform = kr_transform_then(source->shape_to_scene, to_render);
     instance.inverse = kr_transform_inverse(&instance.transform);
+    instance.is_stretched =
+        instance.is_instanced && kr_transform_stretch(&instance.transform) > MAX_EVEN_STRETCH;
     return add_instance(l, instance);
 }
 

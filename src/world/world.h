@@ -34,9 +34,10 @@ typedef struct kr_shape {
 /* One appearance of a shape, with its materials. */
 typedef struct kr_instance {
     const kr_shape *shape;
-    const char *name;                /* of its object, for messages */
-    float size;                      /* the longest side of that object's bounds, in render units */
-    bool is_instanced;               /* if not, the shape is already in render space */
+    const char *name;  /* of its object, for messages */
+    float size;        /* the longest side of that object's bounds, in render units */
+    bool is_instanced; /* if not, the shape is already in render space */
+    bool is_stretched; /* `transform` scales some directions noticeably more than others */
     kr_transform transform, inverse; /* from the shape's space to render space, and back */
     const kr_material *materials;    /* NULL for the surface of an area light */
     bool has_slots; /* it has one material for each slot of its mesh, and not one for all */

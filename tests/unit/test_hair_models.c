@@ -1,4 +1,5 @@
 /* Marschner, d'Eon, Huang and the far field, against brute force and closed forms. */
+#include "bsdf/hair/fiber_lobes.h"
 #include "bsdf/hair/smooth_cylinder.h"
 #include "support/scattering.h"
 
@@ -229,5 +230,32 @@ Test(hair_models, lobe_weights_scale_their_lobes) {
         for (int p = 0; p < 4; p++)
             expect_near(weighted.lobes[p][0], plain.lobes[p][0] * weights[p], 6e-4, "%s: %d",
                         TYPES[i], p);
+    }
+}
+
+/* The estimate differs only in the residual lobe, which this hair does not have. */
+Test(hair_models, the_estimate_at_other_offsets_is_the_bsdf_of_rays_that_hit_there) {
+    const kr_material material =
+        make_material("{'type': 'hair', 'eumelanin': 0.4, 'tilt': 3, 'residual_weight': 0}");
+    kr_random random = {7};
+    for (int i = 0; i < 200; i++) {
+        const kr_vec3 wo = view_at(uniform(&random, -70, 70));
+        const double theta = uniform(&random, -70, 70), phi = uniform(&random, -180, 180);
+        kr_fiber_offsets offsets;
+        for (int k = 0; k < KR_FIBER_OFFSETS; k++) {
+            offsets.h[k] = uniform(&random, -1, 1);
+            offsets.rotation[k] = uniform(&random, -0.2F, 0.2F);
+        }
+        const probe own = make_probe(material, wo, uniform(&random, -1, 1));
+        kr_rgb values[KR_FIBER_OFFSETS];
+        cr_assert(
+            own.model->eval_at_offsets(&own.state, fiber_direction(theta, phi), &offsets, values));
+        for (int k = 0; k < KR_FIBER_OFFSETS; k++) {
+            probe other = make_probe(material, wo, offsets.h[k]);
+            const double turned = phi - offsets.rotation[k] / kr_radians(1);
+            const kr_rgb exact = evaluate(&other, fiber_direction(theta, turned)).total;
+            for (int c = 0; c < 3; c++)
+                expect_near(values[k][c], exact[c], 1e-3 * exact[c] + 1e-7, "case %d", i);
+        }
     }
 }

@@ -11,6 +11,10 @@
  * We add a far-field form, which takes the integral across the fibre from a table. */
 #include "bsdf/hair/far_field.h"
 
+/* Above this logistic scale, which an `azimuthal_roughness` of 0.4 gives, the BSDF changes too
+ * little across the strand for offset resampling to repay its rays. */
+#define MAX_SCALE_TO_RESAMPLE 0.19F
+
 typedef struct chiang_params {
     kr_hair_params hair;
     bool far_field;
@@ -37,6 +41,8 @@ typedef struct chiang_state {
     kr_shifted_view view;
     kr_fiber_paths paths;
     kr_float4 lobe_pmf; /* The probability of sampling each lobe. */
+    kr_rgb absorption;  /* sigma_a, per radius. */
+    float cos_theta_o;  /* The cosine of the viewer's inclination. */
 } chiang_state;
 KR_HAIR_STATE_FITS(chiang_state);
 
@@ -95,6 +101,8 @@ static void setup_fiber(const void *data, const kr_fiber *fiber, const kr_shape_
     state->view = kr_longitudinal_view(&state->longitudinal, theta_o);
     state->paths = kr_fiber_trace(theta_o, point->h, hair->ior, fiber->absorption);
     state->lobe_pmf = kr_lobe_pmf(kr_lobe_means(state->paths.attenuation) * hair->weights);
+    state->absorption = fiber->absorption;
+    state->cos_theta_o = theta_o.cos;
 }
 
 static void setup(const void *data, const kr_shape_point *point, kr_vec3 wo, void *out) {
@@ -123,6 +131,39 @@ static void eval(const void *data, kr_vec3 wi, kr_random *random, kr_bsdf_value 
         kr_far_field_eval(data, wi, random, value);
     else
         eval_angles(state, kr_fiber_angles_of(&state->frame, wi), value);
+}
+
+/* This is eval_angles with an offset in each lane, where that has a lobe in each. It is rough in
+ * that every offset gets the residual, the colour and the tangent of the hit itself. */
+static bool eval_at_offsets(const void *data, kr_vec3 wi, const kr_fiber_offsets *offsets,
+                            kr_rgb *values) {
+    const chiang_state *state = data;
+    const chiang_material *material = state->material;
+    if (material->far.table || material->logistic_scale > MAX_SCALE_TO_RESAMPLE)
+        return false;
+    const kr_hair *hair = &material->far.hair;
+    const kr_fiber_crossings rays = kr_fiber_cross(state->cos_theta_o, offsets->h, hair->ior);
+    const kr_fiber_angles angles = kr_fiber_angles_of(&state->frame, wi);
+    const kr_float4 longitudinal =
+        kr_longitudinal_eval(&state->longitudinal, &state->view, angles.theta) * hair->weights;
+
+    /* Each lobe without absorption, and then with it. */
+    const kr_float4 tt = (1 - rays.fresnel) * (1 - rays.fresnel);
+    kr_float4 lobes[KR_RESIDUAL] = {rays.fresnel, tt, tt * rays.fresnel};
+    for (int p = 0; p < KR_RESIDUAL; p++) {
+        const kr_float4 exit_azimuth = (float)p * (2 * rays.gamma_t + KR_PI) - 2 * rays.gamma;
+        lobes[p] *= kr_logistic4(kr_wrap_angle4(angles.phi - offsets->rotation - exit_azimuth),
+                                 kr_splat(material->logistic_scale)) *
+                    (longitudinal[p] / material->logistic_mass);
+    }
+    const kr_rgb residual =
+        state->paths.attenuation[KR_RESIDUAL] * (longitudinal[KR_RESIDUAL] / (2 * KR_PI));
+    for (int k = 0; k < KR_FIBER_OFFSETS; k++) {
+        const kr_rgb transmittance = kr_exp4(state->absorption * -rays.chord[k]);
+        values[k] = lobes[KR_R][k] + residual +
+                    transmittance * (lobes[KR_TT][k] + transmittance * lobes[KR_TRT][k]);
+    }
+    return true;
 }
 
 /* Samples the trimmed logistic distribution by its inverse CDF, 2s atanh((2u - 1) mass). The half
@@ -189,6 +230,7 @@ const kr_bsdf_model kr_hair_chiang = {
     .eval = eval,
     .sample = sample,
     .approximate_lobes = approximate_lobes,
+    .eval_at_offsets = eval_at_offsets,
     .average = average,
     .traits = kr_hair_traits,
     .describe = kr_hair_describe};

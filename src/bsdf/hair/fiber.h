@@ -107,3 +107,13 @@ typedef struct kr_fiber_paths {
 /* Follows a ray that arrives with the inclination `theta` and the offset `h`. `absorption` is
  * sigma_a, per radius. */
 kr_fiber_paths kr_fiber_trace(kr_angle theta, float h, float ior, kr_rgb absorption);
+
+/* How four rays of one inclination cross a smooth cylinder, with a ray in each lane. */
+typedef struct kr_fiber_crossings {
+    kr_float4 gamma, gamma_t; /* The angles of incidence and refraction, seen along the axis. */
+    kr_float4 fresnel;        /* The reflectance at the surface. */
+    kr_float4 chord;          /* The length of one crossing, in radii. */
+} kr_fiber_crossings;
+
+/* Refracts rays with the offsets `h`, as kr_fiber_trace does one. `ior` must be 1 or more. */
+kr_fiber_crossings kr_fiber_cross(float cos_theta, kr_float4 h, float ior);

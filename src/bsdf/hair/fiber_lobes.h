@@ -27,6 +27,15 @@ typedef struct kr_fiber_lobes {
     kr_float4 azimuthal_phase;
 } kr_fiber_lobes;
 
+/* The number of rays in a kr_fiber_offsets. */
+enum { KR_FIBER_OFFSETS = 4 };
+
+/* Rays that hit a fibre at the inclination of a given ray, with one in each lane. */
+typedef struct kr_fiber_offsets {
+    kr_float4 h;        /* Each ray's offset from the axis, in radii. */
+    kr_float4 rotation; /* Its azimuth about the tangent less the given ray's, in radians. */
+} kr_fiber_offsets;
+
 /* Describes a fibre that lets all light straight through, for a model that says nothing better. */
 static inline void kr_fiber_lobes_straight(const kr_shape_point *point, kr_vec3 wo,
                                            kr_fiber_lobes *lobes) {

@@ -1,5 +1,6 @@
 /* Shading hair with learned Russian roulette and splitting (RRS). guiding/rrs_cache.h explains the
  * method, and makes the decisions: which shadow rays to trace, and which directions to follow. */
+#include "integrator/shading/offset_resampling.h"
 #include "integrator/shading/shading.h"
 
 /* The light samples for each group. Hair takes several because most miss its narrow lobes, and so
@@ -37,13 +38,21 @@ static void set_shadow_survival(kr_path_pool *pool, kr_vertices *vertices,
                             lane, kr_vlane(&roulette->weight, lane));
 }
 
-/* The kr_evaluate_function of hair. The more light is at stake, the more evaluations of a
- * stochastic BSDF it averages. */
+/* The kr_evaluate_function of hair. A light sample that is to be resampled across the strand gets
+ * only an estimate. The more light is at stake, the more evaluations of a stochastic BSDF it
+ * averages. */
 static void evaluate(kr_path_pool *pool, kr_vertices *vertices, kr_mask lanes,
                      const kr_light_samples *light, kr_bsdf_values *values) {
     KR_FOR_LANES (lane, lanes) {
         kr_path *path = vertices->packet.paths[lane];
-        const kr_vertex *vertex = &vertices->lanes[lane];
+        kr_vertex *vertex = &vertices->lanes[lane];
+        kr_rgb mean;
+        vertex->hair.is_resampled = kr_estimate_over_offsets(pool, vertices, lane, light, &mean);
+        if (vertex->hair.is_resampled) {
+            kr_vset_lane(&values->total, lane, mean);
+            values->pdf[lane] = 0;
+            continue;
+        }
         const kr_material *material = vertex->at.material;
         float count = 1;
         if (material->traits & KR_IS_STOCHASTIC)
@@ -56,6 +65,29 @@ static void evaluate(kr_path_pool *pool, kr_vertices *vertices, kr_mask lanes,
         kr_vset_lane(&values->total, lane, value->total);
         values->pdf[lane] = value->pdf;
     }
+}
+
+/* Takes the surviving light samples that `evaluate` has only estimated. */
+static kr_mask resample(kr_path_pool *pool, kr_vertices *vertices,
+                        const kr_shadow_roulette *roulette, kr_mask survivors, const kr_vfloat *u) {
+    kr_mask resampled = 0;
+    KR_FOR_LANES (lane, survivors) {
+        if (!vertices->lanes[lane].hair.is_resampled)
+            continue;
+        const float survival = roulette->survival[lane];
+        kr_add_resampled_light(pool, vertices, lane, roulette->light, survival,
+                               (*u)[lane] / survival);
+        resampled |= kr_lane_if(true, lane);
+    }
+    return resampled;
+}
+
+/* Keeps what a branch needs to find this vertex's BSDF again. Its hit is still this vertex's. */
+static void remember_vertex(kr_path_pool *pool, kr_vertices *vertices, int lane, int branch,
+                            kr_path *path) {
+    (void)pool, (void)branch;
+    path->previous_ray = vertices->lanes[lane].hair.ray;
+    path->previous_hit = path->hit;
 }
 
 /* The kr_sample_function of hair, which takes each branch's numbers and weight from its split. */
@@ -144,6 +176,7 @@ void kr_set_up_hair(kr_path_pool *pool, kr_vertices *vertices, kr_vertex_samplin
         kr_vertex *vertex = &vertices->lanes[lane];
         const kr_pixel_sample *pixel = &path->sample->pixel;
         set_up_bsdf(pool, path, vertex);
+        vertex->hair.ray = path->ray;
         kr_optical_depth_grid_lookup(cache->grid, vertex->at.origin, &vertex->hair.depths);
         vertex->hair.pixel =
             kr_rrs_cache_pixel(pool->stream->training ? NULL : cache, pixel->x, pixel->y);
@@ -156,8 +189,10 @@ void kr_set_up_hair(kr_path_pool *pool, kr_vertices *vertices, kr_vertex_samplin
         kr_vselect_int(kr_vpath_is_first(&vertices->state),
                        kr_vsplat_int(LIGHT_SAMPLES_AT_FIRST_HIT), kr_vsplat_int(LIGHT_SAMPLES));
     sampling->lights.set_survival = set_shadow_survival;
+    sampling->lights.resample = resample;
     /* The roulette threshold stays 0, since RRS has already chosen the branches that survive. */
     sampling->bsdf.sample = sample;
+    sampling->bsdf.finish = remember_vertex;
 }
 
 const kr_shading kr_hair_shading = {kr_find_interactions, kr_set_up_hair};

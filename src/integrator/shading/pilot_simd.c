@@ -69,6 +69,8 @@ static void set_up_bsdfs(kr_path_pool *pool, kr_vertices *vertices, kr_vertex_sa
         for (int part = 0; part < KR_LIGHT_PARTS; part++)
             vertices->packet.paths[lane]->estimate->one_step[part] +=
                 vertices->lanes[lane].hair.predictions.total[part];
+    /* The estimate over a strand's offsets is near enough to learn from, and needs no more rays. */
+    sampling->lights.resample = NULL;
     sampling->lights.observe = record_shadow_rays;
     sampling->bsdf.finish = record_ray;
 }

@@ -89,6 +89,8 @@ void kr_add_light_samples(kr_path_pool *pool, kr_vertices *vertices,
         sampling->set_survival(pool, vertices, &roulette);
     roulette.survival = kr_vmin(roulette.survival, kr_vsplat(1));
     shadows.active &= kr_vless(*u, roulette.survival);
+    if (sampling->resample)
+        shadows.active &= ~sampling->resample(pool, vertices, &roulette, shadows.active, u);
 
     /* Trace the shadow rays, and add the light that arrives. */
     kr_mask arrived = shadows.active ? trace_shadow_rays(pool, vertices, light, &shadows) : 0;
@@ -113,9 +115,11 @@ static void sample_group(kr_path_pool *pool, kr_vertices *vertices,
     bool varies = lights->lights.count > 1 || group == KR_GROUP_ENVIRONMENT ||
                   kr_light_is_area(lights->lights.items[0]);
     const kr_vint counts = vertices->light_samples = varies ? sampling->counts : kr_vsplat_int(1);
+    vertices->light_group = group;
     for (int i = 0; (lanes &= kr_vnegative_int(i - counts)); i++) {
         const kr_vsampler sampler = kr_vsampler_split(vertices->state.sampler, counts, i);
-        const kr_vfloat4 u = kr_vsampler_get_4d(tracer->sobol_pairs, &sampler, group);
+        const kr_vfloat4 u = vertices->light_u =
+            kr_vsampler_get_4d(tracer->sobol_pairs, &sampler, group);
         kr_light_samples light;
         kr_mask lit = kr_light_sampler_sample_packet(tracer->lights, group, lanes,
                                                      &vertices->context, &u, &light);

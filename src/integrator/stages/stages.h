@@ -84,6 +84,10 @@ typedef struct kr_light_sampling {
     kr_mask has_own_sampling;  /* the lanes to leave out, since they are lit in some other way */
     /* Optional: replaces the probabilities with which shadow rays survive Russian roulette. */
     void (*set_survival)(kr_path_pool *pool, kr_vertices *vertices, kr_shadow_roulette *roulette);
+    /* Optional: takes some of the light samples that have survived in a way of its own, and returns
+     * their lanes. `u` holds the numbers that the roulette used. */
+    kr_mask (*resample)(kr_path_pool *pool, kr_vertices *vertices,
+                        const kr_shadow_roulette *roulette, kr_mask survivors, const kr_vfloat *u);
     /* Optional: is told which shadow rays survived and were traced, and which of those arrived. */
     void (*observe)(kr_path_pool *pool, kr_vertices *vertices, const kr_shadow_roulette *roulette,
                     kr_mask traced, kr_mask arrived);
