@@ -1,5 +1,6 @@
 /* Intersecting the rays of paths with the scene. The path loop casts rays here, and its shadow rays
- * in transmittance/. Dual scattering and manifold next-event estimation add rays of their own. */
+ * in transmittance/. Offset resampling, dual scattering and manifold next-event estimation add rays
+ * of their own. */
 #include "integrator/stages/stages.h"
 
 void kr_find_nearest_hits(kr_path_pool *pool, const kr_path_packet *packet, kr_mask lanes) {
