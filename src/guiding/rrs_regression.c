@@ -41,7 +41,7 @@ enum { MAX_EXAMPLES = 1 << 15, MINIBATCH = 64 };
 /* Bounds on how hard one example can pull on the mean and on the deviation, so that a firefly does
  * not undo the training. */
 #define MAX_MEAN_PULL 30.F
-#define MAX_DEVIATION_PULL 64.F
+#define MAX_DEVIATION_PULL 256.F
 
 /* The weight of the deviation's loss, relative to the mean's. */
 #define DEVIATION_LOSS_WEIGHT 0.3F

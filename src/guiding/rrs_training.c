@@ -11,17 +11,17 @@
 #define TRAINING_MIN_FACTOR 0.1F
 
 /* The costs of a camera ray that misses the hair, and of one that hits it, in scattered rays. They
- * include the work of starting and ending a sample, and the light samples at its first hit. Camera
- * rays are coherent, and so find their BVH nodes in the cache more often. */
-#define COST_OF_A_MISS 0.1
-#define COST_OF_A_HIT 1.0
+ * include the work of starting and ending a sample, and the light samples at its first hit. */
+#define COST_OF_A_MISS 0.2
+#define COST_OF_A_HIT 1.6
 
 /* Two camera rays count as differing by at most this, in the cache's units. So neither a firefly
  * nor a bright background can take all the rays away from the inside of the hair. */
 #define MAX_PAIR_DIFFERENCE 24
 
 /* The bounds on the render's `splitting_scale`. A greater one would gain little even in a close-up,
- * where camera rays hardly differ, and would make each sample slow. */
+ * where camera rays hardly differ. It would make each sample slow, and its rays go deeper into the
+ * hair, where they miss the cache and cost more than the model allows for. */
 #define MIN_SPLITTING_SCALE 0.2F
 #define MAX_SPLITTING_SCALE 2.2F
 

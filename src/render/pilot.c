@@ -12,10 +12,11 @@ enum { BATCHES = 16 };
 enum { MIN_BATCH_PATHS = 16, MIN_RECORDS_PER_ROUND = 600 };
 
 /* The pilot's budget is in proportion to the frame's pixels, within these bounds. It stops after
- * the round that uses up its paths or its rays. Only the rays of paths in hair are counted. */
+ * the round that uses up its paths or its rays. Only the rays of paths in hair are counted.
+ * With fewer than MIN_RAYS, the network is often sure that a bright direction is dark. */
 #define PATHS_PER_PIXEL 4
 #define RAYS_PER_PIXEL 1.2
-enum { MIN_PATHS = 4096, MAX_PATHS = 1 << 20, MIN_RAYS = 9000, MAX_RAYS = 400000 };
+enum { MIN_PATHS = 8192, MAX_PATHS = 1 << 20, MIN_RAYS = 20000, MAX_RAYS = 400000 };
 
 /* The state that the pilot's threads share. */
 typedef struct pilot {

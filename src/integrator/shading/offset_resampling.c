@@ -12,6 +12,10 @@
  * light are only rough (defensive sampling). */
 #define DEFENSIVE_PROBABILITY 0.01F
 
+/* A ray is expected to miss a tapered segment if its rough offset is above this. A ray that hit
+ * against that expectation would be a firefly, so the limit has a margin. */
+#define MAX_OFFSET 1.1F
+
 /* One light sample that is being resampled. */
 typedef struct resampling {
     kr_path_pool *pool;
@@ -57,7 +61,7 @@ bool kr_estimate_over_offsets(const kr_path_pool *pool, kr_vertices *vertices, i
     kr_rgb sum = kr_splat(0);
     float hits = 0;
     for (int k = 0; k < KR_FIBER_OFFSETS; k++) {
-        const float may_hit = k == 0 || fabsf(hair->shifted.offsets.h[k]) <= 1 ? 1 : 0;
+        const float may_hit = k == 0 || fabsf(hair->shifted.offsets.h[k]) <= MAX_OFFSET ? 1 : 0;
         hair->shifted_light[k] = may_hit * kr_dot(values[k], color);
         sum += may_hit * values[k];
         hits += may_hit;
