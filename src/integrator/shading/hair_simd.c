@@ -11,6 +11,10 @@ enum { LIGHT_SAMPLES_AT_FIRST_HIT = 4, LIGHT_SAMPLES = 2 };
  * keeps a dim light's own AOV from being all fireflies. */
 #define MIN_SHADOW_FACTOR 0.25F
 
+/* A shadow ray from the first hit is this many times as likely to survive. Those rays are coherent
+ * and well stratified, and they alone make the layers of single scattering. */
+#define FIRST_HIT_SHADOW_FACTOR 3
+
 /* A stochastic BSDF is evaluated this many times for each shadow ray that a value of 1 would earn,
  * up to MAX_EVALUATIONS. */
 #define EVALUATIONS_PER_SHADOW_RAY 0.1F
@@ -36,6 +40,8 @@ static void set_shadow_survival(kr_path_pool *pool, kr_vertices *vertices,
         roulette->survival[lane] =
             shadow_survival(pool->tracer->rrs_cache, &vertices->lanes[lane].hair, roulette->light,
                             lane, kr_vlane(&roulette->weight, lane));
+    roulette->survival *= kr_vselect(kr_vpath_is_first(&vertices->state),
+                                     kr_vsplat(FIRST_HIT_SHADOW_FACTOR), kr_vsplat(1));
 }
 
 /* The kr_evaluate_function of hair. A light sample that is to be resampled across the strand gets
