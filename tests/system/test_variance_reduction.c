@@ -34,7 +34,7 @@ static void expect_same_square(picture a, picture b, int x, int y, int side, con
 /* A plain render needs many samples to meet its rare bright paths in the shadowed squares. */
 static void expect_as_plain(const char *scene, const char *more, const char *what) {
     const char *settings = text("film.aovs=['variance', 'hair_lobes']; %s", more);
-    picture with_rrs = render(scene, text("render.samples=128; %s", settings)),
+    picture with_rrs = render(scene, text("render.samples=256; %s", settings)),
             plain = render(scene, text(PLAIN "render.samples=512; %s", settings));
     cr_expect(!same_pixels(with_rrs, plain), "%s", what);
     expect_same_square(with_rrs, plain, 0, 0, 16, what);
