@@ -133,8 +133,8 @@ static void eval(const void *data, kr_vec3 wi, kr_random *random, kr_bsdf_value 
         eval_angles(state, kr_fiber_angles_of(&state->frame, wi), value);
 }
 
-/* This is eval_angles with an offset in each lane, where that has a lobe in each. It is rough in
- * that every offset gets the residual, the colour and the tangent of the hit itself. */
+/* Evaluates the near field at four offsets, with one in each lane. The values are rough, since
+ * every offset gets the residual, the colour and the tangent of the hit itself. */
 static bool eval_at_offsets(const void *data, kr_vec3 wi, const kr_fiber_offsets *offsets,
                             kr_rgb *values) {
     const chiang_state *state = data;

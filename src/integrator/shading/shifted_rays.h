@@ -10,7 +10,8 @@
 #include "bsdf/hair/fiber_lobes.h"
 #include "world/interaction.h"
 
-/* Four rays from one origin. The first is the original. */
+/* Four rays from one origin that hit a segment at evenly spaced offsets. Ray 0 is the path's own,
+ * and the others are its shifts. */
 typedef struct kr_shifted_rays {
     /* A ray's direction is `along`, plus `toward` and `sideways` times the cosine and the sine of
      * its azimuth about the segment. */
@@ -20,7 +21,7 @@ typedef struct kr_shifted_rays {
 } kr_shifted_rays;
 
 /* Shifts a ray that has hit a strand. Returns false if it starts too near the segment's axis or
- * runs along it, or if the strand is not round. That answer is the same for all four rays. */
+ * runs along it, or if its instance is stretched. All four rays would get the same answer. */
 bool kr_shift_ray(const kr_line *ray, const kr_interaction *at, kr_shifted_rays *rays);
 
 /* Returns the unit direction of ray `k`. */
