@@ -28,4 +28,5 @@ static void shade(const kr_shader_input *in, const float *p, kr_shader_output *o
     }
 }
 
-const kr_shader keratin_shader = {KR_SHADER_VERSION, "example", parameters, shade};
+const kr_shader keratin_shader = {
+    .version = KR_SHADER_VERSION, .name = "example", .parameters = parameters, .shade = shade};

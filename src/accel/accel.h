@@ -65,6 +65,11 @@ kr_visibility kr_accel_visibility(const kr_accel *accel, const kr_ray *ray);
 size_t kr_accel_gather_faces(const kr_accel *accel, const kr_ray *ray, kr_hit *hits,
                              size_t capacity);
 
+/* Collects the hits on hair cards along a ray, nearest first, whatever their opacity. Returns their
+ * number, which is at most `capacity`. It needs KR_SUBSET_SURFACES. */
+size_t kr_accel_gather_cards(const kr_accel *accel, const kr_ray *ray, kr_hit *hits,
+                             size_t capacity);
+
 /* Collects the first hit on each hidden light along a ray, in no fixed order. Returns their number,
  * which is at most `capacity`. */
 size_t kr_accel_gather_hidden_lights(const kr_accel *accel, const kr_ray *ray, kr_hit *hits,

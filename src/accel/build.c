@@ -96,21 +96,6 @@ static RTCGeometry new_geometry(const accel_builder *b, const kr_instance *insta
     return geometry;
 }
 
-static void release_scene(void *scene) {
-    rtcReleaseScene(scene);
-}
-
-/* Makes an empty scene, which `arena` owns. Robust mode makes meshes watertight. */
-static kr_status new_scene(const accel_builder *b, kr_arena *arena, RTCScene *scene,
-                           kr_error *error) {
-    const kr_embree_device *device = NULL; /* it must outlive the scene */
-    KR_TRY(kr_embree_get_device(b->context->cache, b->context->threads, arena, &device, error));
-    *scene = rtcNewScene(device->handle);
-    KR_TRY(kr_embree_check(device, error));
-    rtcSetSceneFlags(*scene, RTC_SCENE_FLAG_ROBUST | KR_EMBREE_QUERY_FILTERS);
-    return kr_arena_adopt(arena, *scene, release_scene, error);
-}
-
 /* Attaches an instance's shape under `id`, and the caps of round strands under `id_count + id`. */
 static kr_status attach_shape(const accel_builder *b, RTCScene scene, const kr_instance *instance,
                               size_t id, size_t id_count, kr_error *error) {
@@ -123,16 +108,22 @@ static kr_status attach_shape(const accel_builder *b, RTCScene scene, const kr_i
                 : kr_embree_check(b->device, error);
 }
 
-/* Attaches a transformed reference to the bottom-level BVH of an instance's shape. */
-static kr_status attach_instance(const accel_builder *b, RTCScene scene,
-                                 const kr_instance *instance, size_t id, kr_error *error) {
+RTCGeometry kr_embree_new_instance(RTCDevice device, RTCScene scene, const kr_instance *instance) {
     const kr_transform *t = &instance->transform;
     const kr_packed3 columns[] = {kr_pack(kr_narrow(t->x)), kr_pack(kr_narrow(t->y)),
                                   kr_pack(kr_narrow(t->z)), kr_pack(kr_narrow(t->origin))};
-    RTCGeometry geometry = rtcNewGeometry(b->device->handle, RTC_GEOMETRY_TYPE_INSTANCE);
-    rtcSetGeometryInstancedScene(geometry, b->accel->shape_scenes[instance->shape->index]);
+    RTCGeometry geometry = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_INSTANCE);
+    rtcSetGeometryInstancedScene(geometry, scene);
     rtcSetGeometryTransform(geometry, 0, RTC_FORMAT_FLOAT3X4_COLUMN_MAJOR, columns);
-    return kr_embree_attach(b->device, scene, geometry, id, error);
+    return geometry;
+}
+
+/* Attaches a transformed reference to the bottom-level BVH of an instance's shape. */
+static kr_status attach_instance(const accel_builder *b, RTCScene scene,
+                                 const kr_instance *instance, size_t id, kr_error *error) {
+    RTCScene shape = b->accel->shape_scenes[instance->shape->index];
+    return kr_embree_attach(b->device, scene,
+                            kr_embree_new_instance(b->device->handle, shape, instance), id, error);
 }
 
 bool kr_embree_holds(const kr_instance *instance, kr_subset subset) {
@@ -180,7 +171,7 @@ static kr_status make_slender(void *context, kr_arena *arena, void *resource, kr
     const accel_builder *b = request->builder;
     const kr_world *world = b->accel->world;
     kr_slender_bvh *bvh = resource;
-    KR_TRY(new_scene(b, arena, &bvh->scene, error));
+    KR_TRY(kr_embree_new_scene(b->context, arena, &bvh->scene, error));
     const kr_slender_input input = {request->members.items,
                                     request->members.count,
                                     b->device,
@@ -220,7 +211,7 @@ static kr_status make_bottom_level(void *context, kr_arena *arena, void *resourc
     const bvh_request *request = context;
     const accel_builder *b = request->builder;
     RTCScene *scene = resource;
-    KR_TRY(new_scene(b, arena, scene, error));
+    KR_TRY(kr_embree_new_scene(b->context, arena, scene, error));
     const kr_shape *shape = request->instance->shape;
     const bool is_slender = has_own_slender_bvh(shape);
     KR_TRY(is_slender ? attach_slender(b, *scene, shape, arena, error)
@@ -234,7 +225,7 @@ static kr_status make_top_level(void *context, kr_arena *arena, void *resource, 
     const accel_builder *b = request->builder;
     const kr_world *world = b->accel->world;
     RTCScene *scene = resource;
-    KR_TRY(new_scene(b, arena, scene, error));
+    KR_TRY(kr_embree_new_scene(b->context, arena, scene, error));
     double share = 0;
     for (size_t id = 0; id < world->instances.count; id++) {
         const kr_instance *instance = &world->instances.items[id];

@@ -74,6 +74,20 @@ kr_status kr_embree_get_device(kr_cache *cache, int threads, kr_arena *owner,
     return kr_cache_get(cache, request, owner, device, error);
 }
 
+static void release_scene(void *scene) {
+    rtcReleaseScene(scene);
+}
+
+kr_status kr_embree_new_scene(const kr_accel_context *context, kr_arena *arena, RTCScene *scene,
+                              kr_error *error) {
+    const kr_embree_device *device = NULL; /* it must outlive the scene */
+    KR_TRY(kr_embree_get_device(context->cache, context->threads, arena, &device, error));
+    *scene = rtcNewScene(device->handle);
+    KR_TRY(kr_embree_check(device, error));
+    rtcSetSceneFlags(*scene, RTC_SCENE_FLAG_ROBUST | KR_EMBREE_QUERY_FILTERS);
+    return kr_arena_adopt(arena, *scene, release_scene, error);
+}
+
 kr_status kr_embree_attach(const kr_embree_device *device, RTCScene scene, RTCGeometry geometry,
                            size_t id, kr_error *error) {
     rtcCommitGeometry(geometry);

@@ -16,6 +16,10 @@ kr_status kr_embree_get_device(kr_cache *cache, int threads, kr_arena *owner,
 /* Reports the first error that the calling thread has had from the device since it last asked. */
 kr_status kr_embree_check(const kr_embree_device *device, kr_error *error);
 
+/* Makes an empty scene, which `arena` owns. Its robust mode makes meshes watertight. */
+kr_status kr_embree_new_scene(const kr_accel_context *context, kr_arena *arena, RTCScene *scene,
+                              kr_error *error);
+
 /* Commits a geometry, and gives it to a scene under this ID. */
 kr_status kr_embree_attach(const kr_embree_device *device, RTCScene scene, RTCGeometry geometry,
                            size_t id, kr_error *error);

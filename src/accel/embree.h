@@ -160,6 +160,9 @@ static inline kr_hit kr_embree_hit(const struct RTCHit *hit, float distance) {
 RTCGeometry kr_embree_new_segments(RTCDevice device, const kr_segments *segments,
                                    enum RTCGeometryType type);
 
+/* Makes a geometry that places the bottom-level BVH `scene` by an instance's transform. */
+RTCGeometry kr_embree_new_instance(RTCDevice device, RTCScene scene, const kr_instance *instance);
+
 /* Tells Embree which round segments are neighbours, so that it drops the hits inside their
  * joints. */
 void kr_embree_link_segments(RTCGeometry geometry, const kr_segments *segments);

@@ -180,6 +180,22 @@ size_t kr_accel_gather_faces(const kr_accel *accel, const kr_ray *ray, kr_hit *h
     return count;
 }
 
+/* Orders hits for qsort_r by distance, and then by which would win a tie. */
+static int by_distance(const void *first, const void *second, void *world) {
+    const kr_hit *a = first, *b = second;
+    return a->distance == b->distance ? by_precedence(a, b, world)
+                                      : (a->distance > b->distance ? 1 : -1);
+}
+
+size_t kr_accel_gather_cards(const kr_accel *accel, const kr_ray *ray, kr_hit *hits,
+                             size_t capacity) {
+    kr_ray only_cards = *ray;
+    only_cards.cards = KR_CARDS_ONLY;
+    size_t count = gather(accel, KR_SUBSET_SURFACES, &only_cards, hits, capacity);
+    qsort_r(hits, count, sizeof *hits, by_distance, (void *)accel->world);
+    return count;
+}
+
 size_t kr_accel_gather_hidden_lights(const kr_accel *accel, const kr_ray *ray, kr_hit *hits,
                                      size_t capacity) {
     return gather(accel, KR_SUBSET_HIDDEN_LIGHTS, ray, hits, capacity);

@@ -5,14 +5,25 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_PARAMETER_NAME_LENGTH = 64 };
+enum { MAX_PARAMETER_NAME_LENGTH = 128 };
+
+static bool is_plain_name(const char *name) {
+    const char *letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+    return name[0] && !name[strspn(name, letters)] && strlen(name) <= MAX_PARAMETER_NAME_LENGTH;
+}
 
 static bool is_valid_parameter(const kr_shader_parameter *p) {
-    const char *letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
-    return p->name[0] && !p->name[strspn(p->name, letters)] &&
-           strlen(p->name) <= MAX_PARAMETER_NAME_LENGTH && (p->size == 1 || p->size == 3) &&
+    return is_plain_name(p->name) && p->size >= 1 && p->size <= KR_SHADER_MAX_SIZE &&
            p->min < p->max && p->min <= p->initial && p->initial <= p->max &&
            isfinite(p->max - p->min);
+}
+
+static kr_status check_textures(const kr_shader *shader, kr_error *error) {
+    for (const kr_shader_texture_key *key = shader->textures; key && key->name; key++)
+        if (key - shader->textures == KR_SHADER_MAX_PARAMETERS || !is_plain_name(key->name))
+            return kr_fail(error, NULL, "a shader has at most %d textures, each with a plain name",
+                           KR_SHADER_MAX_PARAMETERS);
+    return KR_OK;
 }
 
 kr_status kr_scene_add_shader(kr_scene *scene, const kr_shader *shader, kr_error *error) {
@@ -30,10 +41,12 @@ kr_status kr_scene_add_shader(kr_scene *scene, const kr_shader *shader, kr_error
                            KR_SHADER_MAX_PARAMETERS);
         if (!is_valid_parameter(p))
             return kr_fail(error, NULL,
-                           "the parameter \"%s\" needs a plain name, a size of 1 or 3, and an "
+                           "the parameter \"%s\" needs a plain name, a size of 1 to %d, and an "
                            "initial value within a finite range",
-                           p->name);
+                           p->name, KR_SHADER_MAX_SIZE);
     }
+    if (shader->version >= 2)
+        KR_TRY(check_textures(shader, error));
     for (size_t i = 0; i < d->shaders.count; i++)
         if (strcmp(d->shaders.items[i]->name, shader->name) == 0)
             return kr_fail(error, NULL, "two shaders are named \"%s\"", shader->name);

@@ -3,6 +3,7 @@
 
 #include "image/color.h"
 #include "import/json/material_change.h"
+#include "import/json/scene_json.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -35,7 +36,8 @@ static kr_status prepare(const kr_renderer *r, const kr_document *document,
     *prepared = (kr_prepared_scene){.cache = r->cache, .skips_unused = true};
     KR_TRY(kr_prepared_scene_load(prepared, document, &r->options, error));
     KR_TRY(kr_provenance_make(document, prepared, provenance, error));
-    return kr_prepared_scene_build(prepared, &r->options, error);
+    return kr_json_locate_error(document, kr_prepared_scene_build(prepared, &r->options, error),
+                                error);
 }
 
 /* Replaces the prepared scene, or keeps the old one after a failure. Then frees the cached

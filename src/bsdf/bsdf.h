@@ -122,18 +122,19 @@ typedef struct kr_emission_traits {
 typedef struct kr_fit_param {
     const char *parent; /* The key of the object that holds it, or NULL for the material itself. */
     const char *name;
-    int size; /* 1 for a number, or 3 for a colour. */
-    double min, max;
+    int size;        /* The number of its components, from 1 to 4. */
+    double min, max; /* They are -KR_LARGEST and KR_LARGEST if it has no known range. */
     kr_float4 value; /* The value that the material has now. */
 } kr_fit_param;
 
 /* The most parameters that a model may offer for fitting. */
-enum { KR_MAX_FIT_PARAMS = 32 };
+enum { KR_MAX_FIT_PARAMS = 1024 };
 
 struct kr_fiber;
 struct kr_fiber_lobes;
 struct kr_fiber_offsets;
 struct kr_specular_transmission;
+struct kr_texture_cache;
 
 /* A scattering model: its parameter table and its functions. */
 typedef struct kr_bsdf_model {
@@ -158,6 +159,9 @@ typedef struct kr_bsdf_model {
 
     /* The size of the struct that `prepare` fills. */
     size_t material_size;
+
+    /* Optional: loads the textures that are not in a row of `table`. */
+    kr_status (*bind)(void *values, struct kr_texture_cache *textures, kr_error *error);
 
     /* Computes all that is the same for every hit, such as look-up tables. `values` was read
      * through `table`, and outlives the material. */
@@ -232,14 +236,21 @@ typedef struct kr_bsdf_model {
     int (*fit_params)(const void *values, kr_fit_param fit_params[KR_MAX_FIT_PARAMS]);
 } kr_bsdf_model;
 
+/* The lobe of a physical fibre that one of a model's lobes stands for. A surface's lobes stand for
+ * themselves. */
+static inline int kr_lobe_role(const kr_bsdf_model *model, int lobe) {
+    return model->lobe_roles ? model->lobe_roles[lobe] : lobe;
+}
+
 /* A model with its prepared parameters. */
 typedef struct kr_material {
     const kr_bsdf_model *model;
     const void *data; /* What the model's `prepare` filled. */
     unsigned traits;
     const kr_card_params *card; /* The opacity and card direction of a fibre; otherwise NULL. */
-    const struct kr_dual
-        *dual;            /* The tables of physical hair, when rendering by dual scattering. */
+    /* The tables of physical hair, and those of a shader, when rendering by dual scattering. */
+    const struct kr_dual *dual;
+    const struct kr_shader_dual *shader_dual;
     const void *averaged; /* The far-field form of `data`, at the quality "fast". */
     /* The albedo of a purely Lambertian surface, which has no normal map, emission or cutout, and
      * otherwise NULL. It lets the integrator shade many hits at once without calling the model.
@@ -257,8 +268,6 @@ extern const kr_family kr_material_family;
 /* The choices of a "type" key that takes only the physical hair models. */
 extern const kr_family kr_hair_family;
 
-struct kr_texture_cache;
-
 /* Loads the textures of an entry of kr_material_family, and prepares its material. The cache's
  * arena owns the result. */
 kr_status kr_material_create(const kr_entry *entry, struct kr_texture_cache *textures,
@@ -272,7 +281,7 @@ kr_status kr_material_prepare(const kr_family *family, const kr_entry *entry, kr
 static inline float kr_material_opacity(const kr_material *material, const kr_shape_point *point) {
     if (!material || !(material->traits & KR_HAS_ALPHA_CUTOUT))
         return 1;
-    return material->card ? kr_input_scalar(&material->card->opacity, point->root_uv)
+    return material->card ? kr_fiber_input(&material->card->opacity, point)[0]
                           : material->model->opacity(material->data, point);
 }
 

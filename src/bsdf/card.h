@@ -9,10 +9,20 @@
 typedef struct kr_card_params {
     kr_input opacity;
     int card_tangent; /* The direction in UV from root to tip, as an index of the key's choices. */
+    kr_input flow_map, root_map, id_map; /* each is used only if it has a texture */
 } kr_card_params;
 
 /* The parameter table that fills a kr_card_params. */
 extern const kr_table kr_card_table;
+
+/* The value of a hair material's parameter at a point of a strand or a card. */
+static inline kr_rgb kr_fiber_input(const kr_input *input, const kr_shape_point *point) {
+    if (!input->map)
+        return input->value;
+    kr_rgb value = kr_map_lookup_filtered(input->map, point->root_uv, point->path.footprint);
+    value[3] = 0;
+    return value;
+}
 
 /* Turns a hit on a surface into a hit on a strand that lies in the surface. The surface's UV
  * becomes the root UV, at which textures are read. `u` is uniform on [0, 1), and chooses the offset

@@ -78,6 +78,9 @@ kr_status kr_material_prepare(const kr_family *family, const kr_entry *entry, kr
 
 kr_status kr_material_create(const kr_entry *entry, kr_texture_cache *textures,
                              kr_material *material, kr_error *error) {
-    KR_TRY(kr_inputs_bind(textures, table_at(entry->kind), entry->values, error));
+    const kr_bsdf_model *model = kr_bsdf_model_at(entry->kind);
+    KR_TRY(kr_inputs_bind(textures, &model->table, entry->values, error));
+    if (model->bind)
+        KR_TRY(model->bind(entry->values, textures, error));
     return kr_material_prepare(&kr_material_family, entry, textures->arena, material, error);
 }

@@ -32,8 +32,11 @@ typedef struct kr_path_context {
     float wavelength;   /* in nanometres, once dispersion has made the path choose one */
     uint32_t seed;      /* a random seed that is constant along the path */
     bool from_camera;   /* the ray is a camera ray */
-    kr_vec3 camera_up;  /* the camera's up direction */
     bool in_subsurface; /* the path arrived by a random walk in the shape's own subsurface */
+    kr_vec3 camera_up;  /* the camera's up direction */
+    /* On a mip-mapped hair card: how far u and v change across a pixel. Otherwise 0. */
+    kr_uv footprint;
+    const kr_transform *to_scene; /* from render space; NULL outside a scene */
 } kr_path_context;
 
 /* The local geometry at a point of a shape, like pbrt's SurfaceInteraction. Directions are of unit

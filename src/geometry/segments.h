@@ -39,7 +39,10 @@ typedef struct kr_tessellation {
     double width[2];  /* at root and tip, after the transform; NaN keeps the strands' own widths */
     double tolerance; /* how far a segment may stray from the curve, in widths */
     double taper;     /* the fraction of the width that is lost at the tip */
-    double taper_start;    /* the fraction of the length at which the taper begins */
+    double taper_start; /* the fraction of the length at which the taper begins */
+    /* For a level of detail: the fraction of the strands that is left out, and what is added to the
+     * width of the others, as a multiple of it. */
+    double thinning, widening;
     int threads;           /* 0 counts as 1 */
     kr_progress *progress; /* is polled, so that the caller can cancel; it may be NULL */
 } kr_tessellation;

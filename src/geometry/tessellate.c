@@ -4,6 +4,7 @@
 
 #include "base/threads.h"
 #include "geometry/cubic.h"
+#include "math/random.h"
 
 #include <string.h>
 
@@ -11,6 +12,10 @@
  * (length / radius)^2 float roundings, which is 0.3% of the radius at this length. Short segments
  * also have tighter boxes, and trace faster. */
 #define MAX_LENGTH_IN_WIDTHS 100.F
+
+/* Chooses the strands of a level of detail. It is no seed that a groom can have, or the strands
+ * that remain would be those that grew in one place. */
+#define THINNING_SEED UINT64_MAX
 
 enum {
     POINTS_PER_BATCH = 1 << 14,
@@ -57,6 +62,13 @@ typedef struct batch_list {
     int threads;
 } batch_list;
 
+/* Whether the level of detail leaves a strand out. One that is left out of a finer level is left
+ * out of every coarser one. */
+static bool is_thinned_out(const kr_tessellation *settings, size_t strand) {
+    kr_random random = kr_random_stream(THINNING_SEED, strand);
+    return kr_random_next(&random) < settings->thinning;
+}
+
 /* Transforms a strand's control points. Gives an empty polygon if the strand has no length or no
  * width. A repeated point is kept for a B-spline or a Bezier curve, which it shapes, and is dropped
  * for the other bases, where it would only tie a loop. The phantom points mirror their neighbours,
@@ -82,6 +94,7 @@ static control_polygon load_control_polygon(const strand_batch *batch, size_t st
     }
     if (!isnan(settings->width[0]))
         polygon.widest = kr_max((float)settings->width[0], (float)settings->width[1]);
+    polygon.widest *= (float)(1 + settings->widening);
     if (polygon.count < 2 || polygon.widest == 0)
         return (control_polygon){0};
     polygon.points[-1] = 2 * polygon.points[0] - polygon.points[1];
@@ -113,6 +126,8 @@ static void count_vertices(void *batches, size_t index, const atomic_bool *stop)
     strand_batch *batch = (strand_batch *)batches + index;
     size_t total = 0;
     for (size_t strand = batch->first; strand < batch->end; strand++) {
+        if (is_thinned_out(batch->settings, strand))
+            continue;
         control_polygon polygon = load_control_polygon(batch, strand);
         for (uint32_t i = 0; i + polygon.stride < polygon.count; i += polygon.stride) {
             kr_cubic span = kr_cubic_make(&polygon.points[i], batch->settings->basis);
@@ -155,6 +170,7 @@ static void set_vertex_color(const kr_strands *strands, const uint32_t sources[2
 static float radius_at(const kr_tessellation *settings, double along, float own) {
     const double *width = settings->width;
     float radius = isnan(width[0]) ? own : (float)((1 - along) * width[0] + along * width[1]) / 2;
+    radius *= (float)(1 + settings->widening);
     if (settings->taper == 0 || along <= settings->taper_start)
         return radius;
     return radius * (float)(1 - settings->taper * (along - settings->taper_start) /
@@ -239,7 +255,8 @@ static void add_strands(void *batches, size_t index, const atomic_bool *stop) {
     strand_batch *batch = (strand_batch *)batches + index;
     kr_segments out = batch->out; /* a copy shares no cache line with another thread's */
     for (size_t strand = batch->first; strand < batch->end; strand++)
-        add_strand(batch, strand, &out);
+        if (!is_thinned_out(batch->settings, strand))
+            add_strand(batch, strand, &out);
     batch->out = out;
 }
 

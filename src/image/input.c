@@ -45,7 +45,7 @@ static const kr_param map_rows[] = {
             "An offset that is added to the UVs, after they are multiplied by `uv_scale`.")},
     {0}};
 
-static const kr_table map_table = {
+const kr_table kr_map_table = {
     .name = "texture",
     .help = "A texture, such as `{\"file\": \"skin.png\"}`, can replace the value of any key that "
             "allows one. The image is filtered bilinearly, and its values are clamped to the key's "
@@ -59,7 +59,7 @@ static kr_status read_map(const kr_reader *reader, const kr_param *param, const 
         return kr_reader_fail_type(reader, param, node);
     KR_TRY(KR_ALLOC(reader->arena, input->map, 1, reader->error));
     kr_map *map = input->map;
-    KR_TRY(kr_table_read(reader, &map_table, node, map));
+    KR_TRY(kr_table_read(reader, &kr_map_table, node, map));
     KR_TRY(kr_reader_exclude(reader, node, "arrays", "file"));
     map->min = (float)kr_param_range(param).min;
     map->max = (float)kr_param_range(param).max;
@@ -74,7 +74,7 @@ static kr_status read_input(const kr_reader *reader, const kr_param *param, cons
     bool is_constant = (cJSON_IsNumber(node) && param->type != &kr_type_vector_input) ||
                        (cJSON_IsArray(node) && param->type != &kr_type_scalar_input) ||
                        (cJSON_IsString(node) && param->type == &kr_type_color_input);
-    if (is_constant)
+    if (is_constant && param->type != &kr_type_texture)
         return kr_type_color.read(reader, param, node, &input->value);
     return read_map(reader, param, node, input);
 }
@@ -83,7 +83,7 @@ const kr_type kr_type_color_input = {
     .name = "colour or texture",
     .expected = "a number, [r, g, b], \"#rrggbb\" or {\"file\": ...}",
     .schema = KR_SCHEMA_EITHER(KR_SCHEMA_COLOR, KR_SCHEMA_TABLE("texture")),
-    .nested_table = &map_table,
+    .nested_table = &kr_map_table,
     .unset_size = sizeof(kr_rgb),
     .read = read_input};
 
@@ -91,7 +91,7 @@ const kr_type kr_type_scalar_input = {
     .name = "number or texture",
     .expected = "a number or {\"file\": ...}",
     .schema = KR_SCHEMA_EITHER(KR_SCHEMA_NUMBER, KR_SCHEMA_TABLE("texture")),
-    .nested_table = &map_table,
+    .nested_table = &kr_map_table,
     .unset_size = sizeof(kr_rgb),
     .read = read_input};
 
@@ -99,8 +99,14 @@ const kr_type kr_type_vector_input = {
     .name = "[x, y, z] or texture",
     .expected = "[x, y, z] or {\"file\": ...}",
     .schema = KR_SCHEMA_EITHER(KR_SCHEMA_NUMBERS(3), KR_SCHEMA_TABLE("texture")),
-    .nested_table = &map_table,
+    .nested_table = &kr_map_table,
     .read = read_input};
+
+const kr_type kr_type_texture = {.name = "texture",
+                                 .expected = "{\"file\": ...}",
+                                 .schema = KR_SCHEMA_TABLE("texture"),
+                                 .nested_table = &kr_map_table,
+                                 .read = read_input};
 
 uint64_t kr_map_texels_version(const kr_map *map) {
     const kr_texture_source source = kr_map_source(map);
@@ -112,7 +118,10 @@ uint64_t kr_map_texels_version(const kr_map *map) {
 kr_status kr_map_bind(kr_map *map, kr_texture_cache *cache, kr_error *error) {
     if (map->graph)
         return kr_node_graph_bind(map->graph, cache, error);
-    return kr_texture_cache_get(cache, kr_map_source(map), &map->texture, error);
+    KR_TRY(kr_texture_cache_get(cache, kr_map_source(map), &map->texture, error));
+    return cache->makes_mips
+               ? kr_texture_cache_get_mips(cache, kr_map_source(map), &map->mips, error)
+               : KR_OK;
 }
 
 kr_status kr_inputs_bind(kr_texture_cache *cache, const kr_table *table, void *values,
@@ -175,6 +184,32 @@ kr_rgb kr_map_lookup(const kr_map *map, kr_uv uv) {
     if (map->graph)
         return clamp_to_range(map, kr_node_graph_evaluate(map->graph, (kr_graph_point){uv, false}));
     return adjust(map, lookup(map, uv));
+}
+
+kr_float4 kr_map_lookup_filtered(const kr_map *map, kr_uv uv, kr_uv footprint) {
+    if (map->graph)
+        return kr_map_lookup(map, uv);
+    footprint.u *= (float)fabs(map->uv_scale[0]);
+    footprint.v *= (float)fabs(map->uv_scale[1]);
+    kr_float4 texel = map->mips ? kr_mip_map_lookup(map->mips, transformed_uv(map, uv), footprint,
+                                                    (kr_wrap)map->wrap)
+                                : lookup(map, uv);
+    kr_float4 value = adjust(map, texel);
+    value[3] = texel[3];
+    return value;
+}
+
+/* Returns the texel, of `size` along one axis, that a coordinate falls in. */
+static int nearest_texel(float coordinate, int size, kr_wrap wrap) {
+    coordinate -= wrap == KR_WRAP_REPEAT ? floorf(coordinate) : 0;
+    return (int)kr_clamp(coordinate * (float)size, 0, (float)(size - 1));
+}
+
+kr_rgb kr_map_lookup_nearest(const kr_map *map, kr_uv uv) {
+    const kr_window *window = &map->texture->window;
+    uv = transformed_uv(map, uv);
+    return kr_map_texel(map, nearest_texel(uv.u, window->width, (kr_wrap)map->wrap),
+                        nearest_texel(1 - uv.v, window->height, (kr_wrap)map->wrap));
 }
 
 kr_rgb kr_map_lookup_panorama(const kr_map *map, kr_uv uv) {

@@ -32,6 +32,7 @@ typedef struct kr_map {
 
     float min, max;              /* the parameter's range, to which look-ups are clamped */
     const kr_texture *texture;   /* once it is bound */
+    const kr_mip_map *mips;      /* only if the cache that bound it makes them */
     struct kr_node_graph *graph; /* NULL for a plain image */
 } kr_map;
 
@@ -43,6 +44,12 @@ typedef struct kr_input {
 
 /* The parameter types whose field is a kr_input. */
 extern const struct kr_type kr_type_color_input, kr_type_scalar_input, kr_type_vector_input;
+
+/* A parameter type whose field is a kr_input, and which takes only a texture. */
+extern const struct kr_type kr_type_texture;
+
+/* The keys of a texture, which fill a kr_map. */
+extern const struct kr_table kr_map_table;
 
 /* The type of an attachment whose data is a kr_pixel_array. */
 extern const struct kr_type kr_type_pixel_array;
@@ -67,6 +74,13 @@ bool kr_inputs_have_map(const struct kr_table *table, const void *values);
 
 /* The map's value at `uv`, after its UV transform, scale and offset, and clamped to its range. */
 kr_rgb kr_map_lookup(const kr_map *map, kr_uv uv);
+
+/* Does what kr_map_lookup does, through the map's mip map if it has one. `footprint` is how far u
+ * and v change across a pixel. Unless the map has a graph, the last lane is the image's alpha. */
+kr_float4 kr_map_lookup_filtered(const kr_map *map, kr_uv uv, kr_uv footprint);
+
+/* Does what kr_map_lookup does with the nearest texel alone, for a map that has no graph. */
+kr_rgb kr_map_lookup_nearest(const kr_map *map, kr_uv uv);
 
 /* Starts to load the texels that kr_map_lookup will read. It does nothing for a graph. */
 void kr_map_prefetch(const kr_map *map, kr_uv uv);

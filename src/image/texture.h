@@ -20,6 +20,8 @@ typedef struct kr_texture {
     const kr_byte_decoder *decoder; /* from bytes to linear values */
     bool is_data;                   /* the values are as stored, and alpha is just a channel */
     bool was_premultiplied;         /* the file was, so filtering weights colours by alpha */
+    /* For a table that `keratin bsdf bake` wrote, the slices that it stacks. Otherwise 0. */
+    int baked_slices;
 } kr_texture;
 
 /* Reads an image as docs/images.md describes. Any `space` but the automatic one overrides the
@@ -44,8 +46,8 @@ kr_float4 kr_texture_texel(const kr_texture *texture, int x, int y);
 /* One texel with its colour multiplied by its alpha, unless the texture is data. */
 kr_float4 kr_texture_premultiplied_texel(const kr_texture *texture, int x, int y);
 
-/* A bilinear look-up. (0, 0) is the bottom left corner, as in OBJ. There are no mipmaps: a pixel's
- * many samples filter the texture, without bias. */
+/* A bilinear look-up. (0, 0) is the bottom left corner, as in OBJ. It needs no mip map: a
+ * pixel's many samples filter the texture, without bias. */
 kr_float4 kr_texture_lookup(const kr_texture *texture, kr_uv uv, kr_wrap wrap_u, kr_wrap wrap_v);
 
 /* Starts to load the texels that kr_texture_lookup will read, with one wrap mode for u and v. */

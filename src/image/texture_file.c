@@ -1,4 +1,5 @@
 /* From an image file to a texture: its channels, its frame, its alpha and its colour space. */
+#include "image/attributes.h"
 #include "image/texture.h"
 
 #include <string.h>
@@ -137,7 +138,9 @@ kr_status kr_texture_load(const char *path, kr_color_space space, kr_arena *aren
     if (space == KR_COLOR_SPACE_AUTO)
         KR_TRY(kr_color_encoding_of_file(path, &header.tags, header.depth < KR_DEPTH_HALF,
                                          &encoding, error));
-    return kr_texture_decode(path, &layout, &encoding, arena, texture, error);
+    KR_TRY(kr_texture_decode(path, &layout, &encoding, arena, texture, error));
+    texture->baked_slices = kr_attribute_number(&header.metadata, "keratin:slices");
+    return KR_OK;
 }
 
 kr_status kr_texture_from_floats(const float *pixels, kr_window window, int channels,

@@ -4,7 +4,7 @@
  * `path` is unidirectional path tracing, with next-event estimation (NEE) and multiple importance
  * sampling (MIS), as in pbrt-v4, section 13.4. It is unbiased: by default, paths end only by
  * Russian roulette. `direct` stops after one bounce, and `dual_scattering` approximates the bounces
- * between strands. */
+ * between strands. `realtime` is `direct`, with hair drawn as an engine would (realtime/). */
 #pragma once
 
 #include "accel/accel.h"
@@ -34,8 +34,9 @@ typedef struct kr_tracer {
     const kr_light *shadow_light;      /* the light of the shadow_strands AOV, or NULL */
     const kr_rrs_cache *rrs_cache;     /* learned Russian roulette and splitting in hair, or NULL */
     const kr_caustic_casters *casters; /* NULL if nothing casts caustics, so MNEE is off */
-    kr_isa isa;                        /* the instruction set that the path loop runs with */
-    bool transparent;                  /* camera rays that hit nothing have an alpha of 0 */
+    const struct kr_hair_pass *hair_pass; /* NULL except for the realtime integrator */
+    kr_isa isa;                           /* the instruction set that the path loop runs with */
+    bool transparent;                     /* camera rays that hit nothing have an alpha of 0 */
 } kr_tracer;
 
 /* Statistics that tracing adds to. */
@@ -68,6 +69,8 @@ typedef struct kr_sample_stream {
     /* If this is not NULL, the samples are training paths of the pilot pass, and are added to it.
      */
     kr_rrs_batch *training;
+    /* If this is not NULL, it is given the realtime integrator's hair, which then adds no light. */
+    const struct kr_fragment_recorder *recorder;
 } kr_sample_stream;
 
 /* Traces all the samples of a stream on the calling thread, which must be a worker of

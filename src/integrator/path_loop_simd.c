@@ -18,6 +18,8 @@ static const kr_shading *shading_of(const kr_path_pool *pool, kr_queue_id hits) 
         return &kr_lambertian_shading;
     if (hits != KR_QUEUE_HAIR)
         return &kr_surface_shading;
+    if (pool->tracer->hair_pass)
+        return &kr_realtime_shading;
     if (pool->tracer->settings->integrator == KR_INTEGRATOR_DUAL_SCATTERING)
         return &kr_dual_scattering_shading;
     return pool->stream->training ? &kr_pilot_hair_shading : &kr_hair_shading;
@@ -38,6 +40,8 @@ static void shade_hits(kr_path_pool *pool, const kr_shading *shading, kr_vertice
         return;
     kr_vertex_sampling sampling = {0};
     shading->set_up_bsdfs(pool, vertices, &sampling);
+    if (!vertices->packet.active)
+        return;
 
     /* Sample direct lighting, by next-event estimation: select a light, sample a point on it, and
      * trace a shadow ray. */

@@ -48,7 +48,8 @@ static void find_features(kr_path_pool *pool) {
     pool->tracks_light = pool->observer || pool->has_lobe_layers || aovs[KR_AOV_LIGHTS];
     pool->has_extras = pool->has_media || pool->has_lobe_layers || tracer->casters ||
                        tracer->settings->quality == KR_QUALITY_FAST ||
-                       tracer->settings->integrator == KR_INTEGRATOR_DUAL_SCATTERING;
+                       tracer->settings->integrator == KR_INTEGRATOR_DUAL_SCATTERING ||
+                       tracer->hair_pass;
 }
 
 void kr_pool_init(kr_path_pool *pool, const kr_tracer *tracer, const kr_sample_stream *stream,
@@ -58,7 +59,7 @@ void kr_pool_init(kr_path_pool *pool, const kr_tracer *tracer, const kr_sample_s
     pool->instances = tracer->world->instances.items;
     pool->stream = stream;
     pool->observer = observer;
-    pool->transmittance = kr_transmittance_for(tracer->settings);
+    pool->transmittance = kr_transmittance_for(tracer);
     pool->has_progressed = true;
     find_features(pool);
 
@@ -101,7 +102,9 @@ bool kr_pool_begin_round(kr_path_pool *pool) {
 
 /* Returns the bounces that a new path may make. */
 static int32_t max_bounces(const kr_render_params *settings) {
-    if (settings->integrator == KR_INTEGRATOR_DIRECT && settings->max_bounces != 0)
+    bool is_direct = settings->integrator == KR_INTEGRATOR_DIRECT ||
+                     settings->integrator == KR_INTEGRATOR_REALTIME;
+    if (is_direct && settings->max_bounces != 0)
         return 1;
     return settings->max_bounces < 0 ? INT32_MAX : (int32_t)settings->max_bounces;
 }

@@ -27,7 +27,7 @@ typedef enum kr_queue_id {
     KR_QUEUE_FIRST_LAMBERTIAN,
     KR_QUEUE_SURFACE, /* hits that belong in no other queue, on surfaces, lights or strands */
     KR_QUEUE_FIRST_SURFACE,
-    KR_QUEUE_HAIR, /* hits on hair that has learned splitting, or dual scattering */
+    KR_QUEUE_HAIR, /* hits on hair that has learned splitting, dual scattering or a hair pass */
     KR_QUEUES
 } kr_queue_id;
 
@@ -131,6 +131,8 @@ static inline kr_queue_id kr_pool_queue_for_hit(const kr_path_pool *pool, kr_pat
     const kr_material *material = path->material =
         kr_instance_material(instance, path->hit.id.primitive);
     if (instance->hair == KR_HAIR_PHYSICAL && (pool->tracer->rrs_cache || material->dual))
+        return KR_QUEUE_HAIR;
+    if (pool->tracer->hair_pass && material && material->model->is_fiber)
         return KR_QUEUE_HAIR;
     bool is_lambertian = material && material->lambertian_color && instance->hair == KR_NOT_HAIR &&
                          !path->ray.next_layer;

@@ -24,7 +24,8 @@ enum {
     KR_SET_WAVELENGTH,     /* for dispersion */
     KR_SET_HERO_CHANNEL,   /* for media */
     KR_SET_FIRST_HIT_AOVS, /* for the layers that describe the first hit */
-    KR_SET_EQUIANGULAR     /* the first of one set for each group of lights */
+    KR_SET_EQUIANGULAR,    /* the first of one set for each group of lights */
+    KR_SET_FRAGMENTS = KR_SET_EQUIANGULAR + KR_LIGHT_GROUPS /* for blended hair */
 };
 
 /* Returns the four stratified numbers of one of a camera sample's own sets. */

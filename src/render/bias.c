@@ -30,6 +30,7 @@ const char *kr_bias_list(const kr_prepared_scene *prepared, kr_arena *arena) {
     } biases[] = {{"dual_scattering", is_dual},
                   {"voxel_grid", is_dual && render->dual_scattering.method == KR_DUAL_GRID},
                   {"direct", render->integrator == KR_INTEGRATOR_DIRECT},
+                  {"realtime", render->integrator == KR_INTEGRATOR_REALTIME},
                   {"no_shadows", !render->shadows},
                   {"max_bounces", render->max_bounces >= 0},
                   {"realtime_shader", world->traits & KR_IS_SHADER},

@@ -2,6 +2,7 @@
 
 #include "base/threads.h"
 #include "import/json/scene_json.h"
+#include "integrator/realtime/hair_pass.h"
 #include "render/pilot.h"
 #include "volume/cavities.h"
 #include "volume/walk_precision.h"
@@ -104,13 +105,14 @@ static kr_status build_accelerators(kr_prepared_scene *prepared, const kr_option
     kr_arena *arena = &prepared->arena;
     kr_progress progress = kr_progress_start(options, KR_PHASE_BVH);
     bool is_dual = render->integrator == KR_INTEGRATOR_DUAL_SCATTERING;
+    bool is_realtime = render->integrator == KR_INTEGRATOR_REALTIME;
     int cores = kr_cores_allowed();
-    const kr_accel_context context = {.cache = prepared->cache,
-                                      .arena = arena,
-                                      .progress = &progress,
-                                      .threads =
-                                          options->threads < cores ? options->threads : cores,
-                                      .needs_surfaces = is_dual || prepared->shadow_light};
+    const kr_accel_context context = {
+        .cache = prepared->cache,
+        .arena = arena,
+        .progress = &progress,
+        .threads = options->threads < cores ? options->threads : cores,
+        .needs_surfaces = is_dual || is_realtime || prepared->shadow_light};
     KR_TRY(kr_accel_build(world, &context, &prepared->accel, error));
     KR_TRY(kr_cavities_find(world, prepared->accel, arena, error));
     if (render->shadows)
@@ -121,6 +123,10 @@ static kr_status build_accelerators(kr_prepared_scene *prepared, const kr_option
                              error, "dual scattering's voxel grid"));
     kr_scene_media_init(&prepared->description.fog, world, prepared->accel, &prepared->lights,
                         &prepared->camera, &prepared->scene_media);
+    const kr_tracer tracer = kr_prepared_scene_tracer(prepared);
+    if (is_realtime)
+        KR_TRY(kr_hair_pass_build(&prepared->description, &tracer, &context, &prepared->hair_pass,
+                                  error));
     return kr_progress_finish(&progress, error);
 }
 
@@ -154,6 +160,7 @@ kr_tracer kr_prepared_scene_tracer(const kr_prepared_scene *prepared) {
                        .shadow_light = prepared->shadow_light,
                        .rrs_cache = prepared->rrs_cache,
                        .casters = prepared->casters,
+                       .hair_pass = prepared->hair_pass,
                        .isa = kr_isa_best(),
                        .transparent = description->film.transparent};
 }

@@ -29,6 +29,7 @@ typedef struct kr_prepared_scene {
     const kr_hair_grid *grid;
     const kr_caustic_casters *casters;
     const kr_rrs_cache *rrs_cache;
+    const struct kr_hair_pass *hair_pass;
     kr_scene_media scene_media;
 
     double load_seconds, build_seconds, pilot_cpu_seconds;

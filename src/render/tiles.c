@@ -75,7 +75,7 @@ static void render_tile(void *context, size_t index, const atomic_bool *stop) {
     const kr_description *description = &shared->prepared->description;
     bool *is_converged = &shared->pass->is_converged[index];
     tile_state own = {.shared = shared, .index = index, .stop = stop};
-    const kr_sample_stream stream = {&own, next_sample, add_sample, NULL};
+    const kr_sample_stream stream = {&own, next_sample, .finish = add_sample};
     kr_ray_counts counts = {0};
     while (!*stop && !*is_converged) {
         int64_t count = kr_film_count_tile_samples(shared->film, index).min;

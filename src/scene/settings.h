@@ -1,8 +1,8 @@
 /* The parameters of a scene's film, integrator and fog. */
 #pragma once
 
-#include "bsdf/hair/dual_params.h"
 #include "image/tone_map.h"
+#include "scene/realtime.h"
 
 /* The most samples that a pixel may have. */
 enum { KR_MAX_SAMPLES = 1 << 30 };
@@ -56,7 +56,8 @@ typedef enum kr_strategy { KR_STRATEGY_MIS, KR_STRATEGY_LIGHT, KR_STRATEGY_BSDF 
 typedef enum kr_integrator {
     KR_INTEGRATOR_PATH,
     KR_INTEGRATOR_DUAL_SCATTERING,
-    KR_INTEGRATOR_DIRECT
+    KR_INTEGRATOR_DIRECT,
+    KR_INTEGRATOR_REALTIME
 } kr_integrator;
 
 /* How dual scattering finds its global term: by ray shooting, or from a voxel grid. */
@@ -83,6 +84,7 @@ typedef struct kr_render_params {
     bool shadows, denoise;
     bool plain; /* turns off the variance reduction that is learned or tuned */
     kr_dual_settings dual_scattering;
+    kr_realtime_params realtime;
 } kr_render_params;
 
 /* A homogeneous medium that fills a ball. */

@@ -163,7 +163,8 @@ static kr_status load_map(const groom_builder *b, const char *key, kr_map *map) 
         return kr_fail_in(b->loader->error, ("objects.%s.%s", b->object->entry->name, key),
                           "a texture needs UVs, and the %s none",
                           sources->has_scalp ? "surface has" : "guides have");
-    return kr_map_bind(map, &(kr_texture_cache){context->arena, context->cache}, b->loader->error);
+    return kr_map_bind(map, &(kr_texture_cache){context->arena, .cache = context->cache},
+                       b->loader->error);
 }
 
 /* Turns the style's points, directions and regions so that +Y is up. */

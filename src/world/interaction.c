@@ -121,8 +121,9 @@ static kr_vec3 offset_ray_origin(const kr_interaction *at, float distance) {
     return origin + point->normal * (kr_dot(point->normal, at->wo) < 0 ? -offset : offset);
 }
 
-void kr_interaction_at(const kr_world *world, const kr_ray *ray, const kr_hit *hit,
-                       kr_interaction *at) {
+/* Builds all of an interaction, but leaves a card as a surface. */
+static inline void describe_hit(const kr_world *world, const kr_ray *ray, const kr_hit *hit,
+                                kr_interaction *at) {
     const kr_instance *instance = &world->instances.items[hit->id.instance];
     kr_shape_hit local = {kr_instance_local_line(instance, ray->line),
                           hit->distance,
@@ -146,10 +147,25 @@ void kr_interaction_at(const kr_world *world, const kr_ray *ray, const kr_hit *h
     at->face_normal = at->point.normal;
     at->normal_spread = 0;
     at->origin = offset_ray_origin(at, hit->distance);
-    if (kr_interaction_hair(at) == KR_HAIR_CARD) {
-        kr_random random = {kr_hash4(ray->seed, at->point.position)};
-        kr_card_make_strand(at->material->card, kr_random_next(&random), &at->point);
-    }
+}
+
+static void turn_card_into_strand(kr_interaction *at) {
+    kr_random random = {kr_hash4(at->point.path.seed, at->point.position)};
+    kr_card_make_strand(at->material->card, kr_random_next(&random), &at->point);
+}
+
+void kr_interaction_at(const kr_world *world, const kr_ray *ray, const kr_hit *hit,
+                       kr_interaction *at) {
+    describe_hit(world, ray, hit, at);
+    if (kr_interaction_hair(at) == KR_HAIR_CARD)
+        turn_card_into_strand(at);
+}
+
+void kr_interaction_at_card(const kr_world *world, const kr_ray *ray, const kr_hit *hit,
+                            kr_uv footprint, kr_interaction *at) {
+    describe_hit(world, ray, hit, at);
+    at->point.path.footprint = footprint;
+    turn_card_into_strand(at);
 }
 
 /* A sphere's point is found from its normal, which floats hold better than its position. */
@@ -222,8 +238,13 @@ static uint32_t first_segment_of_crossing(const kr_instance *instance, const kr_
 }
 
 bool kr_hit_passes_alpha_test(const kr_world *world, const kr_ray *ray, const kr_hit *hit) {
-    const kr_material *material =
-        kr_instance_material(&world->instances.items[hit->id.instance], hit->id.primitive);
+    const kr_instance *instance = &world->instances.items[hit->id.instance];
+    if (ray->cards != KR_CARDS_BY_ALPHA_TEST) {
+        bool is_card = kr_instance_is_card(instance, hit->id.primitive);
+        if (is_card || ray->cards == KR_CARDS_ONLY)
+            return is_card && ray->cards == KR_CARDS_ONLY;
+    }
+    const kr_material *material = kr_instance_material(instance, hit->id.primitive);
     if (!material || !(material->traits & KR_HAS_ALPHA_CUTOUT))
         return true;
     kr_interaction at;

@@ -26,12 +26,20 @@ typedef enum kr_coincident_layer {
     KR_COINCIDENT_FACES
 } kr_coincident_layer;
 
+/* Which hair cards a ray can hit. The realtime integrator finds cards apart from other surfaces. */
+typedef enum kr_card_filter {
+    KR_CARDS_BY_ALPHA_TEST, /* like any surface */
+    KR_CARDS_SKIPPED,
+    KR_CARDS_ONLY /* every card, whatever its opacity, and no other surface */
+} kr_card_filter;
+
 /* A ray, with what intersection needs to know of its path. */
 typedef struct kr_ray {
     kr_line line;            /* the direction has unit length */
     float t_max;             /* only hits nearer than this count */
     kr_primitive_id leaving; /* the strand segment that it starts from, or KR_NO_PRIMITIVE */
     bool from_camera;        /* the path has not scattered yet */
+    uint8_t cards;           /* a kr_card_filter */
     uint32_t seed;           /* the path's seed for the stochastic alpha test */
     /* The layer that the ray hits at once, if it starts between coincident layers. */
     kr_coincident_layer next_layer;
@@ -62,6 +70,7 @@ static inline void kr_ray_set(kr_ray *ray, kr_vec3 origin, kr_vec3 direction, fl
     ray->t_max = t_max;
     ray->leaving = KR_NO_PRIMITIVE;
     ray->from_camera = false;
+    ray->cards = KR_CARDS_BY_ALPHA_TEST;
     ray->seed = seed;
     ray->next_layer = KR_COINCIDENT_NONE;
 }
@@ -123,6 +132,11 @@ static inline float kr_world_max_plane_error(const kr_world *world) {
  * left at zero if the material does not read them (KR_IGNORES_TANGENTS). */
 void kr_interaction_at(const kr_world *world, const kr_ray *ray, const kr_hit *hit,
                        kr_interaction *at);
+
+/* Does what kr_interaction_at does, for a hit on a card whose textures are mip-mapped. `footprint`
+ * is how far u and v change across a pixel. */
+void kr_interaction_at_card(const kr_world *world, const kr_ray *ray, const kr_hit *hit,
+                            kr_uv footprint, kr_interaction *at);
 
 /* Returns the tangent at a hit, whether or not its material reads it. */
 kr_vec3 kr_interaction_tangent(const kr_interaction *at);

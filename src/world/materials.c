@@ -2,6 +2,7 @@
 #include "base/file_version.h"
 #include "base/hash.h"
 #include "bsdf/hair/dual.h"
+#include "bsdf/realtime/shader_dual.h"
 #include "import/mtl/material.h"
 #include "world/loader.h"
 
@@ -42,9 +43,22 @@ typedef struct material_request {
     const kr_entry *entry;
 } material_request;
 
+/* Whether a material's textures get mip maps. Only cards use them, and only hair can be a card. */
+static bool has_mips(const material_request *request) {
+    const kr_render_params *render = &request->loader->description->render;
+    return render->integrator == KR_INTEGRATOR_REALTIME && render->realtime.cards.mip_maps &&
+           kr_bsdf_model_at(request->entry->kind)->is_fiber;
+}
+
+/* A hash of all that the cached form of a material is made from. */
+static uint64_t version_of(const material_request *request) {
+    const bool mips = has_mips(request);
+    return KR_HASH_VALUE(request->entry->version, mips);
+}
+
 static kr_status make_material(void *context, kr_arena *arena, void *material, kr_error *error) {
     const material_request *request = context;
-    kr_texture_cache textures = {arena, request->loader->context.cache};
+    kr_texture_cache textures = {arena, request->loader->context.cache, has_mips(request)};
     KR_TRY(kr_arena_keep_alive(arena, request->entry->memory, error));
     return kr_material_create(request->entry, &textures, material, error);
 }
@@ -55,7 +69,7 @@ static const kr_resource_type MATERIAL = {sizeof(kr_material), make_material};
 static kr_status get_shared(material_request *request, kr_arena *owner, const kr_material **shared,
                             kr_error *error) {
     const char *name = request->entry->name;
-    const kr_resource_request resource = {&MATERIAL, request->entry->version, request};
+    const kr_resource_request resource = {&MATERIAL, version_of(request), request};
     kr_status status = kr_cache_get(request->loader->context.cache, resource, owner, shared, error);
     return kr_memory_for(kr_error_in_entry(status, "materials", name, error), error,
                          "the material \"%s\"", name);
@@ -69,18 +83,6 @@ static void warn_of_energy_gain(const kr_loader *l, size_t index) {
                 "%s: materials.%s can return more light than it receives, so path tracing may not "
                 "converge; the integrator \"direct\" suits it",
                 l->description->name, l->material_entries[index].name);
-}
-
-kr_status kr_prepare_material(kr_loader *l, size_t index, const kr_material **material) {
-    *material = &l->materials[index];
-    if (l->materials[index].model)
-        return KR_OK;
-    const kr_material *shared = NULL;
-    KR_TRY(get_shared(&(material_request){l, &l->material_entries[index]}, l->context.arena,
-                      &shared, l->error));
-    KR_TRY(copy_for_world(l, shared, &l->materials[index]));
-    warn_of_energy_gain(l, index);
-    return kr_progress_check(l->context.progress, 0, l->error);
 }
 
 /* The resource is a pointer to the far-field form of a material's data, or NULL if the material is
@@ -102,11 +104,47 @@ static kr_status make_dual(void *context, kr_arena *arena, void *dual, kr_error 
 
 static const kr_resource_type DUAL_SCATTERING = {sizeof(kr_dual), make_dual};
 
+/* Gives a physical hair material its tables for dual scattering. */
+static kr_status get_dual(const kr_loader *l, size_t index) {
+    material_request context = {l, &l->material_entries[index]};
+    const uint64_t version =
+        KR_HASH_VALUE(version_of(&context), l->description->render.dual_scattering.shading);
+    return kr_cache_get(l->context.cache,
+                        (kr_resource_request){&DUAL_SCATTERING, version, &context},
+                        l->context.arena, &l->materials[index].dual, l->error);
+}
+
+/* Under the realtime integrator, dual scattering applies to cards as well as strands, and to
+ * real-time shaders as well as physical hair. */
+static kr_status prepare_for_realtime(const kr_loader *l, size_t index) {
+    const kr_render_params *render = &l->description->render;
+    kr_material *material = &l->materials[index];
+    if (render->integrator != KR_INTEGRATOR_REALTIME ||
+        render->realtime.multiple_scattering.type != KR_MULTIPLE_DUAL_SCATTERING)
+        return KR_OK;
+    if (material->traits & KR_IS_SHADER)
+        return kr_shader_dual_prepare(material, l->context.arena, l->error);
+    return material->model->setup_fiber ? get_dual(l, index) : KR_OK;
+}
+
+kr_status kr_prepare_material(kr_loader *l, size_t index, const kr_material **material) {
+    *material = &l->materials[index];
+    if (l->materials[index].model)
+        return KR_OK;
+    const kr_material *shared = NULL;
+    KR_TRY(get_shared(&(material_request){l, &l->material_entries[index]}, l->context.arena,
+                      &shared, l->error));
+    KR_TRY(copy_for_world(l, shared, &l->materials[index]));
+    KR_TRY(prepare_for_realtime(l, index));
+    warn_of_energy_gain(l, index);
+    return kr_progress_check(l->context.progress, 0, l->error);
+}
+
 kr_status kr_prepare_material_for_strands(kr_loader *l, size_t index) {
     const kr_render_params *render = &l->description->render;
     kr_material *material = &l->materials[index];
     material_request context = {l, &l->material_entries[index]};
-    uint64_t version = context.entry->version;
+    const uint64_t version = context.entry->version;
     if (render->integrator == KR_INTEGRATOR_PATH && render->quality == KR_QUALITY_FAST &&
         !render->plain && material->model->average) {
         const void *const *far_field = NULL;
@@ -114,12 +152,9 @@ kr_status kr_prepare_material_for_strands(kr_loader *l, size_t index) {
                             l->context.arena, &far_field, l->error));
         material->averaged = *far_field;
     }
-    if (render->integrator != KR_INTEGRATOR_DUAL_SCATTERING || !material->model->setup_fiber)
-        return KR_OK;
-    version = KR_HASH_VALUE(version, render->dual_scattering.shading);
-    return kr_cache_get(l->context.cache,
-                        (kr_resource_request){&DUAL_SCATTERING, version, &context},
-                        l->context.arena, &material->dual, l->error);
+    return render->integrator == KR_INTEGRATOR_DUAL_SCATTERING && material->model->setup_fiber
+               ? get_dual(l, index)
+               : KR_OK;
 }
 
 /* The context of `make_mtl_material`. */
@@ -134,7 +169,8 @@ static kr_status make_mtl_material(void *context, kr_arena *arena, void *materia
     const mtl_request *request = context;
     const kr_world_context *world = &request->loader->context;
     return kr_mtl_create_material(request->mtl, request->mesh_path, world->options,
-                                  &(kr_texture_cache){arena, world->cache}, material, error);
+                                  &(kr_texture_cache){arena, .cache = world->cache}, material,
+                                  error);
 }
 
 static const kr_resource_type MTL_MATERIAL = {sizeof(kr_material), make_mtl_material};

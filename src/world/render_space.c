@@ -88,6 +88,7 @@ void kr_choose_render_space(const kr_loader *l) {
     world->scale = unit_scale(radius);
     world->meters_per_unit = l->description->meters_per_unit / world->scale;
     world->to_render = centered_space(&world->focus, world->scale);
+    world->to_scene = kr_transform_inverse(&world->to_render);
     world->object_bounds = kr_box_transform(&world->object_bounds, &world->to_render);
     world->focus = kr_box_transform(&world->focus, &world->to_render);
     world->bounds = kr_box_transform(&world->bounds, &world->to_render);

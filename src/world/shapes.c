@@ -43,6 +43,7 @@ typedef struct shape_request {
     kr_loader *loader;
     kr_object *source;
     kr_transform scene_to_shape;
+    kr_level_of_detail level; /* of strands */
 } shape_request;
 
 static void warn_of_tessellation(const shape_request *request, const kr_segments *segments) {
@@ -75,6 +76,8 @@ static kr_status tessellate_strands(const shape_request *request,
         .taper = params->taper,
         .taper_start = params->taper_start,
         .tolerance = params->tolerance,
+        .thinning = 1 - request->level.share,
+        .widening = request->level.width_scale - 1,
         .threads = request->loader->context.options->threads,
         .progress = request->loader->context.progress};
     return kr_segments_build(strands, &settings, arena, segments, error);
@@ -114,8 +117,12 @@ kr_status kr_make_shape(kr_loader *l, kr_object *source) {
     if (source->shape)
         return KR_OK;
     kr_world *world = l->world;
-    shape_request request = {l, source, kr_scene_to_shape(world, source)};
-    const uint64_t version = KR_HASH_VALUE(source->version, request.scene_to_shape);
+    shape_request request = {l, source, kr_scene_to_shape(world, source), {1, 1}};
+    const kr_render_params *render = &l->description->render;
+    if (render->integrator == KR_INTEGRATOR_REALTIME && kr_object_has_strands(source->entry->kind))
+        request.level = render->realtime.level_of_detail;
+    const uint64_t version =
+        KR_HASH_VALUE(KR_HASH_VALUE(source->version, request.scene_to_shape), request.level);
     const kr_shape *shape = NULL;
     KR_TRY(kr_cache_get(l->context.cache, (kr_resource_request){&SHAPE, version, &request},
                         l->context.arena, &shape, l->error));

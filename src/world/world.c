@@ -51,6 +51,15 @@ static kr_status add_instance(const kr_loader *l, kr_instance instance) {
     return KR_PUSH(l->context.arena, l->world->instances, instance, l->error);
 }
 
+static bool has_fiber_material(const kr_instance *instance) {
+    for (size_t i = 0; i < instance->material_count; i++)
+        if (instance->materials[i].model && instance->materials[i].model->is_fiber)
+            return true;
+    return false;
+}
+
+/* The realtime integrator's rays may pass through cards (kr_card_filter), so for it even opaque
+ * cards have an alpha test. */
 static kr_status place_object(kr_loader *l, kr_object *object) {
     if (!object->is_drawn)
         return KR_OK;
@@ -66,6 +75,9 @@ static kr_status place_object(kr_loader *l, kr_object *object) {
         .material_count = kr_object_material_count(object),
         .traits = kr_object_traits(object),
         .hair = kr_classify_hair(kr_object_has_strands(source->entry->kind), object->materials)};
+    if (l->description->render.integrator == KR_INTEGRATOR_REALTIME &&
+        source->entry->kind != KR_OBJECT_SPHERE && !kr_hair_is_strands(instance.hair))
+        instance.traits |= has_fiber_material(&instance) ? KR_HAS_ALPHA_CUTOUT : 0U;
     if (source->entry->kind == KR_OBJECT_SPHERE) {
         kr_transform placed = kr_transform_then(kr_sphere_transform(source->params), to_render);
         KR_TRY(
@@ -88,7 +100,8 @@ static kr_status place_object(kr_loader *l, kr_object *object) {
 static kr_status load_light(kr_loader *l, const kr_entry *light) {
     const kr_light_params *params = light->values;
     if (params->sky.map)
-        return kr_map_bind(params->sky.map, &(kr_texture_cache){l->context.arena, l->context.cache},
+        return kr_map_bind(params->sky.map,
+                           &(kr_texture_cache){l->context.arena, .cache = l->context.cache},
                            l->error);
     if (!kr_is_area_light(light->kind))
         return KR_OK;

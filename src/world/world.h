@@ -52,6 +52,7 @@ typedef struct kr_instance {
 
 typedef struct kr_world {
     kr_transform to_render; /* from the scene's coordinates */
+    kr_transform to_scene;  /* the inverse of `to_render` */
     double scale;           /* render units in a scene unit */
     double meters_per_unit; /* of render space */
     kr_box object_bounds;   /* of the objects, without the lights */
@@ -90,6 +91,12 @@ static inline const kr_material *kr_instance_material(const kr_instance *instanc
                                                       size_t primitive) {
     return instance->has_slots ? &instance->materials[instance->shape->mesh.slots[primitive]]
                                : instance->materials;
+}
+
+/* Whether a primitive is a triangle of a hair card. */
+static inline bool kr_instance_is_card(const kr_instance *instance, size_t primitive) {
+    return instance->shape->kind == KR_SHAPE_MESH &&
+           kr_instance_material(instance, primitive)->model->is_fiber;
 }
 
 /* Takes a vertex of the instance's shape, with a strand's radius in its last lane, to render space.

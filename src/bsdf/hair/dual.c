@@ -1,9 +1,6 @@
 /* Evaluating and sampling dual scattering's global and local terms. */
 #include "bsdf/hair/dual.h"
 
-/* A floor on cos(theta_d), which keeps the value bounded along the fibre. */
-#define MIN_COS_THETA_D 0.1F
-
 /* The variance of the wide lobe that samples multiple scattering is the first of these, plus the
  * second times R's variance. */
 #define BROAD_MIN_VARIANCE 0.1F
@@ -100,24 +97,20 @@ static kr_rgb global_part(const kr_dual_state *state, const kr_dual_albedos *alb
     return value;
 }
 
-/* The local term f_back, on the lit half circle. It integrates to 2 A_b, because light comes back
- * either before or after it passes this fibre. */
-static kr_rgb local_part(const kr_dual_state *state, const kr_dual_albedos *albedos,
-                         float theta_sum, kr_rgb variance) {
-    kr_mean_lobe back = kr_dual_backscatter(kr_dual_mean_lobe(albedos->forward, state->shape),
-                                            kr_dual_mean_lobe(albedos->backward, state->shape));
+kr_rgb kr_dual_local_term(kr_mean_lobe forward, kr_mean_lobe backward, float theta_sum,
+                          kr_rgb variance) {
+    kr_mean_lobe back = kr_dual_backscatter(forward, backward);
     return back.albedo * (2 / KR_PI) *
            kr_gaussian4(theta_sum - back.shift, kr_sqrt4(back.variance + variance));
 }
 
-/* Evaluates both terms of multiple scattering, with their density factors and the cosine. */
-static void eval_multiple(const kr_dual_state *state, kr_fiber_angles wi,
-                          const kr_hair_shadow *shadow, kr_rgb *global, kr_rgb *local) {
+void kr_dual_eval_multiple(const kr_dual_state *state, kr_fiber_angles wi,
+                           const kr_hair_shadow *shadow, kr_rgb *global, kr_rgb *local) {
     const kr_dual_params *params = &state->dual->params;
     float cosine = kr_cos_theta_d(wi.theta, state->theta_o),
           sum = kr_theta_sum(wi.theta, state->theta_o);
     kr_dual_albedos albedos = kr_dual_albedos_at(state->dual->tables, cosine, state->absorption);
-    kr_rgb arriving = kr_splat(kr_marschner_projection(wi.theta, kr_max(cosine, MIN_COS_THETA_D)));
+    kr_rgb arriving = kr_splat(kr_dual_projection(wi.theta, cosine));
     kr_rgb variance = {0};
     *global = *local = kr_splat(0);
     if (!shadow->is_direct) {
@@ -129,7 +122,9 @@ static void eval_multiple(const kr_dual_state *state, kr_fiber_angles wi,
     }
     if (fabsf(wi.phi) < KR_PI / 2)
         *local =
-            arriving * (float)params->backward_density * local_part(state, &albedos, sum, variance);
+            arriving * (float)params->backward_density *
+            kr_dual_local_term(kr_dual_mean_lobe(albedos.forward, state->shape),
+                               kr_dual_mean_lobe(albedos.backward, state->shape), sum, variance);
 }
 
 static float broad_pdf(const kr_dual_state *state, kr_angle theta_i) {
@@ -146,8 +141,8 @@ void kr_dual_eval(const kr_dual_state *state, kr_vec3 wi, const kr_hair_shadow *
     kr_fiber_angles angles = kr_fiber_angles_of(&state->frame, wi);
     state->dual->hair.model->eval(&state->hair, wi, random, value);
     kr_lobes_scale(value, kr_splat(shadow->is_direct ? 1 : 0));
-    eval_multiple(state, angles, shadow, &value->lobes[KR_DUAL_GLOBAL],
-                  &value->lobes[KR_DUAL_LOCAL]);
+    kr_dual_eval_multiple(state, angles, shadow, &value->lobes[KR_DUAL_GLOBAL],
+                          &value->lobes[KR_DUAL_LOCAL]);
     value->total += value->lobes[KR_DUAL_GLOBAL] + value->lobes[KR_DUAL_LOCAL];
     value->pdf = mixed_pdf(state, angles.theta, value->pdf);
 }

@@ -53,6 +53,18 @@ kr_mean_lobe kr_dual_mean_lobe(const kr_float4 albedos[3], kr_lobe_shape shape);
  * variance sigma_b^2, from a fibre's forward and backward halves. */
 kr_mean_lobe kr_dual_backscatter(kr_mean_lobe forward, kr_mean_lobe backward);
 
+/* The local term f_back, on the lit half circle, for light whose inclination has the given
+ * variance. It integrates to 2 A_b, because light comes back either before or after it passes this
+ * fibre. */
+kr_rgb kr_dual_local_term(kr_mean_lobe forward, kr_mean_lobe backward, float theta_sum,
+                          kr_rgb variance);
+
+/* Marschner's projection, with a floor on cos(theta_d) that keeps it bounded along the fibre. */
+static inline float kr_dual_projection(kr_angle theta_i, float cos_theta_d) {
+    const float min_cos_theta_d = 0.1F;
+    return kr_marschner_projection(theta_i, kr_max(cos_theta_d, min_cos_theta_d));
+}
+
 /* The dual scattering BSDF at one hit. */
 typedef struct kr_dual_state {
     kr_hair_state hair; /* The wrapped model's BSDF, which gives the single scattering. */
@@ -71,6 +83,10 @@ typedef struct kr_dual_state {
  * known yet. */
 void kr_dual_setup(const kr_dual *dual, const kr_shape_point *point, kr_vec3 wo,
                    kr_dual_state *state);
+
+/* Evaluates both terms of multiple scattering, with their density factors and the cosine. */
+void kr_dual_eval_multiple(const kr_dual_state *state, kr_fiber_angles wi,
+                           const kr_hair_shadow *shadow, kr_rgb *global, kr_rgb *local);
 
 /* Evaluates the BSDF for light that arrives through `shadow`. The pdf serves only for MIS, and does
  * not depend on the shadow. */

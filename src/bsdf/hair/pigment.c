@@ -47,26 +47,27 @@ bool kr_pigment_is_textured(const kr_pigment_params *pigment) {
            pigment->tint.map;
 }
 
-static float scalar_or(const kr_input *input, kr_uv uv, float fallback) {
-    return is_given(input) ? kr_input_scalar(input, uv) : fallback;
+static float scalar_or(const kr_input *input, const kr_shape_point *point, float fallback) {
+    return is_given(input) ? kr_fiber_input(input, point)[0] : fallback;
 }
 
-static kr_rgb from_melanin(const convention *renderer, const kr_pigment_params *pigment, kr_uv uv) {
+static kr_rgb from_melanin(const convention *renderer, const kr_pigment_params *pigment,
+                           const kr_shape_point *point) {
     float default_weight = renderer->keeps_defaults || !kr_pigment_is_given(pigment) ? 1 : 0;
     return renderer->eumelanin *
-               scalar_or(&pigment->eumelanin, uv, default_weight * renderer->default_eumelanin) +
-           renderer->pheomelanin *
-               scalar_or(&pigment->pheomelanin, uv, default_weight * renderer->default_pheomelanin);
+               scalar_or(&pigment->eumelanin, point, default_weight * renderer->default_eumelanin) +
+           renderer->pheomelanin * scalar_or(&pigment->pheomelanin, point,
+                                             default_weight * renderer->default_pheomelanin);
 }
 
 /* Cycles' total concentration is -ln(1 - Melanin), and Melanin Redness is the fraction of it that
  * is pheomelanin. */
 static kr_rgb from_cycles_melanin(const convention *renderer, const kr_pigment_params *pigment,
-                                  kr_uv uv) {
+                                  const kr_shape_point *point) {
     kr_float4 total = -kr_log4(
-        kr_splat(kr_max(1 - scalar_or(&pigment->melanin, uv, CYCLES_DEFAULT_MELANIN), 1e-4F)));
+        kr_splat(kr_max(1 - scalar_or(&pigment->melanin, point, CYCLES_DEFAULT_MELANIN), 1e-4F)));
     return total * kr_lerp4(renderer->eumelanin, renderer->pheomelanin,
-                            scalar_or(&pigment->melanin_redness, uv, 1));
+                            scalar_or(&pigment->melanin_redness, point, 1));
 }
 
 /* The absorption at one end of a strand, without the dye that `tint` adds. */
@@ -74,27 +75,26 @@ static kr_rgb undyed_absorption(const kr_hair_params *params, const kr_pigment_p
                                 const kr_shape_point *point) {
     const convention *renderer = &CONVENTIONS[params->convention];
     float roughness = (float)params->azimuthal_roughness;
-    kr_uv uv = point->root_uv;
     if (is_given(&end->absorption))
-        return kr_input_color(&end->absorption, uv);
+        return kr_fiber_input(&end->absorption, point);
     if (is_given(&end->color))
-        return kr_absorption_of_color(kr_input_color(&end->color, uv), roughness);
+        return kr_absorption_of_color(kr_fiber_input(&end->color, point), roughness);
     if (kr_pigment_is_given(end))
-        return from_melanin(renderer, end, uv);
+        return from_melanin(renderer, end, point);
     if (params->file_color)
         return kr_absorption_of_color(point->color, roughness);
     if (is_given(&end->melanin) || is_given(&end->melanin_redness))
-        return from_cycles_melanin(renderer, end, uv);
+        return from_cycles_melanin(renderer, end, point);
     if (params->convention == KR_CONVENTION_CYCLES)
         return kr_absorption_of_color(CYCLES_DEFAULT_COLOR, roughness);
-    return from_melanin(renderer, end, uv);
+    return from_melanin(renderer, end, point);
 }
 
 kr_rgb kr_pigment_absorption(const kr_hair_params *params, const kr_pigment_params *end,
                              const kr_shape_point *point) {
     kr_rgb absorption = undyed_absorption(params, end, point);
     if (is_given(&params->root.tint))
-        absorption += kr_absorption_of_color(kr_input_color(&params->root.tint, point->root_uv),
+        absorption += kr_absorption_of_color(kr_fiber_input(&params->root.tint, point),
                                              (float)params->azimuthal_roughness);
     absorption[3] = 0;
     return absorption;

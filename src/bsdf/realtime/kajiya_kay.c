@@ -33,8 +33,10 @@ static void shade(const kr_fragment *fragment, kr_vec3 wi, kr_rgb *lobes) {
     float sin_i = kr_dot(wi, fragment->point.tangent),
           sin_o = kr_dot(fragment->wo, fragment->point.tangent);
     float cone = kr_saturate(kr_complement(sin_i) * kr_complement(sin_o) - sin_i * sin_o);
-    lobes[0] = KR_FRAGMENT_COLOR(fragment, params->specular) *
-               (powf(cone, KR_FRAGMENT_SCALAR(fragment, params->exponent)) / KR_PI);
+    float scale = 1, exponent = kr_widened_exponent(KR_FRAGMENT_SCALAR(fragment, params->exponent),
+                                                    fragment->light.width, &scale);
+    lobes[0] =
+        KR_FRAGMENT_COLOR(fragment, params->specular) * (powf(cone, exponent) * scale / KR_PI);
     lobes[1] = KR_FRAGMENT_COLOR(fragment, params->diffuse) * (kr_complement(sin_i) / KR_PI);
 }
 

@@ -59,7 +59,8 @@ static const kr_param table_rows[] = {
      .range = KR_UNIT_RANGE},
     {KEY(shadow, number, "1",
          "The filtered shadow value (1 is fully lit) with which Unreal tints the diffuse term. It "
-         "is for making test vectors."),
+         "is for making test vectors. The `realtime` integrator multiplies it by the hair's "
+         "shadow."),
      .range = KR_UNIT_RANGE},
     {KEY(flip_tangent, boolean, "false",
          "Reverses the tangent, to match an engine whose tangent points from tip to root.")},
@@ -96,9 +97,9 @@ static kr_rgb power(kr_rgb base, float exponent) {
     return kr_select4(base > 0, kr_exp4(kr_log4(base) * exponent), kr_splat(exponent == 0 ? 1 : 0));
 }
 
-/* Each lobe's longitudinal standard deviation. */
-static kr_float4 widths_of(const karis_params *params, float roughness) {
-    return (float)params->area +
+/* Each lobe's longitudinal standard deviation. Unreal adds a light's width to it as it stands. */
+static kr_float4 widths_of(const karis_params *params, float roughness, float light_width) {
+    return (float)params->area + light_width +
            kr_square(kr_max(roughness, MIN_ROUGHNESS)) * (kr_float4){1, 0.5F, 2, 2};
 }
 
@@ -139,7 +140,8 @@ static kr_rgb multiple_scattering(const kr_fragment *fragment, const hair_angles
     float wrapped =
         kr_saturate((kr_dot(kr_fiber_frame(&fragment->point, fragment->wo).x, wi) + 1) / 4);
     float luma = kr_max(kr_dot(color, LUMA_WEIGHTS), 1e-9F);
-    return kr_sqrt4(color) * power(color / luma, 1 - (float)params->shadow) *
+    return kr_sqrt4(color) *
+           power(color / luma, 1 - (float)params->shadow * fragment->light.transmittance) *
            (kr_lerp(wrapped, 1 - kr_min(fabsf(angles->sin_i), 1), KAJIYA_DIFFUSE_WEIGHT) / KR_PI);
 }
 
@@ -151,7 +153,8 @@ static void shade(const kr_fragment *fragment, kr_vec3 wi, kr_rgb *lobes) {
         angles_of(params->flip_tangent ? -fragment->point.tangent : fragment->point.tangent,
                   fragment->wo, wi);
     kr_float4 m =
-        longitudinal(&angles, widths_of(params, KR_FRAGMENT_SCALAR(fragment, params->roughness)));
+        longitudinal(&angles, widths_of(params, KR_FRAGMENT_SCALAR(fragment, params->roughness),
+                                        fragment->light.width));
     lobes[0] =
         kr_splat(m[KR_R] * angles.cos_half_phi / 4 * fresnel(kr_sqrt((1 + angles.wi_dot_wo) / 2)) *
                  2 * KR_FRAGMENT_SCALAR(fragment, params->specular) *
@@ -169,7 +172,7 @@ static kr_status prepare(const void *values, void *out, kr_arena *arena, kr_erro
     const karis_params *params = values;
     *(kr_shader_material *)out = (kr_shader_material){
         &params->shader, &kr_karis.table, shade,
-        .widths = widths_of(params, kr_input_mean(&params->roughness)[0]) * SAMPLED_WIDTHS,
+        .widths = widths_of(params, kr_input_mean(&params->roughness)[0], 0) * SAMPLED_WIDTHS,
         .shifts = SAMPLED_SHIFTS * (params->flip_tangent ? -SHIFT : SHIFT)};
     return KR_OK;
 }

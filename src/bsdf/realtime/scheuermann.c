@@ -60,11 +60,12 @@ static const kr_param table_rows[] = {
 static const char *const lobe_names[] = {"primary", "secondary", "diffuse", NULL};
 static const int lobe_roles[] = {KR_R, KR_TRT, KR_MULTIPLE};
 
-/* lobe_j / pi. */
+/* lobe_j / pi. The half vector turns by half as much as the light does. */
 static float highlight(const kr_fragment *fragment, kr_vec3 half, float shift, float exponent) {
     float t_dot_h = kr_dot(kr_normalize(fragment->point.tangent + fragment->normal * shift), half);
     float x = kr_saturate(t_dot_h + 1);
-    return x * x * (3 - 2 * x) * powf(kr_complement(t_dot_h), exponent) / KR_PI;
+    float scale = 1, widened = kr_widened_exponent(exponent, fragment->light.width / 2, &scale);
+    return x * x * (3 - 2 * x) * powf(kr_complement(t_dot_h), widened) * scale / KR_PI;
 }
 
 static void shade(const kr_fragment *fragment, kr_vec3 wi, kr_rgb *lobes) {

@@ -1,14 +1,5 @@
-/* A real-time shader behind the BSDF interface. Its directions are sampled from a mixture of the
- * uniform sphere and four of d'Eon's longitudinal lobes, which lie roughly on its highlights. */
+/* A real-time shader behind the BSDF interface. */
 #include "bsdf/realtime/shader.h"
-
-#include "math/warp.h"
-
-/* The probability of sampling the uniform sphere, and not a highlight. */
-#define UNIFORM_PROBABILITY 0.5F
-
-/* The narrowest lobe that is sampled, in radians. */
-#define MIN_SAMPLED_WIDTH 0.02F
 
 static const kr_param table_rows[] = {
     {KR_KEY(kr_shader_params, ambient, color_input, "0",
@@ -22,30 +13,23 @@ const kr_table kr_shader_table = {.params = table_rows, .base = &kr_card_table};
 typedef struct shader_state {
     const kr_shader_material *material;
     kr_fragment fragment;
-    kr_frame frame;
-    /* The four lobes that are sampled, each as often, and uniformly in azimuth. */
-    kr_longitudinal highlights;
-    kr_shifted_view view;
+    kr_highlight_sampler sampler;
 } shader_state;
 KR_BSDF_STATE_FITS(shader_state);
 
-static kr_fragment fragment_at(const kr_shader_material *material, const kr_shape_point *point,
-                               kr_vec3 wo) {
+kr_fragment kr_fragment_at(const kr_shader_material *material, const kr_shape_point *point,
+                           kr_vec3 wo) {
     kr_vec3 normal = kr_fiber_frame(point, wo).x;
     if (point->is_card)
         normal = kr_dot(point->normal, wo) < 0 ? -point->shading_normal : point->shading_normal;
-    return (kr_fragment){material->params, *point, wo, normal};
+    return (kr_fragment){material->params, *point, wo, normal, KR_UNSHADOWED_LIGHT};
 }
 
 void kr_shader_setup(const void *data, const kr_shape_point *point, kr_vec3 wo, void *out) {
     shader_state *state = out;
     const kr_shader_material *material = state->material = data;
-    kr_float4 widths = kr_max4(material->widths, kr_splat(MIN_SAMPLED_WIDTH));
-    state->fragment = fragment_at(material, point, wo);
-    state->frame = kr_fiber_frame(point, wo);
-    state->highlights = kr_longitudinal_make(widths * widths, material->shifts);
-    state->view = kr_longitudinal_view(&state->highlights,
-                                       kr_fiber_inclination(kr_to_frame(&state->frame, wo)));
+    state->fragment = kr_fragment_at(material, point, wo);
+    state->sampler = kr_highlight_sampler_make(point, wo, material->widths, material->shifts);
 }
 
 void kr_shader_eval(const void *storage, kr_vec3 wi, kr_random *random, kr_bsdf_value *value) {
@@ -55,21 +39,12 @@ void kr_shader_eval(const void *storage, kr_vec3 wi, kr_random *random, kr_bsdf_
     state->material->shade(&state->fragment, wi, value->lobes);
     for (int lobe = 0; lobe < KR_MAX_LOBES; lobe++)
         value->total += value->lobes[lobe];
-    kr_angle theta = kr_fiber_inclination(kr_to_frame(&state->frame, wi));
-    float highlight_pdf =
-        kr_sum4(kr_longitudinal_eval(&state->highlights, &state->view, theta)) / (8 * KR_PI);
-    value->pdf = kr_lerp(highlight_pdf, 1 / (4 * KR_PI), UNIFORM_PROBABILITY);
+    value->pdf = kr_highlight_sampler_pdf(&state->sampler, wi);
 }
 
 bool kr_shader_sample(const void *storage, kr_float4 u, kr_random *random, kr_bsdf_sample *out) {
     const shader_state *state = storage;
-    if (u[2] < UNIFORM_PROBABILITY) {
-        out->wi = kr_from_frame(&state->frame, kr_warp_sphere(u[0], u[1]));
-    } else {
-        int lobe = (int)kr_min(4 * (u[2] - UNIFORM_PROBABILITY) / (1 - UNIFORM_PROBABILITY), 3);
-        kr_angle theta = kr_longitudinal_sample(&state->highlights, &state->view, lobe, u[0], u[3]);
-        out->wi = kr_fiber_direction(&state->frame, (kr_fiber_angles){theta, 2 * KR_PI * u[1]});
-    }
+    out->wi = kr_highlight_sampler_sample(&state->sampler, u);
     kr_shader_eval(state, out->wi, random, &out->value);
     return true;
 }
@@ -78,7 +53,7 @@ kr_rgb kr_shader_emission(const void *data, const kr_shape_point *point, kr_vec3
     const kr_shader_material *material = data;
     if (!point->path.from_camera)
         return kr_splat(0);
-    kr_fragment fragment = fragment_at(material, point, wo);
+    kr_fragment fragment = kr_fragment_at(material, point, wo);
     return KR_FRAGMENT_COLOR(&fragment, material->params->ambient) +
            (material->view_emission ? material->view_emission(&fragment) : kr_splat(0));
 }
@@ -86,7 +61,7 @@ kr_rgb kr_shader_emission(const void *data, const kr_shape_point *point, kr_vec3
 /* The value of a parameter that may have a texture, or NULL if the parameter is of another type. */
 static const kr_input *input_of(const kr_param *param, const void *values) {
     bool is_input = param->type == &kr_type_color_input || param->type == &kr_type_scalar_input ||
-                    param->type == &kr_type_vector_input;
+                    param->type == &kr_type_vector_input || param->type == &kr_type_texture;
     return is_input ? (const kr_input *)((const char *)values + param->offset) : NULL;
 }
 

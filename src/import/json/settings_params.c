@@ -195,7 +195,7 @@ static const kr_table dual_table = {.name = "dual_scattering",
                                     .params = dual_rows,
                                     .base = &kr_dual_params_table};
 
-static const char *const INTEGRATORS[] = {"path", "dual_scattering", "direct", NULL};
+static const char *const INTEGRATORS[] = {"path", "dual_scattering", "direct", "realtime", NULL};
 static const char *const QUALITIES[] = {"reference", "fast", NULL};
 static const char *const STRATEGIES[] = {"mis", "light", "bsdf", NULL};
 
@@ -203,7 +203,8 @@ static const kr_param render_rows[] = {
     {RENDER(integrator, choice, "\"path\"",
             "The rendering algorithm. `path` is unbiased path tracing. `dual_scattering` is a "
             "[fast approximation](dual-scattering.md) of multiple scattering in hair. `direct` "
-            "computes only direct lighting, with a single bounce."),
+            "computes only direct lighting, with a single bounce. `realtime` draws hair [as a game "
+            "engine does](hair-pass.md)."),
      .choices = INTEGRATORS},
     {RENDER(quality, choice, "\"reference\"",
             "`reference` uses only unbiased techniques. [`fast`](performance.md#fast-quality) "
@@ -249,6 +250,8 @@ static const kr_param render_rows[] = {
             "the `direct` integrator allows that.")},
     {RENDER(dual_scattering, section, "{}", "The settings of the `dual_scattering` integrator."),
      .table = &dual_table},
+    {RENDER(realtime, section, "{}", "The settings of the `realtime` integrator."),
+     .table = &kr_realtime_table},
     {0}};
 
 /* The lower bound on the default of "min_samples". */
@@ -260,7 +263,19 @@ static kr_status check_render(const kr_reader *reader, const cJSON *node, void *
     KR_TRY(kr_reader_require(reader, node, "min_samples", "noise_target"));
     if (params->min_samples < 0 && kr_is_set(params->noise_target))
         params->min_samples = (int64_t)fmax(ceil(1 / params->noise_target), MIN_ADAPTIVE_SAMPLES);
+    bool is_realtime = params->integrator == KR_INTEGRATOR_REALTIME;
+    if (is_realtime && params->strategy != KR_STRATEGY_MIS)
+        return kr_reader_fail(reader, kr_json_get(node, "strategy"),
+                              "the integrator \"realtime\" has only the strategy \"mis\"");
+    if (!is_realtime && kr_json_get(node, "realtime") && !kr_json_get(node, "integrator"))
+        kr_warn(reader->options,
+                "%s: render.realtime has no effect unless render.integrator is \"realtime\"",
+                reader->document->path);
     const cJSON *shadows = kr_json_get(node, "shadows");
+    if (!params->shadows && is_realtime)
+        return kr_reader_fail(reader, shadows,
+                              "to turn off the hair's shadows under the integrator \"realtime\", "
+                              "set render.realtime.shadows.type to \"none\"");
     if (!params->shadows && params->integrator != KR_INTEGRATOR_DIRECT)
         return kr_reader_fail(reader, shadows,
                               "only the integrator \"direct\" can render without shadows");

@@ -17,6 +17,9 @@ extern const kr_family kr_camera_family;
 /* The keys of the camera of type "matrix". */
 extern const kr_table kr_matrix_camera_table;
 
+/* The keys under "render.realtime". */
+extern const kr_table kr_realtime_table;
+
 /* The keys that every object made of strands has. */
 extern const kr_table kr_fiber_table;
 

@@ -37,6 +37,9 @@ extern const kr_path_observer kr_pilot_observer KR_PER_ISA(kr_pilot_observer);
 /* Hair under dual scattering (dual_scattering_simd.c). */
 extern const kr_shading kr_dual_scattering_shading KR_PER_ISA(kr_dual_scattering_shading);
 
+/* Hair under the realtime integrator (realtime_simd.c). */
+extern const kr_shading kr_realtime_shading KR_PER_ISA(kr_realtime_shading);
+
 /* hair_simd.c */
 
 /* The `set_up_bsdfs` of kr_hair_shading. */

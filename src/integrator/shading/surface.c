@@ -32,6 +32,7 @@ static void prepare_for_material(kr_path_pool *pool, kr_vertices *vertices, int 
     if (at->material->traits & KR_DISPERSES && at->point.path.wavelength == 0)
         at->point.path.wavelength = kr_sample_wavelength(pool, path->sample).nanometres;
     at->point.path.camera_up = kr_narrow(pool->tracer->camera->frame.y);
+    at->point.path.to_scene = &pool->tracer->world->to_scene;
     vertices->is_on_strand |= kr_lane_if(kr_interaction_on_strand(at), lane);
     vertices->has_specular_lobe |= kr_lane_if(at->material->traits & KR_HAS_SPECULAR_TRANSMISSION &&
                                                   kr_interaction_specular(at, &vertex->lobe),

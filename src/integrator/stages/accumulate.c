@@ -21,7 +21,7 @@ static void add_by_lobe(const kr_layers *layers, kr_camera_sample *sample, kr_rg
     bool is_dual = sample->first_is_dual;
     for (int lobe = 0; is_dual ? lobe < KR_DUAL_LOBES : !!model->lobe_names[lobe]; lobe++) {
         kr_rgb part = radiance * (value->lobes[lobe] / total);
-        int role = model->lobe_roles ? model->lobe_roles[lobe] : lobe;
+        int role = kr_lobe_role(model, lobe);
         if (!model->is_fiber)
             add_to_aov(layers, sample, KR_AOV_SURFACE_LOBES, lobe, part);
         else

@@ -1,5 +1,6 @@
 /* Starting paths: sampling the film and the lens, and intersecting the camera rays. They are
  * coherent, so they are intersected in packets of their own. */
+#include "integrator/realtime/draw.h"
 #include "integrator/stages/stages.h"
 
 /* Generates a camera ray. u[0] and u[1] sample the pixel's filter, and u[2] and u[3] the lens. */
@@ -31,6 +32,20 @@ static bool enter_media(const kr_tracer *tracer, kr_path *path, const kr_dline *
     return true;
 }
 
+/* Draws the realtime integrator's blended hair, and sends the path on to what lies behind it. */
+static void blend_hair(kr_path_pool *pool, kr_path *path, const kr_dline *line) {
+    path->throughput = kr_splat(1);
+    path->is_intersected = true;
+    bool is_in_medium = pool->has_media && enter_media(pool->tracer, path, line);
+    kr_draw_blended_hair(pool, path, line, is_in_medium);
+    if (is_in_medium && enter_media(pool->tracer, path, line)) /* again, as its ray has moved */
+        kr_pool_enqueue(pool, KR_QUEUE_FREE_FLIGHT, path);
+    else if (kr_max3(path->throughput) > 0)
+        kr_pool_follow_hit(pool, path);
+    else
+        kr_pool_end_path(pool, path);
+}
+
 void kr_trace_camera_rays(kr_path_pool *pool, kr_path_packet *packet) {
     const kr_tracer *tracer = pool->tracer;
     const kr_vsampler sampler = kr_vsampler_load(packet->paths);
@@ -45,6 +60,11 @@ void kr_trace_camera_rays(kr_path_pool *pool, kr_path_packet *packet) {
         kr_accel_start_camera_ray(tracer->accel, &lines[lane], (uint32_t)path->random.state,
                                   &path->ray);
         pool->counts.rays++;
+    }
+    if (tracer->hair_pass && kr_hair_pass_blends(tracer->hair_pass)) {
+        KR_FOR_LANES (lane, packet->active)
+            blend_hair(pool, packet->paths[lane], &lines[lane]);
+        return;
     }
     for (kr_mask lanes = packet->active; lanes;) {
         kr_find_nearest_hits(pool, packet, lanes);

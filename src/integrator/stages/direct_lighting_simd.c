@@ -62,6 +62,7 @@ static kr_mask trace_shadow_rays(kr_path_pool *pool, const kr_vertices *vertices
     KR_FOR_LANES (lane, shadows->active)
         kr_vertex_spawn_ray(pool, vertices, lane, directions[lane], light->t_max[lane],
                             &shadows->rays[lane]);
+    shadows->lights = light->lights;
     shadows->transmittance = kr_vsplat3(kr_splat(1));
     return pool->transmittance->trace(pool, vertices, shadows);
 }

@@ -23,6 +23,9 @@ static void add_emission_at(kr_path_pool *pool, kr_path *path, const kr_interact
         weight *= KR_POWER_HEURISTIC(path->scatter_pdf, light_pdf) *
                   kr_mis_extra_weight(path, light_pdf, distance);
     }
+    if (pool->transmittance->of_emission)
+        weight *= kr_emission_transmittance(pool, path, light,
+                                            kr_length(at->point.position - path->ray.line.origin));
     kr_rgb basic_radiance = radiance / kr_square(kr_medium_stack_ior(&path->extras->medium_stack));
     kr_add_emission(pool, path, light, path->throughput * weight * basic_radiance);
 }

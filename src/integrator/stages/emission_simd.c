@@ -27,6 +27,10 @@ void kr_add_infinite_lights(kr_path_pool *pool, kr_path_packet *packet) {
                   kr_vxyzw(kr_vscale(kr_vmul(state.throughput, radiance), weight), kr_vsplat(0)));
         KR_FOR_LANES (lane, pool->has_extras ? lanes & competes : 0)
             found[lane] *= kr_mis_extra_weight(packet->paths[lane], light_pdf[lane], INFINITY);
+        KR_FOR_LANES (lane, pool->transmittance->of_emission ? lanes : 0)
+            if (kr_max3(found[lane]) > 0)
+                found[lane] *=
+                    kr_emission_transmittance(pool, packet->paths[lane], light, INFINITY);
         KR_FOR_LANES (lane, lanes)
             kr_add_emission(pool, packet->paths[lane], light, found[lane]);
     }

@@ -26,13 +26,20 @@ void kr_find_nearest_hits(kr_path_pool *pool, const kr_path_packet *packet, kr_m
 
 /* Handles a ray that cannot be intersected in a packet, and returns false for any other. With
  * `shadows` off, a scattered ray hits nothing, unless it is looking for the way out of a
- * subsurface. */
+ * subsurface. With approximate shadows from hair, it passes through the hair. */
 static bool intersect_alone(kr_path_pool *pool, kr_path *path) {
     const kr_path_extras *extras = path->extras;
     if (path->is_intersected)
         return true;
     if (!pool->tracer->settings->shadows && !kr_path_in_subsurface(path)) {
         path->has_hit = false;
+        return true;
+    }
+    if (pool->transmittance->of_emission && !extras->walk.is_in_object_space) {
+        pool->counts.rays++;
+        path->ray.cards = KR_CARDS_SKIPPED;
+        path->has_hit =
+            kr_accel_intersect(pool->tracer->accel, KR_SUBSET_SURFACES, &path->ray, &path->hit);
         return true;
     }
     if (!extras->walk.is_in_object_space)

@@ -60,7 +60,9 @@ kr_shadow_end kr_shadow_ray_follow(const kr_accel *accel, const kr_world *world,
                 is_specular ? kr_thin_wall_transmittance(at, &vertex->lobe, random) : kr_splat(0);
         if (kr_max3(shadow->transmittance) == 0)
             return KR_SHADOW_BLOCKED;
+        const uint8_t cards = ray->cards;
         *ray = kr_interaction_spawn_ray(at, ray->line.direction, ray->t_max - hit.distance);
+        ray->cards = cards;
     }
     return KR_SHADOW_BLOCKED;
 }

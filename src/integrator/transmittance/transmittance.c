@@ -1,6 +1,8 @@
 /* Choosing how shadow rays are traced, and the parts of their transmittance that all ways share. */
 #include "integrator/transmittance/transmittance.h"
 
+#include "integrator/realtime/hair_pass.h"
+
 /* The `trace` of a render without shadows. */
 static kr_mask let_all_arrive(kr_path_pool *pool, const kr_vertices *vertices,
                               kr_shadow_rays *shadows) {
@@ -8,8 +10,11 @@ static kr_mask let_all_arrive(kr_path_pool *pool, const kr_vertices *vertices,
     return shadows->active;
 }
 
-const kr_transmittance *kr_transmittance_for(const kr_render_params *settings) {
+const kr_transmittance *kr_transmittance_for(const kr_tracer *tracer) {
     static const kr_transmittance no_shadows = {.trace = let_all_arrive};
+    const kr_render_params *settings = tracer->settings;
+    if (tracer->hair_pass && tracer->hair_pass->settings.shadows.type != KR_SHADOWS_EXACT)
+        return &kr_approximate_hair_shadows;
     if (settings->integrator == KR_INTEGRATOR_DUAL_SCATTERING)
         return &kr_shadows_through_hair;
     return settings->shadows ? &kr_exact_shadows : &no_shadows;
