@@ -19,15 +19,29 @@ if(KERATIN_SANITIZE_THREADS)
   add_link_options(-fsanitize=thread)
 endif()
 
+# Adds a file's text to the library, as a string of this name.
+function(keratin_embed name path)
+  file(READ ${path} bytes HEX)
+  string(REGEX REPLACE ".." "'\\\\x\\0'," bytes ${bytes})
+  file(GENERATE OUTPUT ${name}.c CONTENT "const char ${name}[] = {${bytes} 0};\n")
+  set(embedded ${embedded} ${CMAKE_CURRENT_BINARY_DIR}/${name}.c PARENT_SCOPE)
+endfunction()
+
 include(lab/report/page.cmake)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS slang/prelude.slang slang/runtime.inc
+             ${PROJECT_SOURCE_DIR}/include/keratin/plugin.h)
+keratin_embed(kr_slang_prelude ${CMAKE_CURRENT_SOURCE_DIR}/slang/prelude.slang)
+keratin_embed(kr_slang_runtime ${CMAKE_CURRENT_SOURCE_DIR}/slang/runtime.inc)
+keratin_embed(kr_slang_plugin_header ${PROJECT_SOURCE_DIR}/include/keratin/plugin.h)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
-list(FILTER sources EXCLUDE REGEX "/src/(api|cli)/[^/]*$|/generate_[^/]*$|/src/image/oiio_module/")
+list(FILTER sources EXCLUDE
+     REGEX "/src/(api|cli)/[^/]*$|/generate_[^/]*$|/src/image/oiio_module/|/src/slang/driver/")
 file(GLOB api_sources CONFIGURE_DEPENDS api/*.c)
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 
 # All below the public API. The tests link it, to reach what the shared library hides.
-add_library(keratin_core STATIC ${sources} ${tables} ${CMAKE_CURRENT_BINARY_DIR}/report_html.c)
+add_library(keratin_core STATIC ${sources} ${tables} ${embedded})
 target_include_directories(keratin_core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(keratin_core SYSTEM PRIVATE ${EMBREE_INCLUDE_DIRS})
 target_compile_definitions(keratin_core PRIVATE KR_EMBREE_MAJOR=${embree_VERSION_MAJOR})
@@ -50,11 +64,22 @@ set_target_properties(keratin_oiio PROPERTIES PREFIX "" OUTPUT_NAME ${oiio_modul
 set_source_files_properties(image/oiio.c PROPERTIES
                             COMPILE_DEFINITIONS KR_OIIO_MODULE="keratin/${oiio_module}.so")
 
+# The stand-in for slangc lies in the same folder. It loads a library that has no sanitizers.
+set(slang_driver slangc-${PROJECT_VERSION})
+add_executable(keratin_slangc slang/driver/slangc.c)
+target_link_libraries(keratin_slangc PRIVATE ${CMAKE_DL_LIBS})
+target_compile_options(keratin_slangc PRIVATE -fno-sanitize=all)
+target_link_options(keratin_slangc PRIVATE -fno-sanitize=all)
+set_target_properties(keratin_slangc PROPERTIES OUTPUT_NAME ${slang_driver}
+                      RUNTIME_OUTPUT_DIRECTORY keratin)
+set_source_files_properties(slang/toolchain.c PROPERTIES
+                            COMPILE_DEFINITIONS KR_SLANG_DRIVER="keratin/${slang_driver}")
+
 add_library(keratin SHARED ${api_sources})
 target_include_directories(keratin INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                            $<INSTALL_INTERFACE:include>)
 target_link_libraries(keratin PRIVATE keratin_core)
-add_dependencies(keratin keratin_oiio)
+add_dependencies(keratin keratin_oiio keratin_slangc)
 set_target_properties(keratin PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
                       INSTALL_RPATH_USE_LINK_PATH ON)
 
@@ -76,7 +101,7 @@ configure_file(keratin.pc.in keratin.pc @ONLY)
 write_basic_package_version_file(keratinConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(TARGETS keratin_cli)
 install(TARGETS keratin EXPORT keratinConfig)
-install(TARGETS keratin_oiio DESTINATION ${CMAKE_INSTALL_LIBDIR}/keratin)
+install(TARGETS keratin_oiio keratin_slangc DESTINATION ${CMAKE_INSTALL_LIBDIR}/keratin)
 install(EXPORT keratinConfig NAMESPACE keratin:: DESTINATION ${package_dir})
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/keratinConfigVersion.cmake DESTINATION ${package_dir})
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/keratin.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

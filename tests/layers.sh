@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$1"
 
-layers=(base math schema image geometry bsdf scene import world accel light guiding film volume integrator render lab api)
+layers=(base math schema slang image geometry bsdf scene import world accel light guiding film volume integrator render lab api)
 failed=0
 
 # forbid WHY GREP_ARGUMENT...
@@ -35,5 +35,5 @@ forbid "JSON belongs in the importer, and not in the typed scene or what is made
 cc -fsyntax-only -I. -I../include scene/validate.c || # cJSON's folder is not on this path
     { echo "^ the typed scene must not include cJSON, even through another header" && failed=1; }
 forbid "the library never prints or exits" '\b(printf|puts|perror|exit|abort)\(|\bstd(err|out)\b' . \
-    --exclude-dir=cli --exclude='generate*'
+    --exclude-dir=cli --exclude-dir=driver --exclude='generate*'
 exit $failed

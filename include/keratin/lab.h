@@ -23,7 +23,10 @@ KR_API kr_status kr_scene_add_shader(kr_scene *scene, const kr_shader *shader, k
 /* Loads the shared library at `path`, which defines `keratin_shader` (keratin/plugin.h), and adds
  * that shader to the scene and the library to its assets. The library's code runs with the caller's
  * rights. It stays loaded until the process ends, so one that has been rebuilt since is refused
- * unless it has a new name. */
+ * unless it has a new name.
+ *
+ * A path that ends in .hlsl, .glsl or .slang is a shader's source (docs/shaders.md). It is first
+ * compiled to such a library by child processes, unless the user's cache has that already. */
 KR_API kr_status kr_scene_load_plugin(kr_scene *scene, const char *path, kr_error *error);
 
 /* Adds an output layer (an AOV), such as "depth", to the scene's "film.aovs". */

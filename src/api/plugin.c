@@ -1,6 +1,7 @@
-/* Loading a shader from a shared library. */
+/* Loading a shader from a shared library, or from source that is compiled to one. */
 #include "api/run.h"
 #include "base/file.h"
+#include "slang/slang.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -47,20 +48,42 @@ static kr_status check_unchanged(const void *handle, const char *path, kr_error 
     return KR_OK;
 }
 
-kr_status kr_scene_load_plugin(kr_scene *scene, const char *path, kr_error *error) {
-    KR_REQUIRE(scene, path);
+/* Adds the shader of the library at `path`. Errors name the file `shown`. */
+static kr_status load_library(kr_scene *scene, const char *path, const char *shown, kr_error *error) {
     char name[KR_PATH_SIZE]; /* has a slash, so that dlopen does not search the system's folders */
     snprintf(name, sizeof name, "%s%s", strchr(path, '/') ? "" : "./", path);
     void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
     if (!library)
         return kr_fail(error, NULL, "cannot load the plugin: %s", dlerror());
-    KR_TRY(check_unchanged(library, path, error));
     const kr_shader *shader = dlsym(library, "keratin_shader");
+    if (!kr_is_shader_source(shown))
+        KR_TRY(check_unchanged(library, path, error));
     if (!shader)
-        return kr_fail(error, path, "it does not define keratin_shader");
+        return kr_fail(error, shown, "it does not define keratin_shader");
     kr_status status = kr_scene_add_shader(scene, shader, error);
-    if (status == KR_OK)
+    if (status != KR_OK)
+        snprintf(error->file, sizeof error->file, "%s", shown);
+    return status;
+}
+
+/* The scene's assets are the source and its includes, and not the cached library. */
+static kr_status load_source(kr_scene *scene, const char *path, kr_arena *scratch, kr_error *error) {
+    kr_compiled_shader compiled;
+    KR_TRY(kr_shader_compile(path, scratch, &compiled, error));
+    KR_TRY(load_library(scene, compiled.library, path, error));
+    for (size_t i = 0; i < compiled.sources.paths.count; i++)
+        KR_TRY(kr_scene_add_asset(scene, i ? compiled.sources.paths.items[i] : path, error));
+    return KR_OK;
+}
+
+kr_status kr_scene_load_plugin(kr_scene *scene, const char *path, kr_error *error) {
+    KR_REQUIRE(scene, path);
+    if (!kr_is_shader_source(path)) {
+        KR_TRY(load_library(scene, path, path, error));
         return kr_scene_add_asset(scene, path, error);
-    snprintf(error->file, sizeof error->file, "%s", path);
+    }
+    kr_arena scratch = {0};
+    kr_status status = load_source(scene, path, &scratch, error);
+    kr_arena_free(&scratch);
     return status;
 }

@@ -1,11 +1,11 @@
 /* Loading the OpenImageIO module on first use, and forwarding calls to it. */
 #include "image/oiio.h"
 
+#include "base/installation.h"
 #include "image/oiio_module/exports.h"
 
 #include <dlfcn.h>
 #include <limits.h>
-#include <link.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -36,31 +36,12 @@ __attribute__((constructor)) static void make_forks_wait(void) {
     pthread_atfork(lock_loading, unlock_loading, unlock_loading);
 }
 
-/* Finds the real path of the shared library or program that holds this code. The dynamic linker's
- * "origin" is an absolute folder even if the library was found by a relative path. */
-static bool find_own_file(char path[PATH_MAX]) {
-    Dl_info info;
-    struct link_map *map = NULL;
-    char origin[PATH_MAX], loaded[2 * PATH_MAX];
-    if (!dladdr1(&loading, &info, (void **)&map, RTLD_DL_LINKMAP))
-        return false;
-    if (!map->l_name[0])
-        return realpath("/proc/self/exe", path);
-    if (dlinfo(map, RTLD_DI_ORIGIN, origin) != 0)
-        return false;
-    snprintf(loaded, sizeof loaded, "%s/%s", origin, basename(map->l_name));
-    return realpath(loaded, path);
-}
-
-enum { MODULE_PATH_SIZE = PATH_MAX + sizeof KR_OIIO_MODULE };
-
 /* KR_OIIO_MODULE is the module's path from the library's folder, as the build lays them out. */
-static kr_status find_module(char path[MODULE_PATH_SIZE], kr_error *error) {
-    if (!find_own_file(path))
+static kr_status find_module(char path[KR_INSTALLED_PATH_SIZE], kr_error *error) {
+    if (!kr_installed_path(KR_OIIO_MODULE, path))
         return kr_fail_runtime(error, NULL,
                                "cannot find the image module: keratin's library was moved or "
                                "deleted while it was in use");
-    memcpy(strrchr(path, '/') + 1, KR_OIIO_MODULE, sizeof KR_OIIO_MODULE);
     const char *problem = kr_file_problem(path);
     return problem ? kr_fail_runtime(error, path,
                                      "cannot load keratin's module for image files: %s; install "
@@ -91,7 +72,7 @@ static void *open_library(const char *path) {
 }
 
 static kr_status open_module(kr_error *error) {
-    char path[MODULE_PATH_SIZE];
+    char path[KR_INSTALLED_PATH_SIZE];
     KR_TRY(find_module(path, error));
     void *handle = open_library(path);
     __typeof__(kr_oiio_module_init) *init = NULL;
@@ -133,7 +114,7 @@ int __cxa_thread_atexit(void (*destructor)(void *), void *object, void *library)
  * registered so far. The destructors of the exiting thread run before all of those. */
 kr_status kr_oiio_start_loading(kr_error *error) {
     static _Thread_local bool has_started;
-    char path[MODULE_PATH_SIZE];
+    char path[KR_INSTALLED_PATH_SIZE];
     pthread_t thread;
     if (module || has_started)
         return KR_OK;

@@ -1,4 +1,4 @@
-# Joins the report's page, style and scripts into the string kr_report_html, in report_html.c.
+# Joins the report's page, style and scripts into the string kr_report_html.
 
 # Sets `variable` to the files of this folder that follow it, one after another.
 function(read_report_files variable)
@@ -18,6 +18,4 @@ read_report_files(script text.js planes.js color_scales.js display.js layer.js v
 string(REPLACE "@STYLE@" "${style}" page "${page}")
 string(REPLACE "@SCRIPT@" "${script}" page "${page}")
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/report.html "${page}")
-file(READ ${CMAKE_CURRENT_BINARY_DIR}/report.html page HEX)
-string(REGEX REPLACE ".." "'\\\\x\\0'," page ${page})
-file(GENERATE OUTPUT report_html.c CONTENT "const char kr_report_html[] = {${page} 0};\n")
+keratin_embed(kr_report_html ${CMAKE_CURRENT_BINARY_DIR}/report.html)
