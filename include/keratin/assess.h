@@ -1,5 +1,5 @@
-/* Measuring how far other materials are from a scene's own (docs/assess.md). The scene as it is
- * gives the reference, and the scene with another material written in gives a candidate. This is
+/* Measuring how far other materials and integrators are from a scene's own (docs/assess.md). The
+ * scene as it is gives the reference, and the scene with a change gives a candidate. This is
  * `keratin assess`. The rules of keratin.h apply. */
 #ifndef KERATIN_ASSESS_H
 #define KERATIN_ASSESS_H
@@ -24,7 +24,7 @@ typedef struct kr_assessment_options {
     /* The folder in which references are cached between runs. By default it is "keratin" in
      * $XDG_CACHE_HOME, or in ~/.cache. */
     const char *cache;
-    /* Shader libraries for the candidates, as for kr_scene_load_plugin, in a list that ends with
+    /* Shaders for the candidates, as for kr_scene_load_plugin, in a list that ends with
      * NULL. The reference gets them only if it needs them, so rebuilding one keeps its cache. */
     const char *const *plugins;
     const char *report; /* a folder for the report and the pictures, which is created */
@@ -32,6 +32,7 @@ typedef struct kr_assessment_options {
      * holds your own files to protect those too. */
     kr_file_guard *guard;
     kr_event_callback on_event; /* is told as each render starts and ends */
+    bool no_error_budget;       /* saves the renders that trace each error to its parts */
 } kr_assessment_options;
 
 /* Starts an assessment that has no candidates yet. The scene and both sets of options are copied,
@@ -43,6 +44,16 @@ KR_API kr_status kr_assessment_create(const kr_scene *scene, const kr_assessment
 /* Adds a candidate: the scene with a copy of `material` in place of its material `name`. */
 KR_API kr_status kr_assessment_add_material(kr_assessment *assessment, const char *name,
                                             const kr_scene *material, kr_error *error);
+
+/* Adds a candidate: the scene with a JSON merge patch applied (docs/assess.md#candidates). Load the
+ * patch as a scene is loaded. */
+KR_API kr_status kr_assessment_add_patch(kr_assessment *assessment, const kr_scene *patch,
+                                         kr_error *error);
+
+/* Replaces each candidate so far with one for each of `values`, which kr_scene_set writes at
+ * `path`. The list ends with NULL. If there are no candidates, it starts from the scene. */
+KR_API kr_status kr_assessment_sweep(kr_assessment *assessment, const char *path,
+                                     const char *const *values, kr_error *error);
 
 /* Validates every candidate. Then renders the reference and the candidates, doubling their samples
  * until noise is small beside their differences, and compares them. It can be run only once. */

@@ -42,9 +42,10 @@ KR_API const char *kr_text_to_utf8(const char *text, char *utf8, size_t size);
 
 /* The phases in which a scene is prepared for rendering, in their order. */
 typedef enum kr_phase {
-    KR_PHASE_LOAD = 0, /* reading assets, growing hair and preparing materials */
-    KR_PHASE_BVH = 1,  /* building the acceleration structure */
-    KR_PHASE_PILOT = 2 /* a short render that trains Russian roulette and splitting in hair */
+    KR_PHASE_LOAD = 0,  /* reading assets, growing hair and preparing materials */
+    KR_PHASE_BVH = 1,   /* building the acceleration structure */
+    KR_PHASE_PILOT = 2, /* a short render that trains Russian roulette and splitting in hair */
+    KR_PHASE_FIT = 3    /* the search of kr_scene_fit */
 } kr_phase;
 
 /* Start from `{.size = sizeof(kr_options)}`: zero is every field's default. Callbacks run on the

@@ -1,7 +1,9 @@
 /* Rendering a reference and its candidates until noise is small beside their differences, and
  * comparing them. */
-#include "api/cached_reference.h"
+#include "api/candidates.h"
+#include "api/error_budget.h"
 #include "api/refinement.h"
+#include "import/json/merge_patch.h"
 
 #include <keratin/assess.h>
 
@@ -20,30 +22,33 @@
 /* The default budget, as a multiple of the scene's samples. */
 enum { BUDGET_OVER_SCENE = 16 };
 
-/* The layers that an assessment compares, and that it needs to do so. */
-static const char *const AOVS[] = {"hair_lobes", "surface_lobes", "variance", "hair_coverage"};
+/* The renders for an error budget have the scene's samples, and at least this many. */
+enum { MIN_BUDGET_SAMPLES = 4 };
 
-/* A scene with the reference's film, to be compared with the reference. */
+/* A candidate's part in the run. */
 typedef struct candidate {
     const char *name;  /* in events, and of its EXR */
     const char *title; /* of its comparison */
     kr_scene *scene;
-    bool is_control;     /* it is the reference's scene, so that only noise can differ */
-    bool is_over_budget; /* it needed more samples than were allowed */
-    int samples;         /* that its image was asked for */
+    const kr_scene *patch; /* that it came from, or NULL */
+    bool is_control;       /* it is the reference's scene, so that only noise can differ */
+    bool is_over_budget;   /* it needed more samples than were allowed */
+    int samples;           /* that its image was asked for */
     kr_image *image;
 } candidate;
 
 struct kr_assessment {
     kr_run run;
     kr_assessment_options settings; /* with copies of its criteria and its texts */
-    kr_scene *scene;                /* with the AOVS, and no plugins */
+    kr_scene *scene;                /* with the layers to compare, and no plugins */
     kr_cached_reference reference;
-    KR_ARRAY(candidate) candidates;
+    kr_candidate_list added;
+    KR_ARRAY(candidate) candidates;        /* one for each of those, once the run has started */
     KR_ARRAY(kr_comparison *) comparisons; /* one for each candidate, in order */
     kr_renderer *renderer;                 /* during the run; it serves every picture */
     long long seed;                        /* of the candidates, which the reference avoids */
-    candidate *current;                    /* the one that is being rendered */
+    int scene_samples;
+    candidate *current; /* the one that is being rendered */
     bool has_started, has_finished;
 };
 
@@ -73,9 +78,8 @@ static kr_status start(kr_assessment *a, const kr_scene *scene,
     KR_TRY(kr_run_copy_text(&a->run, &o->report, error));
     KR_TRY(kr_run_copy_list(&a->run, &o->plugins, error));
     KR_TRY(kr_run_copy_criteria(&a->run, &o->criteria, o->report != NULL, error));
-    KR_TRY(kr_run_copy_scene(&a->run, scene, &a->scene, error));
-    for (size_t i = 0; i < KR_COUNT(AOVS); i++)
-        KR_TRY(kr_scene_add_aov(a->scene, AOVS[i], error));
+    KR_TRY(kr_copy_scene_for_comparing(&a->run, scene, &a->scene, error));
+    a->added = (kr_candidate_list){&a->run, a->scene, .plugins = o->plugins};
     KR_TRY(kr_file_guard_add_scene(a->run.guard, a->scene, error));
     if (o->report)
         KR_TRY(kr_file_guard_add_report(a->run.guard, o->report, error));
@@ -108,46 +112,56 @@ static kr_status are_equal(const kr_scene *a, const kr_scene *b, bool *equal, kr
     return status;
 }
 
-/* Names the candidate after its number and the material's file. */
-static kr_status name_candidate(kr_assessment *a, const char *name, const char *path, candidate *c,
-                                kr_error *error) {
-    kr_arena *arena = &a->run.arena;
-    char shown[KR_PATH_SIZE];
-    const char *stem = kr_path_stem(arena, path);
-    c->name = stem ? kr_arena_format(arena, "%zu-%s", a->candidates.count + 1, stem) : NULL;
-    c->title =
-        kr_arena_format(arena, "%s as %s", kr_path_for_report(path, shown, sizeof shown), name);
-    return c->name && c->title ? KR_OK : kr_fail_memory(error);
+static kr_status require_not_started(const kr_assessment *a, kr_error *error) {
+    return a->has_started
+               ? kr_fail(error, NULL, "a candidate must be added before the assessment is run")
+               : KR_OK;
 }
 
-/* The material brings the plugins into the candidate's scene. */
 kr_status kr_assessment_add_material(kr_assessment *assessment, const char *name,
                                      const kr_scene *material, kr_error *error) {
     KR_REQUIRE(assessment, name, material);
-    kr_assessment *a = assessment;
-    if (a->has_started)
-        return kr_fail(error, NULL, "a candidate must be added before the assessment is run");
-    candidate c = {0};
-    kr_scene *copy = NULL;
-    KR_TRY(name_candidate(a, name, kr_scene_path(material), &c, error));
-    KR_TRY(kr_run_copy_scene(&a->run, material, &copy, error));
-    for (const char *const *plugin = a->settings.plugins; *plugin; plugin++)
-        KR_TRY(kr_scene_load_plugin(copy, *plugin, error));
-    KR_TRY(kr_file_guard_add_scene(a->run.guard, copy, error));
-    KR_TRY(kr_run_copy_scene(&a->run, a->scene, &c.scene, error));
-    KR_TRY(kr_scene_set_material(c.scene, name, copy, error));
-    KR_TRY(are_equal(a->scene, c.scene, &c.is_control, error));
-    KR_TRY(guard_image(a, c.name, error));
-    return KR_PUSH(&a->run.arena, a->candidates, c, error);
+    KR_TRY(require_not_started(assessment, error));
+    return kr_candidates_add_material(&assessment->added, name, material, error);
+}
+
+kr_status kr_assessment_add_patch(kr_assessment *assessment, const kr_scene *patch,
+                                  kr_error *error) {
+    KR_REQUIRE(assessment, patch);
+    KR_TRY(require_not_started(assessment, error));
+    return kr_candidates_add_patch(&assessment->added, patch, error);
+}
+
+kr_status kr_assessment_sweep(kr_assessment *assessment, const char *path,
+                              const char *const *values, kr_error *error) {
+    KR_REQUIRE(assessment, path, values);
+    KR_TRY(require_not_started(assessment, error));
+    return kr_candidates_sweep(&assessment->added, path, values, error);
+}
+
+/* Names each candidate after its number and its file. */
+static kr_status list_candidates(kr_assessment *a, kr_error *error) {
+    for (size_t i = 0; i < a->added.list.count; i++) {
+        const kr_candidate *added = &a->added.list.items[i];
+        candidate c = {kr_arena_format(&a->run.arena, "%zu-%s", i + 1, added->stem), added->title,
+                       added->scene, .patch = added->patch};
+        KR_TRY(c.name ? are_equal(a->scene, c.scene, &c.is_control, error) : kr_fail_memory(error));
+        KR_TRY(guard_image(a, c.name, error));
+        KR_TRY(KR_PUSH(&a->run.arena, a->candidates, c, error));
+    }
+    return KR_OK;
 }
 
 /* Loads each candidate as a render would, so that a mistake is found before the long wait. */
 static kr_status validate(kr_assessment *a, kr_error *error) {
     KR_TRY(kr_renderer_create(a->reference.scene, &a->run.options, &a->renderer, error));
     KR_TRY(kr_criteria_check(a->settings.criteria, a->renderer, error));
+    a->scene_samples = kr_renderer_samples(a->renderer);
     for (size_t i = 0; i < a->candidates.count; i++) {
-        KR_TRY(kr_renderer_set_scene(a->renderer, a->candidates.items[i].scene, error));
-        a->candidates.items[i].samples = kr_renderer_samples(a->renderer);
+        candidate *c = &a->candidates.items[i];
+        KR_TRY(kr_patch_locate_error(c->patch ? &c->patch->document : NULL,
+                                     kr_renderer_set_scene(a->renderer, c->scene, error), error));
+        c->samples = kr_renderer_samples(a->renderer);
     }
     return KR_OK;
 }
@@ -214,7 +228,7 @@ static kr_status render_candidate(kr_assessment *a, size_t index, kr_error *erro
 
 static kr_status render_all(kr_assessment *a, kr_error *error) {
     KR_TRY(validate(a, error));
-    int samples = kr_renderer_samples(a->renderer);
+    const int samples = a->scene_samples;
     a->seed = kr_renderer_seed(a->renderer);
     if (a->settings.max_samples == 0)
         a->settings.max_samples =
@@ -235,6 +249,33 @@ static void release_comparison(void *comparison) {
     kr_comparison_free(comparison);
 }
 
+/* Gives a comparison its error budget, or a note on why it can have none. */
+static kr_status add_budget(kr_assessment *a, const candidate *c, kr_comparison *comparison,
+                            kr_error *error) {
+    const kr_criteria_params *criteria = &a->settings.criteria->params;
+    if (a->settings.no_error_budget || criteria->layer)
+        return KR_OK;
+    if (memcmp(&c->image->picture.window, &a->reference.image->picture.window, sizeof(kr_window)) !=
+        0)
+        return add_note(comparison,
+                        "There is no error budget, because the candidate's film has another size.",
+                        error);
+    kr_error_budget *budget = NULL;
+    KR_TRY(KR_ALLOC(&comparison->arena, budget, 1, error));
+    comparison->budget = budget;
+    const kr_event announcement = {
+        .label = kr_arena_format(&a->run.arena, "the error budget of %s", c->name),
+        .number = (int)(c - a->candidates.items) + 1,
+        .count = (int)a->candidates.count,
+        .samples = a->scene_samples > MIN_BUDGET_SAMPLES ? a->scene_samples : MIN_BUDGET_SAMPLES};
+    if (!announcement.label)
+        return kr_fail_memory(error);
+    const kr_budget_request request = {&a->run,  a->renderer, a->scene,    &a->reference,
+                                       criteria, c->scene,    announcement};
+    return c->is_control ? KR_OK
+                         : kr_find_error_budget(&request, &comparison->arena, budget, error);
+}
+
 /* A later candidate may have improved the reference, so the noise is measured again. */
 static kr_status compare(kr_assessment *a, const candidate *c, kr_error *error) {
     kr_comparison *comparison = NULL;
@@ -246,6 +287,7 @@ static kr_status compare(kr_assessment *a, const candidate *c, kr_error *error) 
         kr_arena_format(&comparison->arena, "The reference has %d samples, and the candidate %d.",
                         a->reference.samples, c->samples);
     KR_TRY(add_note(comparison, note, error));
+    KR_TRY(add_budget(a, c, comparison, error));
     if (!c->is_over_budget || !is_noise_large(comparison))
         return KR_OK;
     note = kr_arena_format(&comparison->arena,
@@ -260,18 +302,19 @@ kr_status kr_assessment_run(kr_assessment *assessment, kr_error *error) {
     kr_assessment *a = assessment;
     if (a->has_started)
         return kr_fail(error, NULL, "an assessment can be run only once");
-    if (a->candidates.count == 0)
+    if (a->added.list.count == 0)
         return kr_fail(error, NULL, "an assessment needs at least one candidate");
     a->has_started = true;
+    KR_TRY(list_candidates(a, error));
     KR_TRY(kr_image_preload(false, error));
     KR_TRY(kr_cached_reference_open(&a->reference, &a->run, a->scene, a->settings.plugins,
                                     a->settings.cache, error));
     kr_status status = render_all(a, error);
+    for (size_t i = 0; i < a->candidates.count && status == KR_OK; i++)
+        status = compare(a, &a->candidates.items[i], error);
     kr_renderer_free(a->renderer);
     a->renderer = NULL;
     KR_TRY(status);
-    for (size_t i = 0; i < a->candidates.count; i++)
-        KR_TRY(compare(a, &a->candidates.items[i], error));
     a->has_finished = true;
     return KR_OK;
 }

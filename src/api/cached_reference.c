@@ -1,9 +1,11 @@
 /* Finding, rendering and averaging the cached renders of an assessment's reference. */
 #include "api/cached_reference.h"
 
+#include "api/candidates.h"
+#include "base/folder.h"
+
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* The samples of the first render, and the most renders that an int's samples can need. */
 enum { FIRST_RENDER_SAMPLES = 4, MAX_RENDERS = 29 };
@@ -51,23 +53,9 @@ static kr_status find_fingerprint(const kr_cached_reference *r, const char *cons
     kr_status status = kr_scene_fingerprint(r->scene, &silent, fingerprint, error);
     if (status != KR_ERROR_INPUT || !plugins[0])
         return status;
-    for (; *plugins; plugins++) {
-        KR_TRY(kr_scene_load_plugin(r->scene, *plugins, error));
-        KR_TRY(kr_scene_load_plugin(r->displayed, *plugins, error));
-    }
+    KR_TRY(kr_scene_load_plugins(r->scene, plugins, error));
+    KR_TRY(kr_scene_load_plugins(r->displayed, plugins, error));
     return kr_scene_fingerprint(r->scene, &silent, fingerprint, error);
-}
-
-/* Follows the XDG Base Directory Specification. */
-static kr_status create_in_user_cache(kr_cached_reference *r, const char *name, kr_error *error) {
-    const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    if (cache && cache[0] == '/')
-        snprintf(r->folder, sizeof r->folder, "%s/keratin/%s", cache, name);
-    else if (home && home[0])
-        snprintf(r->folder, sizeof r->folder, "%s/.cache/keratin/%s", home, name);
-    else
-        return kr_fail(error, NULL, "HOME is not set");
-    return kr_folder_create(r->folder, error);
 }
 
 /* Creates a temporary folder, for a user who has no cache folder, as on many farms. On entry,
@@ -75,10 +63,7 @@ static kr_status create_in_user_cache(kr_cached_reference *r, const char *name, 
 static kr_status create_temporary(kr_cached_reference *r, kr_error *error) {
     char why[KR_MESSAGE_SIZE];
     kr_error_format(error, why, sizeof why);
-    const char *parent = getenv("TMPDIR");
-    snprintf(r->folder, sizeof r->folder, "%s/keratin-XXXXXX",
-             parent && parent[0] ? parent : P_tmpdir);
-    if (!mkdtemp(r->folder))
+    if (kr_folder_make_temporary(NULL, &r->run->arena, &r->folder, error) != KR_OK)
         return kr_fail(error, NULL, "no folder can hold the reference; give --cache one (%s)", why);
     r->is_temporary = true;
     kr_warn(&r->run->options, "the reference will not be kept; give --cache a folder for it (%s)",
@@ -100,11 +85,13 @@ kr_status kr_cached_reference_open(kr_cached_reference *reference, kr_run *run,
     char name[NAME_MAX];
     snprintf(name, sizeof name, "reference-%s-%016llx", kr_version(), fingerprint);
     if (!cache)
-        return create_in_user_cache(r, name, error) == KR_OK ? KR_OK : create_temporary(r, error);
+        return kr_folder_make_in_cache(name, &run->arena, &r->folder, error) == KR_OK
+                   ? KR_OK
+                   : create_temporary(r, error);
     if (!cache[0])
         return kr_fail(error, NULL, "--cache takes the name of a folder");
-    snprintf(r->folder, sizeof r->folder, "%s/%s", cache, name);
-    return kr_folder_create(r->folder, error);
+    r->folder = kr_arena_format(&run->arena, "%s/%s", cache, name);
+    return r->folder ? kr_folder_make(r->folder, error) : kr_fail_memory(error);
 }
 
 static const char *render_path(const kr_cached_reference *r, int index,
@@ -165,15 +152,10 @@ static kr_status merge_renders(const kr_cached_reference *r, int count, kr_image
 /* Makes the image from the renders. All but the last hold half of its samples, and their difference
  * from the whole gives its noise. */
 static kr_status update_image(kr_cached_reference *r, kr_error *error) {
-    kr_image *half = NULL;
-    kr_image_free(r->image);
-    r->image = NULL;
+    kr_cached_reference_release(r);
     KR_TRY(merge_renders(r, r->render_count, &r->image, error));
-    kr_status status = merge_renders(r, r->render_count - 1, &half, error);
-    if (status == KR_OK)
-        status = kr_image_estimate_noise(r->image, half, error);
-    kr_image_free(half);
-    KR_TRY(status);
+    KR_TRY(merge_renders(r, r->render_count - 1, &r->first_half, error));
+    KR_TRY(kr_image_estimate_noise(r->image, r->first_half, error));
     KR_TRY(set_sampling(r->displayed, r->samples, r->first_seed, error));
     return kr_image_display_as(r->image, r->displayed, error);
 }
@@ -189,10 +171,7 @@ kr_status kr_cached_reference_extend(kr_cached_reference *reference, kr_renderer
 }
 
 void kr_cached_reference_release(kr_cached_reference *reference) {
-    char path[RENDER_PATH_SIZE];
-    for (int i = 0; reference->is_temporary && i < reference->render_count; i++)
-        unlink(render_path(reference, i, path));
-    if (reference->is_temporary)
-        rmdir(reference->folder);
     kr_image_free(reference->image);
+    kr_image_free(reference->first_half);
+    reference->image = reference->first_half = NULL;
 }

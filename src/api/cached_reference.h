@@ -9,15 +9,16 @@
 /* A reference, and the folder of its renders. */
 typedef struct kr_cached_reference {
     kr_run *run;
-    kr_scene *scene;     /* that is rendered, which has no exposure or tone map */
-    kr_scene *displayed; /* that scene with its exposure and tone map, which `image` is given */
-    char folder[KR_PATH_SIZE]; /* of the renders */
-    bool is_temporary;         /* the folder is removed at the end */
-    long long first_seed;      /* each later render has the next */
-    int render_count;          /* the first so many are in the folder, and up to date */
-    int samples;               /* of those renders together */
-    int reused_samples;        /* how many of those samples an earlier run left */
-    kr_image *image;           /* the renders' average, which knows the noise of each layer */
+    kr_scene *scene;      /* that is rendered, which has no exposure or tone map */
+    kr_scene *displayed;  /* that scene with its exposure and tone map, which `image` is given */
+    const char *folder;   /* of the renders; the run owns its name */
+    bool is_temporary;    /* the folder is removed with the run */
+    long long first_seed; /* each later render has the next */
+    int render_count;     /* the first so many are in the folder, and up to date */
+    int samples;          /* of those renders together */
+    int reused_samples;   /* how many of those samples an earlier run left */
+    kr_image *image;      /* the renders' average, which knows the noise of each layer */
+    kr_image *first_half; /* the average of all the renders but the last */
 } kr_cached_reference;
 
 /* Validates a copy of `scene`, and makes its folder under `cache`, or under the user's cache folder
@@ -33,5 +34,5 @@ kr_status kr_cached_reference_open(kr_cached_reference *reference, kr_run *run,
 kr_status kr_cached_reference_extend(kr_cached_reference *reference, kr_renderer *renderer,
                                      int samples, long long other_seed, kr_error *error);
 
-/* Frees the image, and removes the folder if it is temporary. */
+/* Frees the images. */
 void kr_cached_reference_release(kr_cached_reference *reference);

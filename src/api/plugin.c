@@ -49,7 +49,8 @@ static kr_status check_unchanged(const void *handle, const char *path, kr_error 
 }
 
 /* Adds the shader of the library at `path`. Errors name the file `shown`. */
-static kr_status load_library(kr_scene *scene, const char *path, const char *shown, kr_error *error) {
+static kr_status load_library(kr_scene *scene, const char *path, const char *shown,
+                              kr_error *error) {
     char name[KR_PATH_SIZE]; /* has a slash, so that dlopen does not search the system's folders */
     snprintf(name, sizeof name, "%s%s", strchr(path, '/') ? "" : "./", path);
     void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
@@ -67,7 +68,8 @@ static kr_status load_library(kr_scene *scene, const char *path, const char *sho
 }
 
 /* The scene's assets are the source and its includes, and not the cached library. */
-static kr_status load_source(kr_scene *scene, const char *path, kr_arena *scratch, kr_error *error) {
+static kr_status load_source(kr_scene *scene, const char *path, kr_arena *scratch,
+                             kr_error *error) {
     kr_compiled_shader compiled;
     KR_TRY(kr_shader_compile(path, scratch, &compiled, error));
     KR_TRY(load_library(scene, compiled.library, path, error));

@@ -16,11 +16,12 @@ kr_status kr_process_run(const char *const *command, const char *output, const c
     if (posix_spawn_file_actions_init(&actions) != 0)
         return kr_fail_memory(error);
     pid_t child = 0;
-    int failure = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0) ||
-                          posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output, flags, 0600) ||
-                          posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, errors, flags, 0600)
-                      ? ENOMEM
-                      : posix_spawnp(&child, command[0], &actions, NULL, (char *const *)command, environ);
+    int failure =
+        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0) ||
+                posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output, flags, 0600) ||
+                posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, errors, flags, 0600)
+            ? ENOMEM
+            : posix_spawnp(&child, command[0], &actions, NULL, (char *const *)command, environ);
     posix_spawn_file_actions_destroy(&actions);
     *exit_status = KR_PROCESS_NOT_FOUND;
     if (failure == ENOENT || failure == EACCES || failure == ENOEXEC)

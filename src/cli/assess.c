@@ -1,4 +1,4 @@
-/* keratin assess: the scene as it is, against the scene with each candidate material written in. */
+/* keratin assess: the scene as it is, against the scene with each candidate's changes. */
 #include "cli/comparing.h"
 
 #include <keratin/assess.h>
@@ -8,16 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { OPTION_MATERIAL = OPTION_OWN, OPTION_MAX_SAMPLES, OPTION_CACHE };
-
-static bool on_event(void *user, const kr_event *event) {
-    comparing *c = user;
-    progress_end(&c->progress);
-    if (event->type == KR_EVENT_STARTED && !c->quiet)
-        fprintf(stderr, "Rendering %s, %s %d samples\n", event->label,
-                event->number == 0 ? "to" : "with", event->samples);
-    return true;
-}
+enum {
+    OPTION_MATERIAL = OPTION_OWN,
+    OPTION_CANDIDATE,
+    OPTION_SWEEP,
+    OPTION_NO_BUDGET,
+    OPTION_MAX_SAMPLES,
+    OPTION_CACHE
+};
 
 /* The assessment itself decides which scenes get the plugins. */
 static kr_status create(const comparing *c, kr_assessment **assessment, kr_error *error) {
@@ -29,7 +27,8 @@ static kr_status create(const comparing *c, kr_assessment **assessment, kr_error
                                       .plugins = plugins,
                                       .report = c->report,
                                       .guard = args->guard,
-                                      .on_event = on_event};
+                                      .on_event = announce_render,
+                                      .no_error_budget = has_option(args, OPTION_NO_BUDGET)};
     kr_scene *scene = NULL;
     kr_status status = plugins ? read_number(args, OPTION_MAX_SAMPLES, "--max-samples", 1, INT_MAX,
                                              &settings.max_samples, error)
@@ -63,14 +62,63 @@ static kr_status add_material(const arguments *args, char *assignment, kr_assess
     return status;
 }
 
+static kr_status add_patch(const arguments *args, const char *path, kr_assessment *assessment,
+                           kr_error *error) {
+    kr_scene *patch = NULL;
+    kr_status status = open_scene(args, path, &patch, error);
+    if (status == KR_OK)
+        status = kr_assessment_add_patch(assessment, patch, error);
+    kr_scene_free(patch);
+    return status;
+}
+
+/* Splits a list at the commas that are outside brackets and quotes, and drops the spaces after
+ * them. */
+static void split_values(char *text, const char **values) {
+    *values++ = text;
+    bool is_quoted = false;
+    for (int depth = 0; *text; text++) {
+        text += is_quoted && text[0] == '\\' && text[1] ? 1 : 0;
+        is_quoted ^= *text == '"' && text[-1] != '\\';
+        depth += is_quoted ? 0 : (*text == '[' || *text == '{') - (*text == ']' || *text == '}');
+        if (*text != ',' || is_quoted || depth > 0)
+            continue;
+        *text = '\0';
+        *values++ = text + 1 + strspn(text + 1, " ");
+    }
+}
+
+/* Applies one --sweep, which is PATH=VALUE,VALUE and so on. */
+static kr_status add_sweep(char *assignment, kr_assessment *assessment, kr_error *error) {
+    char *equals = strchr(assignment, '=');
+    if (!equals || !equals[1])
+        return usage_error(error, "--sweep takes PATH=VALUE,VALUE,..., not \"%s\"", assignment);
+    const char **values = calloc(strlen(equals) + 1, sizeof(const char *));
+    if (!values)
+        return memory_error(error);
+    *equals = '\0';
+    split_values(equals + 1, values);
+    kr_status status = kr_assessment_sweep(assessment, assignment, values, error);
+    free((void *)values);
+    return status;
+}
+
+/* Every sweep applies to every candidate, wherever it stands on the command line. */
 static kr_status prepare(const comparing *c, kr_assessment **assessment, kr_error *error) {
     const arguments *args = c->args;
-    if (!has_option(args, OPTION_MATERIAL))
-        return usage_error(error, "give at least one --material NAME=FILE");
+    if (!has_option(args, OPTION_MATERIAL) && !has_option(args, OPTION_CANDIDATE) &&
+        !has_option(args, OPTION_SWEEP))
+        return usage_error(
+            error, "give at least one --material NAME=FILE, --candidate PATCH.json or --sweep");
     kr_status status = create(c, assessment, error);
     for (int i = 0; i < args->option_count && status == KR_OK; i++)
         if (args->options[i].id == OPTION_MATERIAL)
             status = add_material(args, args->options[i].value, *assessment, error);
+        else if (args->options[i].id == OPTION_CANDIDATE)
+            status = add_patch(args, args->options[i].value, *assessment, error);
+    for (int i = 0; i < args->option_count && status == KR_OK; i++)
+        if (args->options[i].id == OPTION_SWEEP)
+            status = add_sweep(args->options[i].value, *assessment, error);
     return status;
 }
 
@@ -116,12 +164,18 @@ int run_assess(const command *self, int argc, const char **argv) {
         VALUE_OPTION("material", OPTION_MATERIAL, "NAME=FILE",
                      "Candidate to assess: the material in FILE replaces the scene's material "
                      "NAME. May be repeated"),
+        VALUE_OPTION("candidate", OPTION_CANDIDATE, "PATCH.json",
+                     "Candidate to assess: the scene with this JSON merge patch, which may change "
+                     "materials, the integrator or anything else. May be repeated"),
+        VALUE_OPTION("sweep", OPTION_SWEEP, "PATH=A,B,...",
+                     "Assess each candidate with each of these values at PATH. Several sweeps give "
+                     "every combination"),
+        {"no-error-budget", 0, POPT_ARG_NONE, NULL, OPTION_NO_BUDGET,
+         "Skip the renders that trace each candidate's error to its parts", NULL},
         VALUE_OPTION("max-samples", OPTION_MAX_SAMPLES, "N",
                      "Limit on samples per pixel, which are doubled while noise hides the error "
                      "(default: 16 times the scene's)"),
-        VALUE_OPTION(
-            "cache", OPTION_CACHE, "DIR",
-            "Folder that caches the reference render between runs (default: ~/.cache/keratin)"),
+        CACHE_OPTION(OPTION_CACHE),
         VALUE_OPTION(
             "report", OPTION_REPORT, "DIR",
             "Write an HTML report to DIR/index.html, with each render as an EXR beside it"),

@@ -36,6 +36,7 @@ int run_bsdf_fit(const command *self, int argc, const char **argv);
 int run_bsdf_bake(const command *self, int argc, const char **argv);
 int run_compare(const command *self, int argc, const char **argv);
 int run_assess(const command *self, int argc, const char **argv);
+int run_fit(const command *self, int argc, const char **argv);
 int run_test(const command *self, int argc, const char **argv);
 int run_schema(const command *self, int argc, const char **argv);
 
@@ -126,9 +127,9 @@ extern const struct poptOption scene_options[], display_options[];
 /* Rows that several commands share. */
 #define SCENE_OPTIONS OPTION_GROUP(scene_options, "Overriding the scene:")
 #define PLUGIN_OPTION                                                                              \
-    VALUE_OPTION("plugin", OPTION_PLUGIN, "FILE.so",                                               \
-                 "Load a custom shader for materials of type plugin. The library is native code, " \
-                 "and runs with your permissions")
+    VALUE_OPTION("plugin", OPTION_PLUGIN, "FILE",                                                  \
+                 "Load a custom shader for materials of type plugin: a .hlsl, .glsl or .slang "    \
+                 "file, or a shared library. It runs with your permissions")
 #define THREADS_OPTION                                                                             \
     VALUE_OPTION("threads", OPTION_THREADS, "N",                                                   \
                  "Number of CPU threads (default: all cores). It does not change the result")

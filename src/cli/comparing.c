@@ -8,16 +8,29 @@
 #define CRITERION(index, name, value, help)                                                        \
     VALUE_OPTION(name, OPTION_CRITERIA + (index), value, help)
 
+/* The rows that `pixel_options` has too. */
+#define MASK_ROW                                                                                   \
+    CRITERION(0, "mask", "IMAGE",                                                                  \
+              "Weight each pixel by a mask image: black ignores it, and white counts it fully")
+#define MASK_LAYER_ROW                                                                             \
+    CRITERION(1, "mask-layer", "NAME",                                                             \
+              "Weight each pixel by a layer (AOV) of the reference, such as hair_coverage")
+#define BLOCK_ROW                                                                                  \
+    CRITERION(3, "block", "N",                                                                     \
+              "Average blocks of N x N pixels before measuring, which reduces noise")
+#define PIXELS_PER_DEGREE_ROW                                                                      \
+    CRITERION(4, "pixels-per-degree", "X",                                                         \
+              "Viewing distance for FLIP, in pixels per degree of visual angle (default: 67)")
+
+const struct poptOption pixel_options[] = {MASK_ROW, MASK_LAYER_ROW, BLOCK_ROW,
+                                           PIXELS_PER_DEGREE_ROW, POPT_TABLEEND};
+
 const struct poptOption criteria_options[] = {
-    CRITERION(0, "mask", "IMAGE",
-              "Weight each pixel by a mask image: black ignores it, and white counts it fully"),
-    CRITERION(1, "mask-layer", "NAME",
-              "Weight each pixel by a layer (AOV) of the reference, such as hair_coverage"),
+    MASK_ROW,
+    MASK_LAYER_ROW,
     CRITERION(2, "layer", "NAME", "Compare only this layer (AOV) of the reference, such as hair_R"),
-    CRITERION(3, "block", "N",
-              "Average blocks of N x N pixels before measuring, which reduces noise"),
-    CRITERION(4, "pixels-per-degree", "X",
-              "Viewing distance for FLIP, in pixels per degree of visual angle (default: 67)"),
+    BLOCK_ROW,
+    PIXELS_PER_DEGREE_ROW,
     CRITERION(5, "exposure", "STOPS",
               "Exposure in stops for displaying an EXR; overrides the one stored in it"),
     CRITERION(
@@ -82,6 +95,15 @@ kr_status comparing_start(comparing *c, const arguments *args, kr_error *error) 
         if (args->options[i].id >= OPTION_CRITERIA)
             status = set_criterion(c->criteria, &args->options[i], error);
     return status;
+}
+
+bool announce_render(void *user, const kr_event *event) {
+    comparing *c = user;
+    progress_end(&c->progress);
+    if (event->type == KR_EVENT_STARTED && !c->quiet)
+        fprintf(stderr, "Rendering %s, %s %d samples\n", event->label,
+                event->number == 0 ? "to" : "with", event->samples);
+    return true;
 }
 
 kr_status announce_report(const comparing *c, kr_status status) {

@@ -37,10 +37,14 @@ static const command commands[] = {
      "The error metrics are FLIP, RMSE, relative MSE and SSIM. Each image is a render\n"
      "or a screenshot. The exit status is 1 if a limit or the noise gate fails.\n",
      "keratin compare reference.exr screenshot.png --block 4 --report report", run_compare},
-    {"assess", "SCENE [OPTION...]", "Compare other materials with a scene's path-traced reference",
-     "It renders the scene as it is, and then once with each --material in its "
-     "place.\n" SCENE_OPERAND,
-     "keratin assess scenes/demo.json --material hair=karis.json --report report", run_assess},
+    {"assess", "SCENE [OPTION...]", "Compare shaders and hair passes with a path-traced reference",
+     "It renders the scene as it is, and then with each --material or --candidate, and\n"
+     "traces each candidate's error to its parts.\n" SCENE_OPERAND,
+     "keratin assess scenes/demo.json --candidate engine.json --report report", run_assess},
+    {"fit", "SCENE [OPTION...]", "Fit a shader and a hair pass to the path-traced picture",
+     "It adjusts the shaders that the candidate sets, and its integrator's "
+     "settings.\n" SCENE_OPERAND,
+     "keratin fit scenes/demo.json --candidate engine.json -o fitted.json", run_fit},
     {"test", "DIR|SCENE [OPTION...]", "Run golden image (regression) tests",
      "It renders each scene NAME.json, and compares that with golden/NAME.exr beside\n"
      "it. The exit status is 1 if a test fails or is inconclusive.\n",

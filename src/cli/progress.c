@@ -23,7 +23,8 @@ static const struct {
     const char *key, *title;
 } PHASES[] = {[KR_PHASE_LOAD] = {"load", "Loading"},
               [KR_PHASE_BVH] = {"bvh", "Building the BVH"},
-              [KR_PHASE_PILOT] = {"pilot", "Pilot pass"}};
+              [KR_PHASE_PILOT] = {"pilot", "Pilot pass"},
+              [KR_PHASE_FIT] = {"fit", "Fitting"}};
 
 /* Whether the terminal's last line holds a bar. */
 static bool has_bar;

@@ -57,6 +57,12 @@ typedef struct kr_pixel_sample {
     int stratum;    /* the cell that it is confined to, counted from 1; 0 leaves it free */
 } kr_pixel_sample;
 
+/* The `key` of a pixel's samples. It depends only on the seed and the pixel's place in the frame.
+ */
+static inline uint64_t kr_pixel_key(int64_t seed, int x, int y) {
+    return kr_hash((uint64_t)seed, (uint64_t)y << 32 | (uint64_t)x);
+}
+
 /* Where the samples to trace come from, and where their results go. */
 typedef struct kr_sample_stream {
     void *context; /* is passed to both functions */

@@ -4,6 +4,7 @@
 
 #include "lab/alignment.h"
 #include "lab/changes.h"
+#include "lab/error_budget.h"
 #include "lab/gate/noise_gate.h"
 #include "lab/metrics.h"
 #include "lab/noise_floor.h"
@@ -65,6 +66,8 @@ struct kr_comparison {
      * `metrics_only`. */
     kr_snapshot snapshot;
     kr_changes changes;
+    /* The error budget of an assessment's candidate, or NULL. */
+    const kr_error_budget *budget;
     /* Whether nothing failed, but the result cannot be trusted: the gate could not have detected a
      * bias as small as `sensitivity`, or `is_near_limit` is true. */
     bool is_inconclusive;

@@ -99,6 +99,8 @@ void kr_comparison_to_json(const kr_comparison *c, kr_builder *b, cJSON *object)
                     &layers[i]);
     if (c->has_gate)
         kr_gate_to_json(&c->gate, b, kr_put(b, object, "gate", cJSON_CreateObject()));
+    if (c->budget)
+        kr_budget_to_json(c->budget, b, object);
     cJSON *hints = kr_put(b, object, "hints", cJSON_CreateArray());
     if (c->hint)
         kr_put_string(b, hints, NULL, c->hint);
@@ -205,6 +207,8 @@ void kr_comparison_print(const kr_comparison *c, FILE *stream) {
         fprintf(stream, "%s\n", describe_verdict(c));
     for (size_t i = 0; i < c->notes.count; i++)
         fprintf(stream, "%s\n", c->notes.items[i]);
+    if (c->budget)
+        kr_budget_print(c->budget, stream);
     if (c->hint)
         fprintf(stream, "Hint: %s\n", c->hint);
     if (c->has_gate) {

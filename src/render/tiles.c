@@ -45,8 +45,7 @@ static bool next_sample(void *context, kr_pixel_sample *sample) {
             return false;
         next->x = tile->x + own->pixels_started % tile->width;
         next->y = tile->y + own->pixels_started++ / tile->width;
-        next->key = kr_hash((uint64_t)own->shared->tracer.settings->seed,
-                            (uint64_t)next->y << 32 | (uint64_t)next->x);
+        next->key = kr_pixel_key(own->shared->tracer.settings->seed, next->x, next->y);
         next->index = film->counts[film_pixel(own, next)];
     }
     *sample = *next;

@@ -1,8 +1,8 @@
 /* The steps of compiling a shader, and the cache of their results.
  *
- * Which files a shader includes is known only once it has been compiled. So the cache holds two files
- * for it: a list of those sources, named by a hash of the shader's own path and contents, and the
- * library, named by a hash of all their contents. */
+ * Which files a shader includes is known only once it has been compiled. So the cache holds two
+ * files for it: a list of those sources, named by a hash of the shader's own path and contents, and
+ * the library, named by a hash of all their contents. */
 #include "base/folder.h"
 #include "base/hash.h"
 #include "slang/job.h"
@@ -77,16 +77,20 @@ static kr_status translate(const kr_shader_job *job) {
                *rule = kr_job_file(job, "shader.d");
     if (!code || !reflected || !rule)
         return kr_fail_memory(job->error);
-    KR_TRY(kr_run_slang(job, (const char *[]){"-target", "cpp", "-o", code, "-depfile", rule, NULL}));
-    KR_TRY(kr_run_slang(job, (const char *[]){"-target", "cpp", "-o", code, "-reflection-json", reflected, NULL}));
+    KR_TRY(
+        kr_run_slang(job, (const char *[]){"-target", "cpp", "-o", code, "-depfile", rule, NULL}));
+    KR_TRY(kr_run_slang(
+        job, (const char *[]){"-target", "cpp", "-o", code, "-reflection-json", reflected, NULL}));
     kr_bytes generated, text;
     FILE *stream = NULL;
     KR_TRY(read_file(job, code, &generated));
     KR_TRY(read_file(job, reflected, &text));
     KR_TRY(open_file(job, "glue.cpp", &stream));
     cJSON *reflection = cJSON_Parse(text.data);
-    const kr_status status = reflection ? kr_write_glue(job, reflection, generated.data, stream)
-                                        : kr_fail_runtime(job->error, job->path, "Slang's reflection of it cannot be read");
+    const kr_status status =
+        reflection
+            ? kr_write_glue(job, reflection, generated.data, stream)
+            : kr_fail_runtime(job->error, job->path, "Slang's reflection of it cannot be read");
     cJSON_Delete(reflection);
     return close_file(job, stream, status);
 }
@@ -106,7 +110,8 @@ static kr_status list_sources(const kr_shader_job *job, kr_file_list *sources) {
         from += *from != '\0';
         *to = '\0';
         char absolute[PATH_MAX];
-        if (!strstr(word, basename(job->folder)) && !kr_file_problem(word) && realpath(word, absolute))
+        if (!strstr(word, basename(job->folder)) && !kr_file_problem(word) &&
+            realpath(word, absolute))
             KR_TRY(kr_file_list_add(sources, absolute, job->error));
     }
     return KR_OK;
@@ -135,7 +140,8 @@ static kr_status find_entry(const kr_shader_job *job, cache_entry *entry) {
     for (size_t i = 0; i < KR_COUNT(texts); i++)
         entry->key = kr_hash_text(entry->key, texts[i]);
     KR_TRY(hash_file(job, job->absolute, &entry->key));
-    entry->list = kr_arena_format(job->arena, "%s/%016" PRIx64 ".sources", entry->folder, entry->key);
+    entry->list =
+        kr_arena_format(job->arena, "%s/%016" PRIx64 ".sources", entry->folder, entry->key);
     return entry->list ? KR_OK : kr_fail_memory(job->error);
 }
 
@@ -178,7 +184,8 @@ static kr_status add_to_cache(const kr_shader_job *job, const cache_entry *entry
 }
 
 /* The sources are hashed before the slow step, so that an edit made meanwhile is not missed. */
-static kr_status compile(kr_shader_job *job, const cache_entry *entry, kr_compiled_shader *compiled) {
+static kr_status compile(kr_shader_job *job, const cache_entry *entry,
+                         kr_compiled_shader *compiled) {
     KR_TRY(kr_folder_make_temporary(entry->folder, job->arena, &job->folder, job->error));
     KR_TRY(kr_find_slang(job));
     KR_TRY(scan(job));
@@ -198,8 +205,10 @@ kr_status kr_shader_compile(const char *path, kr_arena *arena, kr_compiled_shade
     if (problem || !realpath(path, absolute))
         return kr_fail(error, path, "cannot read: %s", problem ? problem : strerror(errno));
     if (absolute[strcspn(absolute, "\"\\\r\n")])
-        return kr_fail(error, path, "a shader's path cannot hold a quote, a backslash or a line break");
-    kr_shader_job job = {arena, error, path, absolute, .language = (kr_shader_language)language_of(path)};
+        return kr_fail(error, path,
+                       "a shader's path cannot hold a quote, a backslash or a line break");
+    kr_shader_job job = {arena, error, path, absolute,
+                         .language = (kr_shader_language)language_of(path)};
     cache_entry entry = {0};
     if (kr_folder_make_in_cache("shaders", arena, &entry.folder, error) != KR_OK)
         KR_TRY(kr_folder_make_temporary(NULL, arena, &entry.folder, error));

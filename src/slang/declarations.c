@@ -22,7 +22,8 @@ static size_t skip(const token_list *tokens, size_t i) {
     int depth = 0;
     do {
         const char *token = tokens->items[i++];
-        depth += token[1] ? 0 : (strchr("([{", token[0]) != NULL) - (strchr(")]}", token[0]) != NULL);
+        depth +=
+            token[1] ? 0 : (strchr("([{", token[0]) != NULL) - (strchr(")]}", token[0]) != NULL);
     } while (depth > 0 && i < tokens->count);
     return i;
 }
@@ -55,8 +56,8 @@ typedef struct declaration {
 
 static void read_word(declaration *d, const char *word) {
     d->is_uniform |= is(word, "uniform");
-    d->is_constant |= is(word, "static") || is(word, "const") || is(word, "groupshared") ||
-                      is(word, "typealias");
+    d->is_constant |=
+        is(word, "static") || is(word, "const") || is(word, "groupshared") || is(word, "typealias");
     d->is_buffer |= is(word, "cbuffer") || is(word, "tbuffer");
     if (d->has_semantic)
         return;
@@ -66,8 +67,8 @@ static void read_word(declaration *d, const char *word) {
 }
 
 /* Records the initial value whose tokens are `first` up to `end`, and joins them again. */
-static kr_status add_initial_value(kr_shader_job *job, const declaration *d, const token_list *tokens,
-                                   size_t first, size_t end) {
+static kr_status add_initial_value(kr_shader_job *job, const declaration *d,
+                                   const token_list *tokens, size_t first, size_t end) {
     if (first == end || !d->type || d->is_constant || (job->language == KR_GLSL && !d->is_uniform))
         return KR_OK;
     for (size_t i = first + 1; i < end; i++)
@@ -113,7 +114,8 @@ static kr_status scan(kr_shader_job *job, const token_list *tokens) {
 kr_status kr_scan_declarations(kr_shader_job *job, char *tokens) {
     token_list list = {0};
     char *rest = NULL;
-    for (char *token = strtok_r(tokens, " \r\n", &rest); token; token = strtok_r(NULL, " \r\n", &rest))
+    for (char *token = strtok_r(tokens, " \r\n", &rest); token;
+         token = strtok_r(NULL, " \r\n", &rest))
         KR_TRY(KR_PUSH(job->arena, list, token, job->error));
     return scan(job, &list);
 }

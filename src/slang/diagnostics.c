@@ -6,7 +6,8 @@
  *
  *     hair.hlsl(12): error 30015: undefined identifier 'x'.      older Slang
  *
- *     hair.hlsl:12:5: error: no matching function      GCC and Clang, by Slang's #line directives */
+ *     hair.hlsl:12:5: error: no matching function      GCC and Clang, by Slang's #line directives
+ */
 #include "slang/job.h"
 
 #include <limits.h>
@@ -20,12 +21,11 @@ typedef struct layout {
     int file, line, column, cause, detail;
 } layout;
 
-static const layout LAYOUTS[] = {
-    {"^(fatal )?error\\[[^]]*\\]: (.*)\n *--> (.*):([0-9]+):([0-9]+)\n"
-     "(.*\n.*\n *\\| *[-^]+ (.*))?",
-     3, 4, 5, 2, 7},
-    {"^(.*)\\(([0-9]+)\\): (fatal )?error[^:]*: (.*)$", 1, 2, 0, 4, 0},
-    {"^(.*):([0-9]+):([0-9]+): (fatal )?error: (.*)$", 1, 2, 3, 5, 0}};
+static const layout LAYOUTS[] = {{"^(fatal )?error\\[[^]]*\\]: (.*)\n *--> (.*):([0-9]+):([0-9]+)\n"
+                                  "(.*\n.*\n *\\| *[-^]+ (.*))?",
+                                  3, 4, 5, 2, 7},
+                                 {"^(.*)\\(([0-9]+)\\): (fatal )?error[^:]*: (.*)$", 1, 2, 0, 4, 0},
+                                 {"^(.*):([0-9]+):([0-9]+): (fatal )?error: (.*)$", 1, 2, 3, 5, 0}};
 
 enum { MAX_GROUPS = 8 };
 
@@ -68,8 +68,9 @@ kr_status kr_fail_with_diagnostics(const kr_shader_job *job, const char *text) {
         char absolute[PATH_MAX], own[PATH_MAX];
         if (realpath(file, absolute) && realpath(job->path, own) && strcmp(absolute, own) == 0)
             file = job->path;
-        kr_error_set(job->error, file, (int)strtol(group_text(job, text, groups, kind->line), NULL, 10),
-                     "%s%s%s", cause, separator, detail);
+        kr_error_set(job->error, file,
+                     (int)strtol(group_text(job, text, groups, kind->line), NULL, 10), "%s%s%s",
+                     cause, separator, detail);
         job->error->column = (int)strtol(group_text(job, text, groups, kind->column), NULL, 10);
         return KR_ERROR_INPUT;
     }

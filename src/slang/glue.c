@@ -1,4 +1,5 @@
-/* Writing the C++ that makes a compiled shader a kr_shader, from Slang's reflection of its uniforms.
+/* Writing the C++ that makes a compiled shader a kr_shader, from Slang's reflection of its
+ * uniforms.
  *
  * Slang's C++ reads them from one block of memory, in which a constant buffer or a texture is a
  * pointer. The plugin's constants are that block, followed by what those pointers lead to. */
@@ -58,7 +59,8 @@ static const char *text_of(const cJSON *object, const char *key) {
     return text ? text : "";
 }
 
-/* An absent number is 0, and one that is absurd is limited, so that the checks of size refuse it. */
+/* An absent number is 0, and one that is absurd is limited, so that the checks of size refuse it.
+ */
 static size_t count_of(const cJSON *object, const char *key) {
     const double number = cJSON_GetNumberValue(kr_json_get(object, key));
     return number > 0 ? (size_t)fmin(number, MAX_CONSTANTS_BYTES) : 0;
@@ -69,7 +71,8 @@ static bool is_used(const reflection *r, const variable *v) {
     const char *name = text_of(v->field, "name");
     const size_t length = strlen(name);
     for (const char *at = r->generated; length && (at = strstr(at + 1, name));)
-        if ((at[-1] == '>' || at[-1] == '.') && at[length] == '_' && isdigit((unsigned char)at[length + 1]))
+        if ((at[-1] == '>' || at[-1] == '.') && at[length] == '_' &&
+            isdigit((unsigned char)at[length + 1]))
             return true;
     return false;
 }
@@ -88,7 +91,8 @@ static kr_status claim_name(reflection *r, variable *v) {
         v->name = kr_arena_format(job->arena, "%s_%s", v->buffer, v->name);
     if (!v->name)
         return kr_fail_memory(job->error);
-    if (r->uniforms.count + r->pointers.count >= KR_SHADER_MAX_PARAMETERS || r->size > MAX_CONSTANTS_BYTES)
+    if (r->uniforms.count + r->pointers.count >= KR_SHADER_MAX_PARAMETERS ||
+        r->size > MAX_CONSTANTS_BYTES)
         return kr_fail(job->error, job->path,
                        "the shader has more than %d uniforms, counting each member of an array of "
                        "structs, or they are too large",
@@ -160,12 +164,13 @@ static kr_status find_initial_value(const reflection *r, const variable *v, int 
     if (*index < 0 || job->initial_values.items[*index].size > 0)
         return KR_OK;
     *index = -1;
-    return is_used(r, v) ? kr_fail(job->error, job->path,
-                                   "the uniform \"%s\" has an initial value, which only a number or "
-                                   "a vector can have; make it a constant, or give the value in the "
-                                   "material",
-                                   v->name)
-                         : KR_OK;
+    return is_used(r, v)
+               ? kr_fail(job->error, job->path,
+                         "the uniform \"%s\" has an initial value, which only a number or "
+                         "a vector can have; make it a constant, or give the value in the "
+                         "material",
+                         v->name)
+               : KR_OK;
 }
 
 static kr_status add_texture(reflection *r, const cJSON *type, variable v) {
@@ -175,8 +180,9 @@ static kr_status add_texture(reflection *r, const cJSON *type, variable v) {
     int axes = 0;
     for (int i = 0; i < 3; i++)
         axes = strcmp(text_of(type, "baseShape"), SHAPES[i]) == 0 ? i + 1 : axes;
-    if (!axes || !scalar || strcmp(scalar, "float32") != 0 || channels > 4 || kr_json_get(type, "array") ||
-        kr_json_get(type, "multisample") || kr_json_get(type, "access"))
+    if (!axes || !scalar || strcmp(scalar, "float32") != 0 || channels > 4 ||
+        kr_json_get(type, "array") || kr_json_get(type, "multisample") ||
+        kr_json_get(type, "access"))
         return refuse_if_used(r, &v);
     KR_TRY(claim_name(r, &v));
     const pointer texture = {v.offset, reserve(r, TEXTURE_BYTES), v.name, axes, is_used(r, &v)};
@@ -200,7 +206,8 @@ static kr_status add_fields(reflection *r, const cJSON *fields, variable parent)
 
 static kr_status add_buffer(reflection *r, const cJSON *type, variable v) {
     const cJSON *layout = kr_json_get(type, "elementVarLayout");
-    const pointer buffer = {v.offset, .target = reserve(r, count_of(kr_json_get(layout, "binding"), "size"))};
+    const pointer buffer = {v.offset,
+                            .target = reserve(r, count_of(kr_json_get(layout, "binding"), "size"))};
     KR_TRY(KR_PUSH(r->job->arena, r->pointers, buffer, r->job->error));
     return add_fields(r, kr_json_get(kr_json_get(layout, "type"), "fields"),
                       (variable){"", v.name, .offset = buffer.target});
@@ -282,26 +289,30 @@ static void write_defaults(const reflection *r, FILE *stream) {
             fprintf(stream, "    get_default<kr_default_Thread>(%d, defaults + %d, %d);\n",
                     u->initial_value, first, u->size);
         else
-            fprintf(stream, "    for (int i = 0; i < %d; i++) defaults[%d + i] = parameters[%zu].initial;\n",
-                    u->size, first, i);
+            fprintf(
+                stream,
+                "    for (int i = 0; i < %d; i++) defaults[%d + i] = parameters[%zu].initial;\n",
+                u->size, first, i);
     }
     fputs("}\n", stream);
 }
 
 static void write_prepare(const reflection *r, FILE *stream) {
-    fputs("static void prepare(const float *numbers, const kr_shader_texture *const *bound, void *constants) {\n"
+    fputs("static void prepare(const float *numbers, const kr_shader_texture *const *bound, void "
+          "*constants) {\n"
           "    char *bytes = static_cast<char *>(constants);\n",
           stream);
     int first = 0, texture = 0;
     for (size_t i = 0; i < r->uniforms.count; first += r->uniforms.items[i++].size) {
         const uniform *u = &r->uniforms.items[i];
-        fprintf(stream, "    %s(bytes + %zu, numbers + %d, %d);\n", u->store, u->offset, first, u->size);
+        fprintf(stream, "    %s(bytes + %zu, numbers + %d, %d);\n", u->store, u->offset, first,
+                u->size);
     }
     for (size_t i = 0; i < r->pointers.count; i++) {
         const pointer *p = &r->pointers.items[i];
         if (p->name)
-            fprintf(stream, "    put_texture(bytes + %zu, bytes + %zu, bound[%d], %d);\n", p->offset,
-                    p->target, texture++, p->axes);
+            fprintf(stream, "    put_texture(bytes + %zu, bytes + %zu, bound[%d], %d);\n",
+                    p->offset, p->target, texture++, p->axes);
         else
             fprintf(stream, "    put_buffer(bytes + %zu, bytes + %zu);\n", p->offset, p->target);
     }
@@ -315,12 +326,14 @@ static void write_shader(const reflection *r, FILE *stream) {
           "    call<kr_shade_Thread>(in, nullptr, out);\n}\n",
           stream);
     if (job->has_sky)
-        fputs("static void sky(const kr_shader_input *in, const float harmonics[9][3], const float *,\n"
+        fputs("static void sky(const kr_shader_input *in, const float harmonics[9][3], const float "
+              "*,\n"
               "                kr_shader_output *out) {\n"
               "    call<kr_sky_Thread>(in, harmonics, out);\n}\n",
               stream);
     const char *name = basename(job->path);
-    fputs("} // namespace keratin\n\nconst kr_shader keratin_shader = {KR_SHADER_VERSION, ", stream);
+    fputs("} // namespace keratin\n\nconst kr_shader keratin_shader = {KR_SHADER_VERSION, ",
+          stream);
     write_string(stream, name, (size_t)(strrchr(name, '.') - name));
     fprintf(stream,
             ",\n    keratin::parameters, keratin::shade, keratin::defaults, keratin::textures,\n"
@@ -345,7 +358,8 @@ kr_status kr_write_glue(const kr_shader_job *job, const cJSON *json, const char 
             "%s\n#line 1 \"glue.cpp\"\n%s\n#define KERATIN_TEXTURE_BYTES %d\n"
             "#define KERATIN_HAS_TEXTURES %d\n#define KERATIN_CONSTANTS_BYTES %zu\n%s\n"
             "namespace keratin {\n",
-            generated, kr_slang_plugin_header, TEXTURE_BYTES, has_textures, r.size, kr_slang_runtime);
+            generated, kr_slang_plugin_header, TEXTURE_BYTES, has_textures, r.size,
+            kr_slang_runtime);
     locale_t callers = kr_decimal_begin();
     write_tables(&r, stream);
     kr_decimal_end(callers);

@@ -4,7 +4,8 @@
  * processes. The steps are:
  *
  * 1. Slang preprocesses the file, and declarations.c finds in it what reflection does not report.
- * 2. wrapper.c writes the entry points around it, and Slang compiles them and reflects the uniforms.
+ * 2. wrapper.c writes the entry points around it, and Slang compiles them and reflects the
+ * uniforms.
  * 3. glue.c writes the C++ that makes those a kr_shader.
  * 4. The library is built, and cached by the contents of every file that went into it. */
 #pragma once
@@ -18,7 +19,7 @@ bool kr_is_shader_source(const char *path);
 
 /* A shader that has been compiled. */
 typedef struct kr_compiled_shader {
-    const char *library; /* its path; the file lasts at least as long as the arena */
+    const char *library;  /* its path; the file lasts at least as long as the arena */
     kr_file_list sources; /* the shader's own file, and those that it includes */
 } kr_compiled_shader;
 

@@ -127,7 +127,8 @@ static kr_status add_words(const kr_shader_job *job, word_list *command, const c
 /* Includes are looked for beside the including file, beside the shader, and then in the folders of
  * KERATIN_SHADER_PATH. */
 static kr_status add_include_folders(const kr_shader_job *job, word_list *command) {
-    const char *own = kr_path_resolve(job->arena, job->absolute, "."), *more = getenv("KERATIN_SHADER_PATH");
+    const char *own = kr_path_resolve(job->arena, job->absolute, "."),
+               *more = getenv("KERATIN_SHADER_PATH");
     char *folders = kr_arena_format(job->arena, "%s", more ? more : ""), *rest = NULL;
     if (!own || !folders)
         return kr_fail_memory(job->error);
@@ -168,5 +169,6 @@ kr_status kr_run_cxx(const kr_shader_job *job) {
         source,
         library,
         NULL};
-    return compile(job, command, "this shader needs a C++ compiler; install g++, or set CXX to one");
+    return compile(job, command,
+                   "this shader needs a C++ compiler; install g++, or set CXX to one");
 }

@@ -1,12 +1,13 @@
-/* The Slang file around a user's shader. Each entry point takes the three pointers of `Arguments` in
- * runtime.inc, or the first two of them. */
+/* The Slang file around a user's shader. Each entry point takes the three pointers of `Arguments`
+ * in runtime.inc, or the first two of them. */
 #include "slang/job.h"
 
 #define ENTRY_POINT "[shader(\"compute\")] [numthreads(1, 1, 1)]\n"
 
 /* Writes the entry point that gives the initial value of the uniform with some index. */
 static void write_defaults(const kr_shader_job *job, FILE *stream) {
-    fputs(ENTRY_POINT "void kr_default(uniform int *kr_index, uniform float *kr_numbers) {\n", stream);
+    fputs(ENTRY_POINT "void kr_default(uniform int *kr_index, uniform float *kr_numbers) {\n",
+          stream);
     for (size_t i = 0; i < job->initial_values.count; i++) {
         const kr_initial_value *value = &job->initial_values.items[i];
         if (value->size == 0)
@@ -29,13 +30,15 @@ void kr_write_wrapper(const kr_shader_job *job, FILE *stream) {
         return;
     if (job->language != KR_GLSL)
         fputs("#undef uniform\n", stream);
-    fputs(ENTRY_POINT "void kr_shade(uniform KeratinInput *kr_in, uniform KeratinOutput *kr_out) {\n"
-                      "    keratin_shade(*kr_in, *kr_out);\n}\n",
+    fputs(ENTRY_POINT
+          "void kr_shade(uniform KeratinInput *kr_in, uniform KeratinOutput *kr_out) {\n"
+          "    keratin_shade(*kr_in, *kr_out);\n}\n",
           stream);
     if (job->has_sky)
-        fputs(ENTRY_POINT "void kr_sky(uniform KeratinInput *kr_in, uniform KeratinOutput *kr_out,\n"
-                          "            uniform KeratinSky *kr_harmonics) {\n"
-                          "    keratin_sky(*kr_in, *kr_harmonics, *kr_out);\n}\n",
+        fputs(ENTRY_POINT
+              "void kr_sky(uniform KeratinInput *kr_in, uniform KeratinOutput *kr_out,\n"
+              "            uniform KeratinSky *kr_harmonics) {\n"
+              "    keratin_sky(*kr_in, *kr_harmonics, *kr_out);\n}\n",
               stream);
     write_defaults(job, stream);
 }

@@ -91,6 +91,7 @@ function showComparison(index) {
   showConditions(comparison);
   showSources(snapshot.sides, new Set(snapshot.changed_keys));
   showNotes(comparison);
+  showBudget(comparison).catch(showProblem);
   showLayers(comparison, layers, choose);
   choose(Math.max(layers.findIndex(layer => layer.name === wanted), 0));
 }

@@ -113,6 +113,9 @@ static kr_status put_snapshot(page *p, cJSON *object, const kr_comparison *c) {
     cJSON *keys = kr_put(b, object, "changed_keys", cJSON_CreateArray());
     for (size_t i = 0; i < c->changes.keys.count; i++)
         kr_put_string(b, keys, NULL, c->changes.keys.items[i]);
+    cJSON *budget = put_object(p, object, "budget");
+    for (int i = 0; c->budget && i < KR_BUDGET_PARTS; i++)
+        KR_TRY(put_plane(p, budget, kr_budget_part_names[i], &c->budget->parts[i].difference));
     cJSON *layers = kr_put(b, object, "layers", cJSON_CreateArray());
     for (size_t i = 0; i < s->layers.count; i++)
         KR_TRY(put_layer(p, put_object(p, layers, NULL), &s->layers.items[i]));

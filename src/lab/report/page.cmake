@@ -14,7 +14,7 @@ endfunction()
 read_report_files(page page.html)
 read_report_files(style page.css)
 read_report_files(script text.js planes.js color_scales.js display.js layer.js viewer.js sources.js
-                  results.js main.js)
+                  results.js budget.js main.js)
 string(REPLACE "@STYLE@" "${style}" page "${page}")
 string(REPLACE "@SCRIPT@" "${script}" page "${page}")
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/report.html "${page}")

@@ -40,15 +40,20 @@ int main(int argc, const char **argv) {
         return NO_COMPILER;
     }
     void *library = dlopen(argv[1], RTLD_NOW);
-    int32_t (*create_session)(const session_description *, void **) = require(library, "slang_createGlobalSession2");
+    int32_t (*create_session)(const session_description *, void **) =
+        require(library, "slang_createGlobalSession2");
     void *(*create_request)(void *) = require(library, "spCreateCompileRequest");
-    void (*set_callback)(void *, void (*)(const char *, void *), const void *) = require(library, "spSetDiagnosticCallback");
+    void (*set_callback)(void *, void (*)(const char *, void *), const void *) =
+        require(library, "spSetDiagnosticCallback");
     /* In this mode, the option -o writes its file. The function has a C++ name. */
-    void (*set_command_line_mode)(void *) = require(library, "_Z28spSetCommandLineCompilerModePN5slang15ICompileRequestE");
-    int32_t (*read_arguments)(void *, const char *const *, int) = require(library, "spProcessCommandLineArguments");
+    void (*set_command_line_mode)(void *) =
+        require(library, "_Z28spSetCommandLineCompilerModePN5slang15ICompileRequestE");
+    int32_t (*read_arguments)(void *, const char *const *, int) =
+        require(library, "spProcessCommandLineArguments");
     int32_t (*compile)(void *) = require(library, "spCompile");
 
-    const session_description description = {sizeof description, .min_language_version = 2025, .enable_glsl = true};
+    const session_description description = {sizeof description, .min_language_version = 2025,
+                                             .enable_glsl = true};
     void *session = NULL;
     if (create_session(&description, &session) < 0) {
         fputs("Slang could not start\n", stderr);
@@ -57,5 +62,6 @@ int main(int argc, const char **argv) {
     void *request = create_request(session);
     set_callback(request, print_diagnostic, stderr);
     set_command_line_mode(request);
-    return read_arguments(request, argv + 2, argc - 2) < 0 || compile(request) < 0 ? COMPILE_ERROR : EXIT_SUCCESS;
+    return read_arguments(request, argv + 2, argc - 2) < 0 || compile(request) < 0 ? COMPILE_ERROR
+                                                                                   : EXIT_SUCCESS;
 }
