@@ -3,7 +3,8 @@ pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
 set(KERATIN_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
     "Public grooms and meshes to test on; those tests are skipped without them")
 
-file(GLOB sources CONFIGURE_DEPENDS support/*.c unit/*.c system/*.c)
+file(GLOB sources CONFIGURE_DEPENDS unit/*.c system/*.c)
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 set(example_shader ${PROJECT_SOURCE_DIR}/docs/examples/shader.c)
 add_library(example_shader MODULE ${example_shader})
 target_include_directories(example_shader PRIVATE ${PROJECT_SOURCE_DIR}/include)
@@ -17,16 +18,19 @@ target_link_libraries(example_arrays PRIVATE keratin m)
 
 add_library(blurring_denoiser MODULE doubles/blurring_denoiser.c)
 
-add_executable(keratin_tests ${sources} ${example_shader})
-target_include_directories(keratin_tests PRIVATE .)
-target_link_libraries(keratin_tests PRIVATE keratin keratin_core PkgConfig::CRITERION PkgConfig::XML
+add_library(test_support OBJECT ${support_sources} ${example_shader})
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC keratin keratin_core PkgConfig::CRITERION PkgConfig::XML
                       PkgConfig::PNG PkgConfig::ZLIB)
 # An Embree outside the system brings a newer libstdc++ and TBB, which must come before the system's.
-target_link_options(keratin_tests PRIVATE -L$<TARGET_FILE_DIR:embree> LINKER:--no-as-needed)
-target_compile_definitions(keratin_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+target_link_options(test_support PUBLIC -L$<TARGET_FILE_DIR:embree> LINKER:--no-as-needed)
+target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            DATA_DIR="${KERATIN_DATA}" PROGRAM="$<TARGET_FILE:keratin_cli>"
                            PLUGIN="$<TARGET_FILE:example_shader>"
                            DENOISER="$<TARGET_FILE:blurring_denoiser>")
+
+add_executable(keratin_tests ${sources})
+target_link_libraries(keratin_tests PRIVATE test_support)
 keratin_add_simd_copies(keratin_tests ${sources})
 add_dependencies(keratin_tests keratin_cli example_shader blurring_denoiser)
 
@@ -49,6 +53,15 @@ add_test(NAME layers COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh ${PROJEC
 if(NOT KERATIN_SANITIZE)
   add_test(NAME install COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${PROJECT_BINARY_DIR})
 endif()
+
+# The tests of compiled shaders need Slang, so they are apart from the others.
+add_library(hair_twin MODULE EXCLUDE_FROM_ALL shaders/hair_twin.c)
+target_include_directories(hair_twin PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(hair_twin PRIVATE m)
+add_executable(keratin_shader_tests EXCLUDE_FROM_ALL shaders/test_shaders.c)
+target_link_libraries(keratin_shader_tests PRIVATE test_support)
+target_compile_definitions(keratin_shader_tests PRIVATE TWIN="$<TARGET_FILE:hair_twin>")
+add_dependencies(keratin_shader_tests keratin_cli hair_twin)
 
 add_executable(curve_types EXCLUDE_FROM_ALL bench/curve_types.c)
 target_include_directories(curve_types SYSTEM PRIVATE ${EMBREE_INCLUDE_DIRS})

@@ -187,13 +187,24 @@ static int by_distance(const void *first, const void *second, void *world) {
                                       : (a->distance > b->distance ? 1 : -1);
 }
 
+/* Whether two hits are one, on an edge that two triangles share. Embree reports both. */
+static bool is_shared_edge(const kr_hit *a, const kr_hit *b) {
+    return a->id.instance == b->id.instance &&
+           fabsf(a->distance - b->distance) <= 4 * KR_ROUNDING * a->distance &&
+           kr_min(kr_min(a->u, a->v), 1 - a->u - a->v) <= 4 * KR_ROUNDING;
+}
+
 size_t kr_accel_gather_cards(const kr_accel *accel, const kr_ray *ray, kr_hit *hits,
                              size_t capacity) {
     kr_ray only_cards = *ray;
     only_cards.cards = KR_CARDS_ONLY;
     size_t count = gather(accel, KR_SUBSET_SURFACES, &only_cards, hits, capacity);
     qsort_r(hits, count, sizeof *hits, by_distance, (void *)accel->world);
-    return count;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (kept == 0 || !is_shared_edge(&hits[i], &hits[kept - 1]))
+            hits[kept++] = hits[i];
+    return kept;
 }
 
 size_t kr_accel_gather_hidden_lights(const kr_accel *accel, const kr_ray *ray, kr_hit *hits,

@@ -14,9 +14,13 @@
 /* The reference has at least this many samples, and so has the candidate unless its patch says. */
 enum { MIN_SAMPLES = 64 };
 
-/* A second round is made only if the first one's whole render is this far from the reference's
- * mean. The parameters have then changed something that the G-buffer does not hold. */
+/* Another round is made only if the last one's whole render is this far from the reference's mean.
+ * The parameters may then have changed something that the G-buffer does not hold, such as the
+ * hair's shadow on the skin. */
 #define MAX_MEAN_ERROR 0.03
+
+/* The most rounds. */
+enum { MAX_ROUNDS = 3 };
 
 /* One view of the scene. */
 typedef struct view_scenes {
@@ -240,6 +244,11 @@ static kr_status run_round(fitter *f, bool is_near, score *after) {
     return render_candidate(f, "the fitted candidate", after);
 }
 
+static double mean_error(const score *result) {
+    const double *ratios = result->mean_ratio;
+    return fmax(fabs(ratios[0] - 1), fmax(fabs(ratios[1] - 1), fabs(ratios[2] - 1)));
+}
+
 static kr_status run(fitter *f, score scores[2]) {
     KR_TRY(kr_image_preload(false, f->error));
     KR_TRY(validate(f));
@@ -248,11 +257,10 @@ static kr_status run(fitter *f, score scores[2]) {
     f->progress = kr_progress_start(&f->run.options, KR_PHASE_FIT);
     KR_TRY(kr_picture_fit_choose_unknowns(&f->fit, kr_scene_path(f->patch)));
     KR_TRY(render_candidate(f, "the candidate", &scores[0]));
-    KR_TRY(run_round(f, false, &scores[1]));
-    const double *ratios = scores[1].mean_ratio;
-    const double mean_error =
-        fmax(fabs(ratios[0] - 1), fmax(fabs(ratios[1] - 1), fabs(ratios[2] - 1)));
-    return mean_error > MAX_MEAN_ERROR ? run_round(f, true, &scores[1]) : KR_OK;
+    for (int round = 0;
+         round < MAX_ROUNDS && (round == 0 || mean_error(&scores[1]) > MAX_MEAN_ERROR); round++)
+        KR_TRY(run_round(f, round > 0, &scores[1]));
+    return KR_OK;
 }
 
 kr_status kr_scene_fit(const kr_scene *scene, kr_scene *candidate, const kr_fit_options *settings,

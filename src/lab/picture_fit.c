@@ -291,8 +291,8 @@ kr_status kr_picture_fit_choose_unknowns(kr_picture_fit *fit, const char *file) 
     return KR_OK;
 }
 
-/* Under any integrator but `realtime`, hair may get light that the G-buffer lacks. That is the
- * difference of two noisy pictures, so it is blurred. */
+/* Under any integrator but `realtime`, physical hair may get light that the G-buffer lacks. That is
+ * the difference of two noisy pictures, so it is blurred. */
 static kr_status add_missing_light(const kr_picture_fit *fit, kr_fit_view *view,
                                    const kr_picture *render, kr_arena *arena) {
     kr_plane missing, layer;
@@ -317,7 +317,8 @@ kr_status kr_picture_fit_calibrate(kr_picture_fit *fit, kr_fit_view *view,
                                    const kr_picture *render) {
     KR_TRY(kr_masked_view_read(&view->mask, render, KR_BEHIND_HAIR, fit->problem.arena, &view->rest,
                                fit->problem.error));
-    if (strcmp(kr_attribute_text(render, "keratin:integrator"), "realtime") == 0)
+    if (strcmp(kr_attribute_text(render, "keratin:integrator"), "realtime") == 0 ||
+        !kr_gbuffer_has_physical_hair(view->gbuffer))
         return KR_OK;
     kr_arena scratch = {0};
     kr_status status = add_missing_light(fit, view, render, &scratch);

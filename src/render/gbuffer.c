@@ -154,6 +154,14 @@ kr_status kr_gbuffer_record(const kr_gbuffer_request *request, kr_arena *arena, 
     return KR_OK;
 }
 
+bool kr_gbuffer_has_physical_hair(const kr_gbuffer *gbuffer) {
+    for (const row *own = gbuffer->rows; own < gbuffer->rows + gbuffer->window.height; own++)
+        for (size_t i = 0; i < own->fragments.count; i++)
+            if (!(own->fragments.items[i].material->traits & KR_IS_SHADER))
+                return true;
+    return false;
+}
+
 /* One pass of shading. */
 typedef struct shading_pass {
     kr_gbuffer *gbuffer;

@@ -23,6 +23,9 @@ typedef struct kr_gbuffer_request {
 kr_status kr_gbuffer_record(const kr_gbuffer_request *request, kr_arena *arena, kr_gbuffer **result,
                             kr_error *error);
 
+/* Whether any fragment has a material that is not a real-time shader. */
+bool kr_gbuffer_has_physical_hair(const kr_gbuffer *gbuffer);
+
 /* How to shade the buffer. */
 typedef struct kr_gbuffer_shading {
     /* They may differ from the scene's only in numbers that tracing does not depend on. */

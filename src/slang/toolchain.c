@@ -145,8 +145,10 @@ kr_status kr_run_slang(const kr_shader_job *job, const char *const *arguments) {
         return kr_fail_memory(job->error);
     KR_TRY(add_words(job, &command, (const char *[]){job->slang[0], job->slang[1], NULL}));
     KR_TRY(add_words(job, &command, (const char *[]){wrapper, "-ignore-capabilities", NULL}));
-    if (job->language == KR_GLSL)
-        KR_TRY(add_words(job, &command, (const char *[]){"-allow-glsl", NULL}));
+    /* Either way, a matrix is stored column by column. Slang calls GLSL's columns rows. */
+    const char *const glsl[] = {"-allow-glsl", "-matrix-layout-row-major", NULL},
+                      *const others[] = {"-matrix-layout-column-major", NULL};
+    KR_TRY(add_words(job, &command, job->language == KR_GLSL ? glsl : others));
     KR_TRY(add_include_folders(job, &command));
     KR_TRY(add_words(job, &command, arguments));
     KR_TRY(KR_PUSH(job->arena, command, NULL, job->error));

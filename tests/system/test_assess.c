@@ -107,7 +107,7 @@ Test(assess, samples_are_added_until_the_noise_floor_is_small_or_the_budget_ends
     expect_contains(out, "The budget of 8 samples ended");
     expect_run(0, ASSESS "--max-samples 4096");
     cr_expect_leq(floor_share(first_result()), 1. / 3);
-    cr_expect_null(strstr(out, "budget"));
+    cr_expect_null(strstr(out, "The budget of"));
     const cJSON *diffuse =
         cJSON_GetObjectItem(cJSON_GetObjectItem(first_result(), "layers"), "diffuse");
     expect_near(floor_share(diffuse), floor_share(first_result()), 0.1, "the only lobe's floor");

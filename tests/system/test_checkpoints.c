@@ -53,7 +53,7 @@ static bool cancel_if_waiting(void *user, double done) {
 }
 
 static kr_renderer *stoppable_renderer(const char *settings) {
-    static const kr_shader shader = {KR_SHADER_VERSION, "waiting", NULL, shade};
+    static const kr_shader shader = {KR_SHADER_VERSION, "waiting", .shade = shade};
     kr_scene *scene = NULL;
     kr_renderer *renderer = NULL;
     const kr_options options = {

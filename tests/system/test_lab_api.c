@@ -137,8 +137,8 @@ Test(lab_api, an_assessment_measures_a_candidate_and_reuses_its_cached_reference
         char *results = NULL;
         int reused = -1;
         assert_ok(kr_assessment_run(assessment, &error));
-        cr_expect_str_eq(events, run == 0 ? "started(reference) started(reference) started(1-dark) "
-                                          : "started(1-dark) ");
+        cr_expect_str_eq(events, text("%sstarted(1-dark) started(the error budget of 1-dark) ",
+                                      run == 0 ? "started(reference) started(reference) " : ""));
         expect_contains(kr_assessment_cache(assessment, &reused), "cache/reference-");
         cr_expect_eq(reused, 8 * run);
         cr_expect_eq(kr_image_samples(kr_assessment_image(assessment, KR_ASSESSMENT_REFERENCE)), 8);

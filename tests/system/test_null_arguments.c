@@ -3,6 +3,7 @@
 
 #include <keratin/assess.h>
 #include <keratin/batch.h>
+#include <keratin/fit.h>
 #include <keratin/golden.h>
 #include <keratin/guard.h>
 #include <keratin/lab.h>
@@ -205,6 +206,12 @@ static void check_assessments(void) {
     EXPECT_STATUS(2, kr_assessment_create(ARG(1, scene), NULL, NULL, ARG(2, &a), ERR));
     assert_ok(kr_assessment_create(scene, NULL, NULL, &a, &error));
     EXPECT_STATUS(3, kr_assessment_add_material(ARG(1, a), ARG(2, "a"), ARG(3, material), ERR));
+    EXPECT_STATUS(2, kr_assessment_add_patch(ARG(1, a), ARG(2, scene), ERR));
+    const char *const no_values[] = {NULL};
+    EXPECT_STATUS(3, kr_assessment_sweep(ARG(1, a), ARG(2, "frame"), ARG(3, no_values), ERR));
+    double errors[2];
+    EXPECT_STATUS(
+        3, kr_scene_fit(ARG(1, scene), ARG(2, scene), NULL, NULL, ARG(3, errors), NULL, ERR));
     EXPECT_STATUS(1, kr_assessment_run(ARG(1, a), ERR));
     EXPECT_STATUS(2, kr_assessment_text(ARG(1, a), true, ARG(2, &new_text), ERR));
     EXPECT_STATUS(1, kr_assessment_write_report(ARG(1, a), ERR));
