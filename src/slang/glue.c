@@ -19,6 +19,14 @@ enum { TEXTURE_BYTES = 32, MAX_CONSTANTS_BYTES = 1 << 26 };
 /* The range of a uniform that states none. It is that of any number in a scene. */
 #define NO_LIMIT 1e15
 
+/* Goes before Slang's C++. Its min, max and saturate call fminf and fmaxf, which a compiler does not
+ * inline on x86. As on a GPU, a NaN loses to a number. */
+static const char INLINE_MIN_MAX[] =
+    "#include <cmath>\n#include <math.h>\n"
+    "static inline float keratin_min(float a, float b) { return b != b || a < b ? a : b; }\n"
+    "static inline float keratin_max(float a, float b) { return b != b || a > b ? a : b; }\n"
+    "#define fminf keratin_min\n#define fmaxf keratin_max\n";
+
 /* A number, vector, matrix or array of those, which becomes one parameter. */
 typedef struct uniform {
     const char *name;
@@ -354,6 +362,7 @@ kr_status kr_write_glue(const kr_shader_job *job, const cJSON *json, const char 
     bool has_textures = false;
     for (size_t i = 0; i < r.pointers.count; i++)
         has_textures |= r.pointers.items[i].name != NULL;
+    fputs(INLINE_MIN_MAX, stream);
     fprintf(stream,
             "%s\n#line 1 \"glue.cpp\"\n%s\n#define KERATIN_TEXTURE_BYTES %d\n"
             "#define KERATIN_HAS_TEXTURES %d\n#define KERATIN_CONSTANTS_BYTES %zu\n%s\n"

@@ -115,4 +115,17 @@ KERATIN_TRUNCATION(3, 4, xyz)
 KERATIN_TRUNCATION(2, 4, xy)
 KERATIN_TRUNCATION(2, 3, xy)
 
+// A scalar converts to a vector of either size, so it would make those calls ambiguous.
+#define KERATIN_SCALAR(result, name, N)                                                            \
+    result name(float##N a, float b) { return name(a, float##N(b)); }                              \
+    result name(float a, float##N b) { return name(float##N(a), b); }
+#define KERATIN_SCALARS(N)                                                                         \
+    KERATIN_SCALAR(float##N, min, N)                                                               \
+    KERATIN_SCALAR(float##N, max, N)                                                               \
+    KERATIN_SCALAR(float, dot, N)
+
+KERATIN_SCALARS(2)
+KERATIN_SCALARS(3)
+KERATIN_SCALARS(4)
+
 #endif

@@ -91,7 +91,7 @@ using EntryPoint = void(ComputeThreadVaryingInput *, void *, void *);
 
 // A shader's UVs have v = 0 at the top of an image, as its textures do.
 template <EntryPoint entry>
-static inline void call(const kr_shader_input *input, const void *sky, kr_shader_output *output) {
+[[gnu::flatten]] static inline void call(const kr_shader_input *input, const void *sky, kr_shader_output *output) {
     kr_shader_input flipped = *input;
     flipped.uv[1] = 1 - flipped.uv[1];
     if (KERATIN_HAS_TEXTURES)

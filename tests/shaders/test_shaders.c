@@ -63,6 +63,21 @@ Test(shaders, the_example_renders_as_its_twin_does_with_shadows_and_wide_lights)
     cr_expect_gt(read_picture("hlsl.exr").mean[0], 0.01);
 }
 
+Test(shaders, hlsl_mixes_scalars_and_vectors_of_every_size) {
+    const char *scalars[] = {"2", "2.0", "2u", "two", "int(two)"};
+    const char *source = SHADE "{ float two = 2, sum = 0;";
+    for (int size = 2; size <= 4; size++)
+        for (size_t i = 0; i < KR_COUNT(scalars); i++)
+            source = text("%s\n#define S %s\n{ float%d v = 1; v += S; v -= S; v *= S; v /= S;"
+                          "v = (S + v - S) * S / S; v = max(min(S, v), 0) * min(max(S, v), S);"
+                          "sum += (dot(v, S) + dot(S, v)) / (8 * %d); }\n#undef S\n",
+                          source, scalars[i], size, size);
+    write_text("a.hlsl", text("%s o.r = float3(sum, max(int2(1, 3), 2).x,"
+                              "saturate(sqrt(-1 - two)) + max(4, sqrt(-1 - two))); }", source));
+    write_material("");
+    expect_color("a.hlsl", 15, 2, 4);
+}
+
 Test(shaders, hlsl_uniforms_of_every_kind_become_parameters_with_their_defaults) {
     write_text(
         "a.hlsl",
