@@ -59,7 +59,9 @@ kr_status kr_fail_with_diagnostics(const kr_shader_job *job, const char *text) {
         const char *file = group_text(job, text, groups, kind->file),
                    *cause = group_text(job, text, groups, kind->cause),
                    *detail = group_text(job, text, groups, kind->detail);
-        const char *separator = detail[0] ? ": " : "";
+        if (strncmp(detail, cause, strlen(cause)) == 0)
+            cause = "";
+        const char *separator = cause[0] && detail[0] ? ": " : "";
         if (strstr(file, basename(job->folder)) || kr_file_problem(file))
             return kr_fail(job->error, job->path,
                            "%s%s%s; docs/shaders.md shows how to declare keratin_shade and "

@@ -19,8 +19,8 @@ enum { TEXTURE_BYTES = 32, MAX_CONSTANTS_BYTES = 1 << 26 };
 /* The range of a uniform that states none. It is that of any number in a scene. */
 #define NO_LIMIT 1e15
 
-/* Goes before Slang's C++. Its min, max and saturate call fminf and fmaxf, which a compiler does not
- * inline on x86. As on a GPU, a NaN loses to a number. */
+/* Goes before Slang's C++. Its min, max and saturate call fminf and fmaxf, which a compiler does
+ * not inline on x86. As on a GPU, a NaN loses to a number. */
 static const char INLINE_MIN_MAX[] =
     "#include <cmath>\n#include <math.h>\n"
     "static inline float keratin_min(float a, float b) { return b != b || a < b ? a : b; }\n"

@@ -73,7 +73,8 @@ Test(shaders, hlsl_mixes_scalars_and_vectors_of_every_size) {
                           "sum += (dot(v, S) + dot(S, v)) / (8 * %d); }\n#undef S\n",
                           source, scalars[i], size, size);
     write_text("a.hlsl", text("%s o.r = float3(sum, max(int2(1, 3), 2).x,"
-                              "saturate(sqrt(-1 - two)) + max(4, sqrt(-1 - two))); }", source));
+                              "saturate(sqrt(-1 - two)) + max(4, sqrt(-1 - two))); }",
+                              source));
     write_material("");
     expect_color("a.hlsl", 15, 2, 4);
 }
