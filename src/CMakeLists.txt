@@ -28,9 +28,10 @@ function(keratin_embed name path)
 endfunction()
 
 include(lab/report/page.cmake)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS slang/prelude.slang slang/runtime.inc
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS slang/prelude.slang slang/preamble.inc slang/runtime.inc
              ${PROJECT_SOURCE_DIR}/include/keratin/plugin.h)
 keratin_embed(kr_slang_prelude ${CMAKE_CURRENT_SOURCE_DIR}/slang/prelude.slang)
+keratin_embed(kr_slang_preamble ${CMAKE_CURRENT_SOURCE_DIR}/slang/preamble.inc)
 keratin_embed(kr_slang_runtime ${CMAKE_CURRENT_SOURCE_DIR}/slang/runtime.inc)
 keratin_embed(kr_slang_plugin_header ${PROJECT_SOURCE_DIR}/include/keratin/plugin.h)
 

@@ -51,6 +51,8 @@
       const [shader, same] = [...find("#summary tbody").rows].map(row => row.innerText);
       check(shader.match(/floor/g).length === 4, "each measure has its floor");
       check(!shader.includes("within noise") && same.includes("within noise"), "only noise is marked as noise");
+      while (find("#budget").hidden) await settle();
+      check(/shader\s*\d+%/.test(textOf("#budget-parts")) && brightness(pixelsOf(canvasOf("#budget-parts"))) > 0, "the budget has shares and pictures");
       const distance = await distanceFromGiven("#reference");
       check(distance <= 2, `the reference is shown whole, as convert shows it, and not ${distance} codes off`);
       check(/0\s+0.25\s+0.5\s+0.75\s+1\s+perceived/.test(textOf("#flip .color-bar")), "FLIP has a colour bar");

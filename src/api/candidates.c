@@ -3,6 +3,8 @@
 #include "base/file.h"
 #include "import/json/merge_patch.h"
 
+#include <strings.h>
+
 /* The layers that are compared, and that comparing needs. */
 static const char *const AOVS[] = {"hair_lobes", "surface_lobes", "variance", "hair_coverage"};
 
@@ -28,6 +30,13 @@ kr_status kr_copy_patched_scene(kr_run *run, const kr_scene *scene, const kr_sce
     KR_TRY(kr_run_copy_scene(run, scene, copy, error));
     KR_TRY(kr_document_patch(&(*copy)->document, &patch->document, error));
     KR_TRY(kr_patch_locate_error(&patch->document, add_layers(*copy, error), error));
+    const char *integrator = cJSON_GetStringValue(
+        kr_json_get(kr_json_get((*copy)->document.root, "render"), "integrator"));
+    if (kr_json_get(kr_json_get(patch->document.root, "render"), "realtime") &&
+        (!integrator || strcasecmp(integrator, "realtime") != 0))
+        kr_warn(&run->options,
+                "%s: render.realtime has no effect unless render.integrator is \"realtime\"",
+                kr_scene_path(patch));
     return kr_file_guard_add_scene(run->guard, *copy, error);
 }
 

@@ -19,6 +19,9 @@ enum { MIN_SAMPLES = 64 };
  * hair's shadow on the skin. */
 #define MAX_MEAN_ERROR 0.03
 
+/* A candidate cannot be fitted if more than this share of its samples are not numbers. */
+#define MAX_NON_FINITE 1e-3
+
 /* The most rounds. */
 enum { MAX_ROUNDS = 3 };
 
@@ -190,6 +193,12 @@ static kr_status trace_view(fitter *f, size_t index) {
 
 /* Adds a view's whole render to a score, and calibrates the view by it. */
 static kr_status use_render(fitter *f, size_t index, const kr_image *image, score *total) {
+    const double samples =
+        (double)kr_window_area(&image->picture.window) * kr_renderer_samples(f->renderer);
+    if ((double)f->renderer->last_job.non_finite > MAX_NON_FINITE * samples)
+        return kr_fail(f->error, kr_scene_path(f->patch),
+                       "the shader's results are not numbers; give its parameters other starting "
+                       "values, or ranges");
     kr_criteria_params params = f->settings.criteria->params;
     params.other_layers = false;
     kr_comparison *comparison = NULL;

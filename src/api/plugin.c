@@ -55,7 +55,10 @@ static kr_status load_library(kr_scene *scene, const char *path, const char *sho
     snprintf(name, sizeof name, "%s%s", strchr(path, '/') ? "" : "./", path);
     void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
     if (!library)
-        return kr_fail(error, NULL, "cannot load the plugin: %s", dlerror());
+        return kr_fail(error, NULL,
+                       "cannot load the plugin, which must be a shared library or a .hlsl, .glsl "
+                       "or .slang file: %s",
+                       dlerror());
     const kr_shader *shader = dlsym(library, "keratin_shader");
     if (!kr_is_shader_source(shown))
         KR_TRY(check_unchanged(library, path, error));

@@ -92,7 +92,9 @@ enum {
     KR_IS_UNCOMPENSATED = 1 << 16,
     /* The model never reads a point's tangents, and reads its UV only for textures, so a hit need
      * not compute them. */
-    KR_IGNORES_TANGENTS = 1 << 17
+    KR_IGNORES_TANGENTS = 1 << 17,
+    /* A plugin has a texture, which it may read at the UV of a strand's root. */
+    KR_MAY_READ_ROOT_UVS = 1 << 18
 };
 
 /* A homogeneous participating medium. */

@@ -25,7 +25,7 @@ typedef struct kr_film {
     double *sums; /* by layer, then pixel, then channel */
     /* For each block of sums, by layer and then tile: 1 if it has been written, and otherwise 0. */
     uint8_t *is_written;
-    uint64_t non_finite; /* samples that were infinite or NaN, and counted as black; always a bug */
+    uint64_t non_finite; /* samples that were infinite or NaN, and counted as black */
 } kr_film;
 
 /* The crop window that the film's parameters ask for, within their frame. */

@@ -16,18 +16,22 @@
 /* The most that is read of a shader's source, or of a file that is made from it. */
 enum { MAX_FILE_BYTES = 256 << 20 };
 
-/* In the order of kr_shader_language. */
-static const char *const EXTENSIONS[] = {".hlsl", ".glsl", ".slang"};
-
-static size_t language_of(const char *path) {
-    size_t language = 0;
-    while (language < KR_COUNT(EXTENSIONS) && !kr_path_has_extension(path, EXTENSIONS[language]))
-        language++;
-    return language;
+/* Returns a kr_shader_language, or -1. */
+static int language_of(const char *path) {
+    static const struct {
+        const char *extension;
+        kr_shader_language language;
+    } KNOWN[] = {{".hlsl", KR_HLSL}, {".hlsli", KR_HLSL}, {".usf", KR_HLSL},
+                 {".ush", KR_HLSL},  {".cginc", KR_HLSL}, {".fx", KR_HLSL},
+                 {".glsl", KR_GLSL}, {".frag", KR_GLSL},  {".slang", KR_SLANG}};
+    for (size_t i = 0; i < KR_COUNT(KNOWN); i++)
+        if (kr_path_has_extension(path, KNOWN[i].extension))
+            return (int)KNOWN[i].language;
+    return -1;
 }
 
 bool kr_is_shader_source(const char *path) {
-    return language_of(path) < KR_COUNT(EXTENSIONS);
+    return language_of(path) >= 0;
 }
 
 static kr_status read_file(const kr_shader_job *job, const char *path, kr_bytes *bytes) {
@@ -51,34 +55,43 @@ static kr_status close_file(const kr_shader_job *job, FILE *stream, kr_status st
     return status;
 }
 
-static kr_status write_wrapper(const kr_shader_job *job) {
+static kr_status write_wrapper(const kr_shader_job *job, const char *preprocessed) {
     FILE *stream = NULL;
     KR_TRY(open_file(job, "wrapper.slang", &stream));
-    kr_write_wrapper(job, stream);
+    kr_write_wrapper(job, preprocessed, stream);
     return close_file(job, stream, KR_OK);
 }
 
 static kr_status scan(kr_shader_job *job) {
     kr_bytes tokens;
-    KR_TRY(write_wrapper(job));
+    KR_TRY(write_wrapper(job, NULL));
     KR_TRY(kr_run_slang(job, (const char *[]){"-E", NULL}));
     KR_TRY(read_file(job, kr_job_file(job, "output"), &tokens));
     KR_TRY(kr_scan_declarations(job, tokens.data));
     if (job->has_shade)
-        return write_wrapper(job);
+        return write_wrapper(job, NULL);
     return kr_fail(job->error, job->path,
                    "the shader does not define `void keratin_shade(KeratinInput i, inout "
                    "KeratinOutput o)`; docs/shaders.md shows such an adapter");
 }
 
-/* Slang crashes if it is asked to reflect a shader that has an error, so it first only compiles. */
+/* Slang crashes if it is asked to reflect a shader that has an error, so it first only checks it.
+ * Its target must be known for that, to refuse the functions that the target lacks. */
 static kr_status translate(const kr_shader_job *job) {
     const char *code = kr_job_file(job, "shader.cpp"), *reflected = kr_job_file(job, "shader.json"),
-               *rule = kr_job_file(job, "shader.d");
-    if (!code || !reflected || !rule)
+               *rule = kr_job_file(job, "shader.d"),
+               *module = kr_job_file(job, "shader.slang-module");
+    if (!code || !reflected || !rule || !module)
         return kr_fail_memory(job->error);
-    KR_TRY(
-        kr_run_slang(job, (const char *[]){"-target", "cpp", "-o", code, "-depfile", rule, NULL}));
+    if (job->without_varyings) {
+        KR_TRY(
+            kr_run_slang(job, (const char *[]){"-target", "cpp", "-o", code, "-no-codegen", NULL}));
+        KR_TRY(kr_run_slang(job, (const char *[]){"-o", module, "-depfile", rule, NULL}));
+        KR_TRY(write_wrapper(job, job->without_varyings));
+    } else {
+        KR_TRY(kr_run_slang(
+            job, (const char *[]){"-target", "cpp", "-o", code, "-depfile", rule, NULL}));
+    }
     KR_TRY(kr_run_slang(
         job, (const char *[]){"-target", "cpp", "-o", code, "-reflection-json", reflected, NULL}));
     kr_bytes generated, text;
@@ -134,9 +147,13 @@ typedef struct cache_entry {
 } cache_entry;
 
 static kr_status find_entry(const kr_shader_job *job, cache_entry *entry) {
-    const char *const texts[] = {KR_VERSION,          kr_slang_prelude,
-                                 kr_slang_runtime,    kr_slang_plugin_header,
-                                 basename(job->path), getenv("KERATIN_SHADER_PATH")};
+    const char *const texts[] = {KR_VERSION,
+                                 kr_slang_prelude,
+                                 kr_slang_preamble,
+                                 kr_slang_runtime,
+                                 kr_slang_plugin_header,
+                                 basename(job->path),
+                                 getenv("KERATIN_SHADER_PATH")};
     for (size_t i = 0; i < KR_COUNT(texts); i++)
         entry->key = kr_hash_text(entry->key, texts[i]);
     KR_TRY(hash_file(job, job->absolute, &entry->key));

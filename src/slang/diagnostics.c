@@ -49,9 +49,25 @@ static const char *group_text(const kr_shader_job *job, const char *text, const 
     return copy ? copy : "";
 }
 
+/* For a function that its target lacks, Slang blames the entry point, and a note names the use. */
+static bool report_missing_function(const kr_shader_job *job, const char *text) {
+    static const layout NOTE = {"^note: see using of '(.*)'\n *--> (.*):([0-9]+):", 2, 3, 0, 1, 0};
+    regmatch_t groups[MAX_GROUPS];
+    const char *start = strstr(text, "error[E36107]");
+    if (!start || !find(&NOTE, start, groups))
+        return false;
+    kr_error_set(job->error, group_text(job, start, groups, NOTE.file),
+                 (int)strtol(group_text(job, start, groups, NOTE.line), NULL, 10),
+                 "'%s' is not available on the CPU; docs/shaders.md lists what a shader cannot use",
+                 group_text(job, start, groups, NOTE.cause));
+    return true;
+}
+
 /* An error in a file of the job's own comes from the way in which the adapter declares its
  * functions, or from something that Slang cannot turn into C++. */
 kr_status kr_fail_with_diagnostics(const kr_shader_job *job, const char *text) {
+    if (report_missing_function(job, text))
+        return KR_ERROR_INPUT;
     for (const layout *kind = LAYOUTS; kind < LAYOUTS + KR_COUNT(LAYOUTS); kind++) {
         regmatch_t groups[MAX_GROUPS];
         if (!find(kind, text, groups))

@@ -19,14 +19,6 @@ enum { TEXTURE_BYTES = 32, MAX_CONSTANTS_BYTES = 1 << 26 };
 /* The range of a uniform that states none. It is that of any number in a scene. */
 #define NO_LIMIT 1e15
 
-/* Goes before Slang's C++. Its min, max and saturate call fminf and fmaxf, which a compiler does
- * not inline on x86. As on a GPU, a NaN loses to a number. */
-static const char INLINE_MIN_MAX[] =
-    "#include <cmath>\n#include <math.h>\n"
-    "static inline float keratin_min(float a, float b) { return b != b || a < b ? a : b; }\n"
-    "static inline float keratin_max(float a, float b) { return b != b || a > b ? a : b; }\n"
-    "#define fminf keratin_min\n#define fmaxf keratin_max\n";
-
 /* A number, vector, matrix or array of those, which becomes one parameter. */
 typedef struct uniform {
     const char *name;
@@ -75,14 +67,17 @@ static size_t count_of(const cJSON *object, const char *key) {
 }
 
 /* Whether the shader reads a variable. Slang names a member after it, with a numbered suffix. */
-static bool is_used(const reflection *r, const variable *v) {
-    const char *name = text_of(v->field, "name");
+static bool is_member_used(const reflection *r, const char *name) {
     const size_t length = strlen(name);
     for (const char *at = r->generated; length && (at = strstr(at + 1, name));)
         if ((at[-1] == '>' || at[-1] == '.') && at[length] == '_' &&
             isdigit((unsigned char)at[length + 1]))
             return true;
     return false;
+}
+
+static bool is_used(const reflection *r, const variable *v) {
+    return is_member_used(r, text_of(v->field, "name"));
 }
 
 /* Returns the offset of new room in the constants. */
@@ -349,6 +344,29 @@ static void write_shader(const reflection *r, FILE *stream) {
             job->has_sky ? "keratin::sky" : "nullptr");
 }
 
+static kr_status refuse_unset_inputs(const reflection *r) {
+    const kr_shader_job *job = r->job;
+    for (size_t i = 0; i < job->unset_inputs.count; i++)
+        if (is_member_used(r, job->unset_inputs.items[i]))
+            return kr_fail(job->error, job->path,
+                           "the shader reads its input \"%s\"; assign that in keratin_shade",
+                           job->unset_inputs.items[i]);
+    return KR_OK;
+}
+
+/* Writes Slang's C++, with the guards of preamble.inc in the shader's divisions. The shader follows
+ * Slang's own library, and starts at the first #line. Slang puts a space on each side of an
+ * operator. */
+static void write_generated(const char *generated, FILE *stream) {
+    const char *shader = strstr(generated, "\n#line ");
+    fputs(kr_slang_preamble, stream);
+    for (const char *at = generated; *at; at++) {
+        fputc(*at, stream);
+        if (shader && at > shader && strchr("/%", *at) && at[-1] == ' ' && at[1] == ' ')
+            fprintf(stream, " keratin::Guard() %c", *at);
+    }
+}
+
 kr_status kr_write_glue(const kr_shader_job *job, const cJSON *json, const char *generated,
                         FILE *stream) {
     reflection r = {job, generated, .size = 1};
@@ -362,13 +380,13 @@ kr_status kr_write_glue(const kr_shader_job *job, const cJSON *json, const char 
     bool has_textures = false;
     for (size_t i = 0; i < r.pointers.count; i++)
         has_textures |= r.pointers.items[i].name != NULL;
-    fputs(INLINE_MIN_MAX, stream);
+    KR_TRY(refuse_unset_inputs(&r));
+    write_generated(generated, stream);
     fprintf(stream,
-            "%s\n#line 1 \"glue.cpp\"\n%s\n#define KERATIN_TEXTURE_BYTES %d\n"
+            "\n#line 1 \"glue.cpp\"\n%s\n#define KERATIN_TEXTURE_BYTES %d\n"
             "#define KERATIN_HAS_TEXTURES %d\n#define KERATIN_CONSTANTS_BYTES %zu\n%s\n"
             "namespace keratin {\n",
-            generated, kr_slang_plugin_header, TEXTURE_BYTES, has_textures, r.size,
-            kr_slang_runtime);
+            kr_slang_plugin_header, TEXTURE_BYTES, has_textures, r.size, kr_slang_runtime);
     locale_t callers = kr_decimal_begin();
     write_tables(&r, stream);
     kr_decimal_end(callers);

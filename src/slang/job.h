@@ -25,10 +25,16 @@ typedef struct kr_shader_job {
     /* From kr_scan_declarations. */
     bool has_shade, has_sky;
     KR_ARRAY(kr_initial_value) initial_values;
+    /* Slang's C++ target crashes on GLSL's global `in` and `out` variables. For a shader that has
+     * any, this is its preprocessed text, with plain variables in their place. Otherwise NULL. */
+    const char *without_varyings;
+    KR_ARRAY(const char *) unset_inputs; /* the `in` variables that the adapter does not assign */
 } kr_shader_job;
 
-/* The texts that the build embeds: prelude.slang, runtime.inc and keratin/plugin.h. */
-extern const char kr_slang_prelude[], kr_slang_runtime[], kr_slang_plugin_header[];
+/* The texts that the build embeds: prelude.slang, preamble.inc, runtime.inc and keratin/plugin.h.
+ */
+extern const char kr_slang_prelude[], kr_slang_preamble[], kr_slang_runtime[],
+    kr_slang_plugin_header[];
 
 /* The path of a file in the job's folder, or NULL if memory runs out. */
 static inline const char *kr_job_file(const kr_shader_job *job, const char *name) {
@@ -52,9 +58,9 @@ kr_status kr_fail_with_diagnostics(const kr_shader_job *job, const char *text);
  * tokens are separated by spaces. It writes into that text (declarations.c). */
 kr_status kr_scan_declarations(kr_shader_job *job, char *tokens);
 
-/* Writes the prelude and the user's file, and then the entry points for the declarations that have
- * been scanned so far (wrapper.c). */
-void kr_write_wrapper(const kr_shader_job *job, FILE *stream);
+/* Writes the prelude and the user's file, or else the text `preprocessed`. It then writes the entry
+ * points for the declarations that have been scanned so far (wrapper.c). */
+void kr_write_wrapper(const kr_shader_job *job, const char *preprocessed, FILE *stream);
 
 /* Writes the C++ of the plugin, from Slang's reflection and the C++ that it generated (glue.c). */
 kr_status kr_write_glue(const kr_shader_job *job, const cJSON *reflection, const char *generated,

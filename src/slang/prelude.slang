@@ -48,6 +48,9 @@ struct RangeAttribute {
     float min, max;
 };
 
+// A fragment's opacity is the material's.
+#define discard
+
 #ifndef KERATIN_GLSL
 
 // Slang refuses an initial value after `uniform`, and a global is a uniform without that word.
@@ -69,9 +72,13 @@ struct RangeAttribute {
 #define min16float3 float3
 #define min16float4 float4
 
-// A fragment has no neighbours, and its opacity is the material's.
+// A fragment has no neighbours.
 #define ddx(x) ((x) * 0)
 #define ddy(x) ((x) * 0)
+#define ddx_coarse ddx
+#define ddy_coarse ddy
+#define ddx_fine ddx
+#define ddy_fine ddy
 #define fwidth(x) ((x) * 0)
 #define clip(x)
 
@@ -80,10 +87,116 @@ struct RangeAttribute {
 #define dFdx(x) ((x) * 0.0)
 #define dFdy(x) ((x) * 0.0)
 #define fwidth(x) ((x) * 0.0)
+#define gl_FrontFacing true
+
+// Slang's C++ target has only the scalar layout, and keratin fills a block by reflection. So the
+// shader's own layouts are dropped. The second one escapes that, since no bracket follows it yet.
+#define layout(...)
+#define KERATIN_LAYOUT (scalar)
+#define uniform layout KERATIN_LAYOUT uniform
+
+// These are the older names of WebGL 1.
+#define varying in
+#define texture2D(...) texture(__VA_ARGS__)
+
+// Slang fills a whole matrix with a scalar, but GLSL puts it only on the diagonal. A smaller matrix
+// is completed by the identity. The macros choose these functions for a call with one argument.
+// Otherwise they use HLSL's name for the type, since Slang would expand their own name for ever.
+// The attribute lets a function initialise a constant.
+#define KERATIN_MATRIX(name, C, R)                                                                 \
+    [__readNone] matrix<float, C, R> name(float s) {                                               \
+        matrix<float, C, R> m;                                                                     \
+        for (int c = 0; c < C; c++)                                                                \
+            for (int r = 0; r < R; r++)                                                            \
+                m[c][r] = c == r ? s : 0;                                                          \
+        return m;                                                                                  \
+    }                                                                                              \
+    [__readNone] matrix<float, C, R> name<let N : int, let M : int>(matrix<float, N, M> other) {   \
+        var m = name(1.0);                                                                         \
+        for (int c = 0; c < min(C, N); c++)                                                        \
+            for (int r = 0; r < min(R, M); r++)                                                    \
+                m[c][r] = other[c][r];                                                             \
+        return m;                                                                                  \
+    }
+#define KERATIN_17TH(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, chosen, ...) chosen
+#define KERATIN_CONSTRUCTOR(T, of_one, ...)                                                        \
+    KERATIN_17TH(__VA_ARGS__, T, T, T, T, T, T, T, T, T, T, T, T, T, T, T, of_one, T)(__VA_ARGS__)
+
+KERATIN_MATRIX(keratin_mat2x2, 2, 2)
+KERATIN_MATRIX(keratin_mat2x3, 2, 3)
+KERATIN_MATRIX(keratin_mat2x4, 2, 4)
+KERATIN_MATRIX(keratin_mat3x2, 3, 2)
+KERATIN_MATRIX(keratin_mat3x3, 3, 3)
+KERATIN_MATRIX(keratin_mat3x4, 3, 4)
+KERATIN_MATRIX(keratin_mat4x2, 4, 2)
+KERATIN_MATRIX(keratin_mat4x3, 4, 3)
+KERATIN_MATRIX(keratin_mat4x4, 4, 4)
+[__readNone] mat2 keratin_mat2x2(vec4 v) { return mat2(v.xy, v.zw); }
+#define mat2(...) KERATIN_CONSTRUCTOR(float2x2, keratin_mat2x2, __VA_ARGS__)
+#define mat3(...) KERATIN_CONSTRUCTOR(float3x3, keratin_mat3x3, __VA_ARGS__)
+#define mat4(...) KERATIN_CONSTRUCTOR(float4x4, keratin_mat4x4, __VA_ARGS__)
+#define mat2x2(...) KERATIN_CONSTRUCTOR(float2x2, keratin_mat2x2, __VA_ARGS__)
+#define mat2x3(...) KERATIN_CONSTRUCTOR(float2x3, keratin_mat2x3, __VA_ARGS__)
+#define mat2x4(...) KERATIN_CONSTRUCTOR(float2x4, keratin_mat2x4, __VA_ARGS__)
+#define mat3x2(...) KERATIN_CONSTRUCTOR(float3x2, keratin_mat3x2, __VA_ARGS__)
+#define mat3x3(...) KERATIN_CONSTRUCTOR(float3x3, keratin_mat3x3, __VA_ARGS__)
+#define mat3x4(...) KERATIN_CONSTRUCTOR(float3x4, keratin_mat3x4, __VA_ARGS__)
+#define mat4x2(...) KERATIN_CONSTRUCTOR(float4x2, keratin_mat4x2, __VA_ARGS__)
+#define mat4x3(...) KERATIN_CONSTRUCTOR(float4x3, keratin_mat4x3, __VA_ARGS__)
+#define mat4x4(...) KERATIN_CONSTRUCTOR(float4x4, keratin_mat4x4, __VA_ARGS__)
+
+// Slang's C++ target lacks this. It is Gauss-Jordan elimination with partial pivoting. It is generic,
+// so that a shader may define its own for one size.
+[__readNone] matrix<float, N, N> inverse<let N : int>(matrix<float, N, N> m) {
+    matrix<float, N, N> result;
+    for (int i = 0; i < N; i++)
+        for (int k = 0; k < N; k++)
+            result[i][k] = i == k ? 1 : 0;
+    for (int i = 0; i < N; i++) {
+        int pivot = i;
+        for (int k = i + 1; k < N; k++)
+            pivot = abs(m[k][i]) > abs(m[pivot][i]) ? k : pivot;
+        let row = m[pivot] / m[pivot][i];
+        let result_row = result[pivot] / m[pivot][i];
+        m[pivot] = m[i];
+        result[pivot] = result[i];
+        for (int k = 0; k < N; k++) {
+            result[k] = k == i ? result_row : result[k] - result_row * m[k][i];
+            m[k] = k == i ? row : m[k] - row * m[k][i];
+        }
+    }
+    return result;
+}
+
+// Slang's own versions of these do not compile as C++.
+vec4 texelFetch(sampler2D image, ivec2 texel, int level) {
+    return image.__getTexture().Load(int3(texel, level));
+}
+
+vec4 textureGrad(sampler2D image, vec2 uv, vec2 dx, vec2 dy) { return texture(image, uv); }
+vec4 texture(sampler2D image, vec2 uv, float bias) { return texture(image, uv); }
+
+ivec2 textureSize(sampler2D image, int level) {
+    uint width, height;
+    image.__getTexture().GetDimensions(width, height);
+    return max(ivec2(width, height) >> level, ivec2(1));
+}
 
 #endif
 
 #ifdef KERATIN_HLSL
+
+// These are the textures of Direct3D 9, which Unity's built-in pipeline uses.
+typealias sampler2D = Sampler2D;
+float4 tex2D(sampler2D image, float2 uv) { return image.Sample(uv); }
+float4 tex2Dlod(sampler2D image, float4 uv) { return image.SampleLevel(uv.xy, uv.w); }
+
+// Slang's C++ lacks these look-ups. A fragment has no derivatives, so the first two are `Sample`.
+extension<T : ITexelElement> Texture2D<T> {
+    T SampleBias(SamplerState s, float2 uv, float bias) { return Sample(s, uv); }
+    T SampleGrad(SamplerState s, float2 uv, float2 dx, float2 dy) { return Sample(s, uv); }
+    __subscript(uint2 texel)->T { get { return Load(int3(int2(texel), 0)); } }
+}
 
 // HLSL silently drops a vector's last components where a shorter vector is needed, and Slang does
 // not. The high cost makes any other conversion win.

@@ -4,8 +4,7 @@
  * processes. The steps are:
  *
  * 1. Slang preprocesses the file, and declarations.c finds in it what reflection does not report.
- * 2. wrapper.c writes the entry points around it, and Slang compiles them and reflects the
- * uniforms.
+ * 2. wrapper.c writes the entry points around it. Slang compiles them, and reflects the uniforms.
  * 3. glue.c writes the C++ that makes those a kr_shader.
  * 4. The library is built, and cached by the contents of every file that went into it. */
 #pragma once

@@ -144,7 +144,7 @@ kr_status kr_run_slang(const kr_shader_job *job, const char *const *arguments) {
     if (!wrapper)
         return kr_fail_memory(job->error);
     KR_TRY(add_words(job, &command, (const char *[]){job->slang[0], job->slang[1], NULL}));
-    KR_TRY(add_words(job, &command, (const char *[]){wrapper, "-ignore-capabilities", NULL}));
+    KR_TRY(KR_PUSH(job->arena, command, wrapper, job->error));
     /* Either way, a matrix is stored column by column. Slang calls GLSL's columns rows. */
     const char *const glsl[] = {"-allow-glsl", "-matrix-layout-row-major", NULL},
                       *const others[] = {"-matrix-layout-column-major", NULL};
@@ -166,7 +166,8 @@ kr_status kr_run_cxx(const kr_shader_job *job) {
         "/bin/sh",
         "-c",
         "LC_ALL=C exec ${CXX:-c++} -std=c++17 -O3 -fno-strict-aliasing -fno-math-errno "
-        "-ffp-contract=off -fno-semantic-interposition -fPIC -shared -w \"$1\" -o \"$2\"",
+        "-ffp-contract=off -fno-semantic-interposition -fPIC -shared -Werror=return-type \"$1\" -o "
+        "\"$2\"",
         "sh",
         source,
         library,

@@ -22,13 +22,16 @@ static void write_defaults(const kr_shader_job *job, FILE *stream) {
     fputs("}\n", stream);
 }
 
-void kr_write_wrapper(const kr_shader_job *job, FILE *stream) {
+void kr_write_wrapper(const kr_shader_job *job, const char *preprocessed, FILE *stream) {
     static const char *const MACROS[] = {"KERATIN_HLSL", "KERATIN_GLSL", "KERATIN_SLANG"};
-    fprintf(stream, "#define KERATIN 1\n#define %s 1\n%s\n#include \"%s\"\n", MACROS[job->language],
-            kr_slang_prelude, job->absolute);
+    if (preprocessed)
+        fprintf(stream, "%s\n", preprocessed);
+    else
+        fprintf(stream, "#define KERATIN 1\n#define %s 1\n%s\n#include \"%s\"\n",
+                MACROS[job->language], kr_slang_prelude, job->absolute);
     if (!job->has_shade)
         return;
-    if (job->language != KR_GLSL)
+    if (!preprocessed)
         fputs("#undef uniform\n", stream);
     fputs(ENTRY_POINT
           "void kr_shade(uniform KeratinInput *kr_in, uniform KeratinOutput *kr_out) {\n"

@@ -169,6 +169,13 @@ kr_status kr_assign_materials(kr_loader *l, kr_object *object) {
         return assign_slots(l, object, material);
     if (material->traits & KR_IS_TEXTURED && object->source->summary->lacks_uvs)
         warn_of_missing_uvs(l, object, name);
+    const kr_geometry_summary *geometry = object->source->summary;
+    if (material->traits & KR_MAY_READ_ROOT_UVS && has_strands && !geometry->has_uvs &&
+        !geometry->is_absent)
+        kr_warn(l->context.options,
+                "%s: objects.%s has no root UVs, so the shader of \"%s\" gets the same uv on every "
+                "strand",
+                l->description->name, object->entry->name, name);
     object->materials = material;
     return has_strands ? kr_prepare_material_for_strands(l, index) : KR_OK;
 }

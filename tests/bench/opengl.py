@@ -1,8 +1,8 @@
 """Hold the realtime integrator against a real rasteriser: OpenGL, on Mesa's llvmpipe.
 
-Both draw the benchmark groom under a sun, with the shader docs/examples/hair.glsl and a deep opacity
-map of four layers. The OpenGL side is written as an engine would write it, and shares only that
-shader with keratin. Prints how far apart the two pictures are, and fails if that is too far.
+Both draw the benchmark groom under a sun, with the shader docs/examples/hair.glsl and a deep
+opacity map of four layers. The OpenGL side is written as an engine would write it, and shares only
+that shader with keratin. Prints how far apart the two pictures are, and fails if that is too far.
 """
 
 import argparse
@@ -83,16 +83,19 @@ uniform float Irradiance, HeadRadius;
 float texel_transmittance(ivec2 texel, float depth) {
     vec4 sums = texelFetch(Strands, texel, 0), ends = layer_ends(), starts = vec4(0, ends.xyz);
     float behind = depth - texelFetch(Nearest, texel, 0).r;
-    return exp(-dot(sums - vec4(0, sums.xyz), clamp((behind - starts) / (ends - starts), 0.0, 1.0)));
+    vec4 shares = clamp((behind - starts) / (ends - starts), 0.0, 1.0);
+    return exp(-dot(sums - vec4(0, sums.xyz), shares));
 }
 
 float transmittance(vec3 position) {
     vec3 p = in_map(position);
     vec2 at = (p.xy / MapRadius + 1.0) * vec2(textureSize(Nearest, 0)) / 2.0 - 0.5, t = fract(at);
     ivec2 low = ivec2(floor(at));
-    return mix(mix(texel_transmittance(low, p.z), texel_transmittance(low + ivec2(1, 0), p.z), t.x),
-               mix(texel_transmittance(low + ivec2(0, 1), p.z), texel_transmittance(low + 1, p.z), t.x),
-               t.y);
+    vec2 left = vec2(texel_transmittance(low, p.z), texel_transmittance(low + ivec2(0, 1), p.z)),
+         right = vec2(texel_transmittance(low + ivec2(1, 0), p.z),
+                      texel_transmittance(low + 1, p.z)),
+         rows = mix(left, right, t.x);
+    return mix(rows.x, rows.y, t.y);
 }
 
 // The distance along a ray to the head, which is a ball at the origin, or -1.
@@ -108,8 +111,8 @@ in vec3 position;
 flat in vec3 tangent;
 out vec4 color;
 void main() {
-    float passed = transmittance(position);
-    HairLobes lobes = ShadeHair(ToLight, normalize(Eye - position), tangent, 0.0, -log(max(passed, 1e-30)));
+    float passed = transmittance(position), strands = -log(max(passed, 1e-30));
+    HairLobes lobes = ShadeHair(ToLight, normalize(Eye - position), tangent, 0.0, strands);
     bool is_lit = to_head(position, ToLight) < 0.0 && length(position) > HeadRadius;
     vec3 sum = (lobes.R + lobes.TT + lobes.TRT) * passed + lobes.Scattered;
     color = vec4(is_lit ? Irradiance * sum : vec3(0), 1);

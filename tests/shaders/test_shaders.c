@@ -117,6 +117,66 @@ Test(shaders, glsl_has_its_own_uniforms_matrices_and_functions) {
     expect_color("a.glsl", 25, 27, 29);
 }
 
+Test(shaders, glsl_constructs_and_inverts_matrices_as_its_specification_says) {
+    write_text("a.glsl",
+               "const mat3 I = mat3(1.0);\n" SHADE "{\n"
+               "  mat3 m = mat3(0, 2, 1, 3, 0, 1, 1, 1, 5) * mat3(mat4(2));\n"
+               "  o.r = inverse(m) * (m * (I * vec3(1, 2, 3))) + (mat4(m) * vec4(0, 0, 0, 1)).w;\n"
+               "  o.r.xy += inverse(mat2(vec4(1, 0, 1, 1))) * (mat3x2(10.0) * vec3(3, 1, 7)); }\n");
+    write_material("");
+    expect_color("a.glsl", 22, 13, 4);
+}
+
+Test(shaders, a_whole_fragment_shader_compiles_and_its_adapter_sets_its_inputs) {
+    write_exr("t.exr", 1, 2, (float[]){1, 0, 0, 2, 0, 0});
+    write_text("whole.frag",
+               "#version 450\nlayout(constant_id = 0) const int N = 3;\n"
+               "layout(constant_id = 1) const float K = 0.5;\nuniform sampler2D map;\n"
+               "layout(location = 0) in vec2 uv, unread;\nflat in int id;\nvarying float old;\n"
+               "in Named { float a; } named;\nin Bare { float b, c; };\nout vec4 color;\n"
+               "vec3 shade(in float x) { return vec3(x * N + K, named.a + b, texture(map, uv).r +\n"
+               "  texelFetch(map, textureSize(map, 0) - 1, 0).r); }\n"
+               "void main() { if (!gl_FrontFacing) discard; color = vec4(shade(c), id); }\n");
+    write_text("a.glsl", "#include \"whole.frag\"\n" SHADE
+                         "{ uv = vec2(0.5); named.a = 1.0; b = 4.0; o.r = shade(2.0); }");
+    write_material("'map': {'file': 't.exr'}");
+    expect_color("a.glsl", 6.5, 5, 3.5);
+    write_text("a.glsl",
+               "#include \"whole.frag\"\n" SHADE "{ uv = i.uv; named.a = 1.0; o.r = shade(2.0); }");
+    expect_run(2, EVAL "--plugin a.glsl");
+    expect_contains(err, "reads its input \"b\"");
+}
+
+Test(shaders, hlsl_reads_a_texture_in_each_usual_way) {
+    write_exr("t.exr", 1, 2, (float[]){1, 0, 0, 2, 0, 0});
+    write_text("a.usf", "Texture2D t; SamplerState s; sampler2D old;\n" SHADE
+                        "{ float2 uv = 0.5; o.r = float3(t[uint2(0, 1)].r, tex2D(old, uv).r,\n"
+                        "  t.SampleBias(s, uv, 1).r + t.SampleGrad(s, uv, ddx(uv), ddy(uv)).r); }");
+    write_material("'t': {'file': 't.exr'}, 'old': {'file': 't.exr'}");
+    expect_color("a.usf", 2, 1.5, 3);
+}
+
+Test(shaders, dividing_by_zero_or_indexing_past_an_array_does_not_crash) {
+    write_text("a.hlsl", "int n, m = 7; static const float W[2] = {5, 6};\n" SHADE
+                         "{ int2 q = int2(m, 9) / int2(2, n);\n"
+                         "  o.r = float3(W[i.strand % uint(n)], q.x - q.y + m * 3 / 2 % 4,\n"
+                         "               (n - 2147483647 - 1) % (n - 1) + m / 2.0); }");
+    write_material("");
+    expect_color("a.hlsl", 5, 6, 3.5);
+}
+
+Test(shaders, a_nan_is_reported_and_stops_a_fit) {
+    write_text("a.hlsl", "float width;\n" SHADE "{ o.r = exp(-1 / width) / width; }");
+    write_text("s.json", json("%s", fur_ball("'type': 'hair'", SUN("[1, 0.4, 0.1]"))));
+    const char *patches[] = {"", ", 'render': {'integrator': 'realtime'}"};
+    for (size_t i = 0; i < KR_COUNT(patches); i++) {
+        write_text("p.json", json("{'materials': {'m': {'type': 'plugin'}}%s}", patches[i]));
+        expect_run(2, KERATIN "fit s.json --width 8 --plugin a.hlsl --candidate p.json");
+        expect_contains(err, "not a number, and count as black");
+        expect_contains(err, "starting values");
+    }
+}
+
 Test(shaders, a_file_as_editors_save_it_compiles_the_same) {
     expect_run(0, "mkdir 'my $haders' inc");
     write_text("inc/k.hlsli", "\xef\xbb\xbfstatic const float K = 0.5; // \xe9\r\n");
@@ -135,6 +195,17 @@ Test(shaders, textures_are_bound_by_name_with_v_running_down) {
                "  volume.SampleLevel(s, float3(0.5, 1, 0.5), 0)); }\n");
     write_material("'flat': {'file': 't.exr'}, 'volume': {'file': 't.exr', 'slices': 2}");
     expect_color("a.slang", 1.5, 8, 5);
+    write_text(
+        "s.json",
+        json("%s",
+             fur_ball(text("'type': 'plugin', 'parameters': {%s}",
+                           "'flat': {'file': 't.exr'}, 'volume': {'file': 't.exr', 'slices': 2}"),
+                      SUN("[1, 0.4, 0.1]"))));
+    write_text("s.obj", "v 0 0 0\nv 0 1 0\nl 1 2\n");
+    expect_run(0,
+               KERATIN "check s.json --plugin a.slang --set 'objects.bare={\"type\": \"strands\", "
+                       "\"file\": \"s.obj\", \"width\": 0.1, \"material\": \"m\"}'");
+    expect_contains(err, "objects.bare has no root UVs");
     write_material("'flat': {'file': 't.exr'}");
     expect_run(2, EVAL "--plugin a.slang");
     expect_contains(err, "reads the texture \"volume\"");
@@ -189,6 +260,9 @@ Test(shaders, an_error_names_the_users_file_and_line) {
         {"\n#include \"absent.hlsli\"\n" SHADE "{}", "a.hlsl:2:", "absent.hlsli"},
         {"float f() { return 1; }", "a.hlsl: ", "does not define `void keratin_shade"},
         {"void keratin_shade(float x) {}", "a.hlsl", "keratin_shade"},
+        {"void keratin_shade(KeratinInput i, KeratinOutput o) {}", "a.hlsl", "inout"},
+        {"Texture2D t; SamplerState s;\n" SHADE "{\n  o.r = t.Gather(s, i.uv).rgb;\n}",
+         "a.hlsl:3:", "'Gather' is not available"},
         {"StructuredBuffer<float> b;\n" SHADE "{ o.r = b[0]; }", "a.hlsl: ", "reads \"b\""},
         {"float w[2] = {1, 2};\n" SHADE "{ o.r = w[1]; }",
          "a.hlsl: ", "\"w\" has an initial value"},

@@ -117,6 +117,9 @@ Test(error_budget, a_mistake_in_a_patch_names_its_file_and_line_before_any_rende
     expect_contains(err, "p.json:2:");
     expect_contains(err, "voxels");
     cr_expect_null(strstr(err, "Rendering"));
+    write_text("p.json", json("{'render': {'realtime': {'shadows': {'type': 'none'}}}}"));
+    expect_run(0, ASSESS "--candidate p.json --samples 1 --no-error-budget");
+    expect_contains(err, "p.json: render.realtime has no effect");
     write_text("p.json", json("{'type': 'karis'}"));
     expect_run(2, ASSESS "--candidate p.json");
     expect_contains(err, "this is a material");

@@ -212,9 +212,11 @@ static kr_shader_input input_of(const kr_fragment *fragment, kr_vec3 wi) {
     return in;
 }
 
-/* Negative light is dropped, as a frame buffer would. A NaN is kept, for the film to report. */
+/* Negative light is dropped, as a frame buffer would. A NaN would be taken for no light, so it
+ * becomes an infinity, which reaches the film and is reported. */
 static kr_rgb radiance_of(const float rgb[3]) {
-    return kr_max4(kr_splat(0), kr_vec(rgb[0], rgb[1], rgb[2]));
+    const kr_rgb value = kr_vec(rgb[0], rgb[1], rgb[2]);
+    return kr_select4(value >= 0, value, kr_select4(value < 0, kr_splat(0), kr_splat(INFINITY)));
 }
 
 static void read_output(const kr_shader_output *out, float transmittance, kr_rgb *lobes) {
@@ -249,6 +251,11 @@ extern const kr_bsdf_model kr_plugin;
 static kr_status prepare(const void *values, void *out, kr_arena *arena, kr_error *error) {
     (void)arena, (void)error;
     const plugin_params *params = values;
+    bool has_images = false;
+    for (size_t i = 0; i < params->texture_count; i++) {
+        const kr_texture *image = params->textures[i].map.texture;
+        has_images |= image && image->baked_slices <= 0;
+    }
     *(kr_shader_material *)out =
         (kr_shader_material){&params->shader,
                              &kr_plugin.table,
@@ -256,6 +263,7 @@ static kr_status prepare(const void *values, void *out, kr_arena *arena, kr_erro
                              .widths = SAMPLED_WIDTHS,
                              .shade_sky = params->code.shade_sky ? shade_sky : NULL,
                              .applies_transmittance = params->code.version > 1,
+                             .has_own_images = has_images,
                              .has_own_textures = params->texture_count > 0};
     return KR_OK;
 }

@@ -67,7 +67,7 @@ static const kr_input *input_of(const kr_param *param, const void *values) {
 
 unsigned kr_shader_traits(const void *data) {
     const kr_shader_material *material = data;
-    unsigned traits = KR_IS_SHADER;
+    unsigned traits = KR_IS_SHADER | (material->has_own_images ? KR_MAY_READ_ROOT_UVS : 0U);
     const kr_param *param;
     for (size_t i = 0; (param = kr_table_param(material->table, i)); i++) {
         const kr_input *input = input_of(param, material->params);

@@ -61,6 +61,7 @@ typedef struct kr_shader_material {
                       kr_rgb *lobes);
     /* The shader may give light where the transmittance is 0, from the strand count or depth. */
     bool applies_transmittance;
+    bool has_own_images;   /* One of its own textures is not a baked table. */
     bool has_own_textures; /* It has textures that are not in `table`. */
 } kr_shader_material;
 
