@@ -239,7 +239,7 @@ static kr_status find_residuals(const kr_picture_fit *fit, const kr_fit_view *vi
     const kr_float4 wanted = mean_of(&view->reference), mean = mean_of(&picture);
     const float level = kr_max(kr_mean3(wanted), 1e-20F), black = BLACK_LEVEL * level;
     for (int c = 0; c < 3; c++)
-        *residuals++ = sqrt(MEAN_WEIGHT) * log((mean[c] + black) / (wanted[c] + black));
+        *residuals++ = sqrt(MEAN_WEIGHT) * logf((mean[c] + black) / (wanted[c] + black));
     if (fit->stage != STAGE_FLIP) {
         for (size_t i = 0; i < area; i++) {
             const kr_float4 a = view->reference.pixels[i], b = picture.pixels[i];

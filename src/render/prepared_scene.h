@@ -13,9 +13,9 @@ typedef struct kr_prepared_scene {
 
     /* Filled by kr_prepared_scene_load. */
     kr_arena arena;
-    kr_file_list files; /* the assets that it was made from */
-    kr_world world;
     kr_description description;
+    kr_world world;
+    kr_file_list files; /* the assets that it was made from */
     kr_light_sampler lights;
     const kr_light *shadow_light; /* for the layer `shadow_strands`; otherwise NULL */
     kr_layers layers;

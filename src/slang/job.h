@@ -63,5 +63,5 @@ kr_status kr_scan_declarations(kr_shader_job *job, char *tokens);
 void kr_write_wrapper(const kr_shader_job *job, const char *preprocessed, FILE *stream);
 
 /* Writes the C++ of the plugin, from Slang's reflection and the C++ that it generated (glue.c). */
-kr_status kr_write_glue(const kr_shader_job *job, const cJSON *reflection, const char *generated,
+kr_status kr_write_glue(const kr_shader_job *job, const cJSON *json, const char *generated,
                         FILE *stream);

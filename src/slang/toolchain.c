@@ -162,16 +162,10 @@ kr_status kr_run_cxx(const kr_shader_job *job) {
     const char *source = kr_job_file(job, "glue.cpp"), *library = kr_job_file(job, "shader.so");
     if (!source || !library)
         return kr_fail_memory(job->error);
-    const char *const command[] = {
-        "/bin/sh",
-        "-c",
-        "LC_ALL=C exec ${CXX:-c++} -std=c++17 -O3 -fno-strict-aliasing -fno-math-errno "
-        "-ffp-contract=off -fno-semantic-interposition -fPIC -shared -Werror=return-type \"$1\" -o "
-        "\"$2\"",
-        "sh",
-        source,
-        library,
-        NULL};
+    const char *script = "LC_ALL=C exec ${CXX:-c++} -std=c++17 -O3 -fno-strict-aliasing "
+                         "-fno-math-errno -ffp-contract=off -fno-semantic-interposition -fPIC "
+                         "-shared -Werror=return-type \"$1\" -o \"$2\"";
+    const char *const command[] = {"/bin/sh", "-c", script, "sh", source, library, NULL};
     return compile(job, command,
                    "this shader needs a C++ compiler; install g++, or set CXX to one");
 }

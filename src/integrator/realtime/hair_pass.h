@@ -2,8 +2,7 @@
  * Surfaces go through the path loop as they do under `direct`. Hair takes three steps, which are
  * apart so that a fit can take the first two once and the last many times:
  *
- * 1. fragments.h finds the hair that a camera ray sees, and how much of the sample each piece
- * covers.
+ * 1. fragments.h finds the hair that a camera ray sees, and the coverage of each piece.
  * 2. lighting.h lists the light that arrives at a fragment, with the hair's shadow (shadows.h).
  * 3. shading.h evaluates the material for each of those lights, with its multiple scattering.
  *

@@ -2,8 +2,8 @@
  * the depth of the nearest hair in each texel:
  *
  * - A shadow map keeps only that, and takes the strands behind it to be evenly spaced, as AMD's
- *   TressFX does (Martin, Engel, Thibieroz, Yang and Lacroix 2014, "TressFX: Advanced Real-Time
- * Hair Rendering").
+ *   TressFX does (Martin, Engel, Thibieroz, Yang and Lacroix 2014, "TressFX: Advanced
+ *   Real-Time Hair Rendering").
  * - A deep opacity map also counts the strands in a few layers that follow that depth (Yuksel and
  *   Keyser 2008, "Deep Opacity Maps"). */
 #pragma once

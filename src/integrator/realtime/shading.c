@@ -49,14 +49,15 @@ static void eval_widened(kr_fragment_shader *shader, kr_vec3 wi, float width, kr
 static void eval_lobes(kr_fragment_shader *shader, kr_vec3 wi, kr_bsdf_value *value) {
     const kr_material *material = shader->material;
     const kr_fragment_light *light = &shader->fragment.light;
-    const kr_shader_material *code = material->traits & KR_IS_SHADER ? material->data : NULL;
-    if (code && code->applies_transmittance) {
+    const bool is_shader = material->traits & KR_IS_SHADER;
+    const kr_shader_material *code = material->data; /* only if it is a shader */
+    if (is_shader && code->applies_transmittance) {
         code->shade(&shader->fragment, wi, value->lobes);
         return;
     }
     if (light->transmittance == 0)
         return;
-    if (code)
+    if (is_shader)
         code->shade(&shader->fragment, wi, value->lobes);
     else if (light->width > 0 && material->model->setup_fiber)
         eval_widened(shader, wi, light->width, value->lobes);
