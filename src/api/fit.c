@@ -160,10 +160,10 @@ static kr_status validate(fitter *f) {
         KR_TRY(
             kr_patch_locate_error(view->patch ? &view->patch->document : NULL, status, f->error));
         KR_TRY(make_candidate(f, view, &scene));
-        if (i == 0)
+        if (i == 0) {
             KR_TRY(kr_renderer_create(scene, &f->run.options, &f->renderer, f->error));
-        if (i == 0)
             KR_TRY(kr_criteria_check(f->settings.criteria, f->renderer, f->error));
+        }
         KR_TRY(prepare_view(f, i, &scene, &render));
         if (i == 0)
             KR_TRY(list_variables(f, scene, &render));

@@ -1,7 +1,5 @@
 #include "lab/masked_view.h"
 
-#include <string.h>
-
 /* The names in each kr_layer_group. */
 static const char *const GROUPS[KR_LAYER_GROUPS][5] = {
     {"hair_R", "hair_TT", "hair_TRT", "hair_residual"},
@@ -20,11 +18,6 @@ kr_status kr_masked_view_make(const kr_picture *reference, const kr_criteria_par
     return criteria->mask
                ? kr_alignment_mask_by_file(&view->alignment, criteria->mask, arena, error)
                : KR_OK;
-}
-
-bool kr_masked_view_fits(const kr_masked_view *view, const kr_picture *picture) {
-    return memcmp(&picture->window, &view->alignment.sides[0].picture->window, sizeof(kr_window)) ==
-           0;
 }
 
 kr_status kr_masked_view_reduce(const kr_masked_view *view, const kr_plane *full, kr_arena *arena,

@@ -13,9 +13,6 @@ typedef struct kr_masked_view {
 kr_status kr_masked_view_make(const kr_picture *reference, const kr_criteria_params *criteria,
                               kr_arena *arena, kr_masked_view *view, kr_error *error);
 
-/* Whether a picture has the reference's frame and crop, as any that is read must. */
-bool kr_masked_view_fits(const kr_masked_view *view, const kr_picture *picture);
-
 /* The mask's weight at a pixel of the reference's window. */
 static inline float kr_masked_view_weight(const kr_masked_view *view, size_t pixel) {
     return view->alignment.mask.pixels ? view->alignment.mask.pixels[pixel][0] : 1;
@@ -29,7 +26,8 @@ typedef enum kr_layer_group {
     KR_LAYER_GROUPS
 } kr_layer_group;
 
-/* Reads the sum of one group of a render's layers into a new plane. */
+/* Reads the sum of one group of a render's layers into a new plane. The render must have the
+ * reference's frame and crop. */
 kr_status kr_masked_view_read(const kr_masked_view *view, const kr_picture *picture,
                               kr_layer_group group, kr_arena *arena, kr_plane *plane,
                               kr_error *error);

@@ -110,19 +110,12 @@ kr_status kr_picture_fit_add_material(kr_picture_fit *fit, const kr_document *ca
     return KR_PUSH(problem->arena, fit->materials, material, problem->error);
 }
 
-static const kr_param *row_named(const kr_table *table, const char *name) {
-    const kr_param *row = NULL;
-    for (size_t i = 0; (row = kr_table_param(table, i)) && strcmp(row->name, name) != 0;)
-        i++;
-    return row;
-}
-
 /* Adds the key `name` of one part of `settings`. It is written under `above`, or under that part if
  * `above` is NULL. */
 static kr_status add_setting(kr_picture_fit *fit, const kr_realtime_params *settings,
                              const char *part, const char *name, const char *above) {
-    const kr_param *section = row_named(&kr_realtime_table, part),
-                   *row = row_named(section->table, name);
+    const kr_param *section = kr_table_param_named(&kr_realtime_table, part),
+                   *row = kr_table_param_named(section->table, name);
     const size_t offset = section->offset + row->offset;
     const kr_fit_param param = {
         above ? NULL : section->name,

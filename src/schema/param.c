@@ -14,6 +14,19 @@ const kr_param *kr_table_param(const kr_table *table, size_t index) {
     return NULL;
 }
 
+const kr_param *kr_table_param_named(const kr_table *table, const char *name) {
+    const kr_param *param;
+    for (size_t i = 0; (param = kr_table_param(table, i)); i++)
+        if (strcmp(param->name, name) == 0)
+            return param;
+    return NULL;
+}
+
+bool kr_table_has_type(const kr_table *table, const char *type) {
+    return strcasecmp(type, table->name) == 0 ||
+           (table->alias && strcasecmp(type, table->alias) == 0);
+}
+
 kr_range kr_param_range(const kr_param *param) {
     bool has_range = param->range.min < param->range.max;
     return has_range ? param->range : (kr_range){-KR_LARGEST, KR_LARGEST, false};
@@ -71,10 +84,9 @@ static kr_status require_object(const kr_reader *reader, const cJSON *node) {
 
 static kr_status check_key_is_known(const kr_reader *reader, const kr_table *table,
                                     const cJSON *member) {
+    if (kr_table_param_named(table, member->string))
+        return KR_OK;
     const kr_param *param;
-    for (size_t i = 0; (param = kr_table_param(table, i)); i++)
-        if (strcmp(param->name, member->string) == 0)
-            return KR_OK;
     kr_suggestion suggestion = {.typed = member->string};
     for (size_t i = 0; (param = kr_table_param(table, i)); i++)
         if (strcmp(param->name, "arrays") != 0)
@@ -144,8 +156,7 @@ static kr_status find_kind(const kr_reader *reader, const kr_family *family, con
     }
     kr_suggestion suggestion = {.typed = type ? type->valuestring : ""};
     for (const kr_table *table; (table = family->member(*kind)); ++*kind) {
-        if (strcasecmp(suggestion.typed, table->name) == 0 ||
-            (table->alias && strcasecmp(suggestion.typed, table->alias) == 0))
+        if (kr_table_has_type(table, suggestion.typed))
             return KR_OK;
         if (table->alias)
             kr_suggestion_offer(&suggestion, table->alias);

@@ -165,6 +165,12 @@ void kr_reader_set_type_error(const kr_reader *reader, const char *expected, con
  * Returns NULL past the last. */
 const kr_param *kr_table_param(const kr_table *table, size_t index);
 
+/* Returns the row of this name, among the table's own and those that it inherits, or NULL. */
+const kr_param *kr_table_param_named(const kr_table *table, const char *name);
+
+/* Whether the "type" of an entry names this table or its alias, ignoring case. */
+bool kr_table_has_type(const kr_table *table, const char *type);
+
 /* Returns the parameter's range, or -KR_LARGEST to KR_LARGEST if it states none. */
 kr_range kr_param_range(const kr_param *param);
 

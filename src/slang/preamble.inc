@@ -15,7 +15,7 @@ static inline float keratin_max(float a, float b) { return b != b || a > b ? a :
 #define fmaxf keratin_max
 
 // A CPU traps when it divides an integer by zero, and C++ cannot overload that operator. So glue.c
-// writes `a / b` as `a / keratin::Guard() / b`, and likewise for `%`.
+// writes `a / b` as `a / keratin::Guard() / b`, and `a % b` as `a % keratin::Guard() % b`.
 namespace keratin {
 
 struct Guard {};

@@ -128,7 +128,7 @@ static kr_status read_member(const kr_reader *reader, const cJSON *member, plugi
                           kr_suggestion_advice(&suggestion));
 }
 
-/* Makes room for the shader's numbers, textures and constants, and sets the numbers' defaults. */
+/* Makes room for the shader's numbers and textures, and sets the numbers' defaults. */
 static kr_status set_defaults(const kr_reader *reader, plugin_params *params) {
     const kr_shader *code = &params->code;
     size_t count = 0;

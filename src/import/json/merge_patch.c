@@ -39,18 +39,9 @@ static const kr_family *family_under(const char *path) {
 static const kr_table *table_named(const kr_family *family, const char *type) {
     const kr_table *table = NULL;
     for (size_t i = 0; type && (table = family->member(i)); i++)
-        if (strcasecmp(type, table->name) == 0 ||
-            (table->alias && strcasecmp(type, table->alias) == 0))
+        if (kr_table_has_type(table, type))
             break;
     return table;
-}
-
-static bool has_key(const kr_table *table, const char *key) {
-    const kr_param *param;
-    for (size_t i = 0; (param = kr_table_param(table, i)); i++)
-        if (strcmp(param->name, key) == 0)
-            return true;
-    return strcmp(key, "type") == 0;
 }
 
 /* Removes the keys of the entry `target` that the type in its patch does not have. */
@@ -59,7 +50,7 @@ static kr_status drop_foreign_keys(merger *m, const kr_family *family, const cha
     const kr_table *table = table_named(family, cJSON_GetStringValue(kr_json_get(patch, "type")));
     for (const cJSON *key = table ? target->child : NULL, *next; key; key = next) {
         next = key->next;
-        if (has_key(table, key->string))
+        if (kr_table_param_named(table, key->string) || strcmp(key->string, "type") == 0)
             continue;
         const char *key_path = member_path(m, path, key->string);
         KR_TRY(key_path ? kr_animation_override(m->scene, key_path, "null", m->error)
