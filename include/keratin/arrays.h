@@ -59,6 +59,8 @@ typedef struct kr_mesh_arrays {
     const char *const *material_names;
     const uint32_t
         *material_indices; /* each face's index in `material_names`; NULL gives all the first */
+    const float *colors; /* linear red, green and blue for each vertex, for a "vertex_color" node */
+    bool colors_per_corner; /* `colors` has one for each corner, and not for each vertex */
 } kr_mesh_arrays;
 
 /* Makes the object `name` of type "strands", with these strands. If it is of that type already, it

@@ -67,6 +67,11 @@ KR_API kr_status kr_scene_check(const kr_scene *scene, const kr_options *options
 KR_API kr_status kr_scene_to_json(const kr_scene *scene, const char *path, char **json,
                                   kr_error *error);
 
+/* Writes the scene or material, with its changes, as the JSON file `path`. The data of
+ * keratin/arrays.h goes into the folder "assets" beside it, as PLY and EXR files that are named by
+ * their contents. Other files stay where they are, and are named relative to `path`. */
+KR_API kr_status kr_scene_save(const kr_scene *scene, const char *path, kr_error *error);
+
 /* Frees a scene. Renderers that were created from it stay valid. */
 KR_API void kr_scene_free(kr_scene *scene);
 
@@ -101,8 +106,16 @@ KR_API void kr_renderer_free(kr_renderer *renderer);
 KR_API kr_status kr_image_create(const float *pixels, int width, int height, int channel_count,
                                  kr_image **image, kr_error *error);
 
+/* Does what kr_image_create does for 8-bit sRGB codes with straight alpha, such as a screenshot's.
+ * The image is the one that reading a PNG of those codes would give. */
+KR_API kr_status kr_image_create_srgb(const unsigned char *codes, int width, int height,
+                                      int channel_count, kr_image **image, kr_error *error);
+
 /* Reads an image file into a new image, which the caller frees. */
 KR_API kr_status kr_image_read(const char *path, kr_image **image, kr_error *error);
+
+/* Copies an image, with its layers and its metadata. */
+KR_API kr_status kr_image_copy(const kr_image *image, kr_image **copy, kr_error *error);
 
 /* Returns the width in pixels. For a cropped render, this is the width of the crop. */
 KR_API int kr_image_width(const kr_image *image);
@@ -168,6 +181,13 @@ KR_API const char *kr_bsdf_lobe_name(const kr_bsdf *bsdf, int lobe);
 KR_API kr_status kr_bsdf_eval(const kr_bsdf *bsdf, const double wo[3], const double wi[3], double h,
                               double lobes[][3], kr_error *error);
 
+/* Does what kr_bsdf_eval does for `count` sets of arguments. `wo` and `wi` have three numbers for
+ * each, and `h` has one. For each set in turn, `lobes` gets the RGB of each lobe that the material
+ * has. An error's place is the index of the set. */
+KR_API kr_status kr_bsdf_eval_many(const kr_bsdf *bsdf, size_t count, const double *wo,
+                                   const double *wi, const double *h, double *lobes,
+                                   kr_error *error);
+
 /* Generates reproducible arguments for kr_bsdf_eval. The directions are on a highlight for an even
  * `index`, and anywhere for an odd one. */
 KR_API void kr_bsdf_test_case(const kr_bsdf *bsdf, size_t seed, size_t index, double wo[3],
@@ -197,8 +217,8 @@ KR_API kr_status kr_scene_info(const kr_scene *scene, bool as_json, const kr_opt
 /* Whether the extension is that of a groom or a mesh. */
 KR_API bool kr_file_is_geometry(const char *path);
 
-/* Writes a file's strands as .hair, .obj or Mitsuba's .txt. `object` and `frame` choose from an
- * Alembic file as a scene's keys do, and may be NULL. Refuses to replace the input. */
+/* Writes a file's strands as .hair, .obj, .ply or Mitsuba's .txt. `object` and `frame` choose from
+ * an Alembic file as a scene's keys do, and may be NULL. Refuses to replace the input. */
 KR_API kr_status kr_groom_convert(const char *input, const char *object, const double *frame,
                                   const char *output, const kr_options *options, kr_error *error);
 

@@ -109,11 +109,13 @@ kr_packet_visibility kr_accel_visibility_packet(const kr_accel *accel, int count
                                                 const kr_ray *const *rays);
 
 /* Makes the first stretch of a camera ray, whose origin may be so far away that floats would blur a
- * hair. The stretch skips the empty space before the scene. Its `t_max` is finite only if a second
- * stretch follows it. */
-void kr_accel_start_camera_ray(const kr_accel *accel, const kr_dline *line, uint32_t seed,
-                               kr_ray *ray);
+ * hair. The stretch skips the empty space before the scene. The ray sees nothing past the distance
+ * `length`, which may be infinite. */
+void kr_accel_start_camera_ray(const kr_accel *accel, const kr_dline *line, double length,
+                               uint32_t seed, kr_ray *ray);
 
 /* Turns a stretch of a camera ray that has hit nothing into the next one, which starts just before
- * the world's focus. Returns false, and leaves the ray as it is, if that was the last stretch. */
-bool kr_accel_restart_camera_ray(const kr_accel *accel, const kr_dline *line, kr_ray *ray);
+ * the world's focus. If that was the last stretch, it returns false, and only makes the ray's
+ * `t_max` infinite. */
+bool kr_accel_restart_camera_ray(const kr_accel *accel, const kr_dline *line, double length,
+                                 kr_ray *ray);

@@ -17,23 +17,39 @@ static double distance_before(const kr_dline *line, kr_dvec3 center, double radi
     return distance > 0 ? distance : 0;
 }
 
-void kr_accel_start_camera_ray(const kr_accel *accel, const kr_dline *line, uint32_t seed,
-                               kr_ray *ray) {
-    double start = distance_before(line, accel->center, accel->radius);
+/* Returns the distance at which a line's second stretch starts, or 0 if it needs only one. `start`
+ * is where its first stretch starts, and `length` is where the line ends. */
+static double restart_distance(const kr_accel *accel, const kr_dline *line, double start,
+                               double length) {
     double restart = distance_before(line, accel->focus_center, accel->focus_radius);
-    kr_vec3 origin = kr_narrow(kr_dstep(line->origin, line->direction, start));
-    kr_ray_set(ray, origin, kr_narrow(line->direction), INFINITY, seed);
-    ray->from_camera = true;
-    /* The two stretches overlap, so that no surface slips between them. */
-    if (restart - start > MIN_RESTART_RADII * accel->focus_radius)
-        ray->t_max = (float)(restart - start) * (1 + 8 * KR_ROUNDING);
+    return restart - start > MIN_RESTART_RADII * accel->focus_radius && restart < length ? restart
+                                                                                         : 0;
 }
 
-bool kr_accel_restart_camera_ray(const kr_accel *accel, const kr_dline *line, kr_ray *ray) {
+void kr_accel_start_camera_ray(const kr_accel *accel, const kr_dline *line, double length,
+                               uint32_t seed, kr_ray *ray) {
+    double start = distance_before(line, accel->center, accel->radius);
+    double restart = restart_distance(accel, line, start, length);
+    kr_vec3 origin = kr_narrow(kr_dstep(line->origin, line->direction, start));
+    /* The two stretches overlap, so that no surface slips between them. */
+    float t_max = restart > 0 ? (float)(restart - start) * (1 + 8 * KR_ROUNDING)
+                              : kr_max((float)(length - start), 0);
+    kr_ray_set(ray, origin, kr_narrow(line->direction), t_max, seed);
+    ray->from_camera = true;
+}
+
+bool kr_accel_restart_camera_ray(const kr_accel *accel, const kr_dline *line, double length,
+                                 kr_ray *ray) {
     if (ray->t_max == INFINITY)
         return false;
-    double restart = distance_before(line, accel->focus_center, accel->focus_radius);
-    ray->line.origin = kr_narrow(kr_dstep(line->origin, line->direction, restart));
-    ray->t_max = INFINITY;
+    double start = distance_before(line, accel->center, accel->radius);
+    double restart = restart_distance(accel, line, start, length);
+    kr_vec3 origin = kr_narrow(kr_dstep(line->origin, line->direction, restart));
+    if (restart == 0 || kr_equal3(origin, ray->line.origin)) {
+        ray->t_max = INFINITY; /* the sky is never clipped */
+        return false;
+    }
+    ray->line.origin = origin;
+    ray->t_max = (float)(length - restart);
     return true;
 }

@@ -6,6 +6,7 @@
 #include "lab/fit.h"
 #include "lab/plot.h"
 #include "lab/probe.h"
+#include "scene/place.h"
 
 #include <stdlib.h>
 
@@ -77,6 +78,23 @@ kr_status kr_bsdf_eval(const kr_bsdf *bsdf, const double wo[3], const double wi[
     kr_bsdf_value value = kr_probe_eval(&bsdf->material, to_viewer, to_light, (float)h);
     for (int lobe = 0; bsdf->material.model->lobe_names[lobe]; lobe++)
         to_doubles(value.lobes[lobe], lobes[lobe]);
+    return KR_OK;
+}
+
+kr_status kr_bsdf_eval_many(const kr_bsdf *bsdf, size_t count, const double *wo, const double *wi,
+                            const double *h, double *lobes, kr_error *error) {
+    KR_REQUIRE(bsdf, wo, wi, h, lobes);
+    size_t lobe_count = 0;
+    while (bsdf->material.model->lobe_names[lobe_count])
+        lobe_count++;
+    for (size_t i = 0; i < count; i++) {
+        kr_status status = kr_bsdf_eval(bsdf, wo + 3 * i, wi + 3 * i, h[i],
+                                        (double(*)[3])lobes + lobe_count * i, error);
+        if (status != KR_OK) {
+            kr_error_set_place(error, "%zu", i);
+            return status;
+        }
+    }
     return KR_OK;
 }
 

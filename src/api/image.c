@@ -33,6 +33,17 @@ kr_status kr_image_create(const float *pixels, int width, int height, int channe
                           image);
 }
 
+kr_status kr_image_create_srgb(const unsigned char *codes, int width, int height, int channel_count,
+                               kr_image **image, kr_error *error) {
+    KR_REQUIRE_RESULT(image, codes);
+    *image = calloc(1, sizeof **image);
+    if (!*image)
+        return kr_fail_memory(error);
+    return free_if_failed(kr_picture_from_srgb(codes, width, height, channel_count,
+                                               &(*image)->arena, &(*image)->picture, error),
+                          image);
+}
+
 kr_status kr_image_read(const char *path, kr_image **image, kr_error *error) {
     KR_REQUIRE_RESULT(image, path);
     *image = calloc(1, sizeof **image);
@@ -45,6 +56,20 @@ kr_status kr_image_read(const char *path, kr_image **image, kr_error *error) {
         status = kr_picture_encoding(&(*image)->picture, path, &(*image)->arena,
                                      &(*image)->encoding, error);
     return free_if_failed(status, image);
+}
+
+static kr_status copy_image(const kr_image *image, kr_image *copy, kr_error *error) {
+    KR_TRY(kr_picture_copy(&image->picture, &copy->arena, &copy->picture, error));
+    if (image->variances.pixels)
+        KR_TRY(kr_picture_copy(&image->variances, &copy->arena, &copy->variances, error));
+    copy->encoding = image->encoding;
+    return kr_encoding_keep(&copy->encoding, &copy->arena, error);
+}
+
+kr_status kr_image_copy(const kr_image *image, kr_image **copy, kr_error *error) {
+    KR_REQUIRE_RESULT(copy, image);
+    *copy = calloc(1, sizeof **copy);
+    return *copy ? free_if_failed(copy_image(image, *copy, error), copy) : kr_fail_memory(error);
 }
 
 kr_status kr_image_layer(const kr_image *image, const char *name, kr_image **layer,

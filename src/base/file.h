@@ -54,6 +54,10 @@ typedef struct kr_chunk {
 kr_status kr_file_write_chunks(const char *path, const kr_chunk *chunks, size_t count,
                                kr_error *error);
 
+/* Writes what `print` prints to its stream, in the C locale, as kr_file_write would. */
+kr_status kr_file_write_stream(const char *path, void (*print)(FILE *stream, const void *context),
+                               const void *context, kr_error *error);
+
 /* Fails if kr_file_write could not write `path`. Any file that is there is left untouched. */
 kr_status kr_file_check_writable(const char *path, kr_error *error);
 

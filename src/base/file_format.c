@@ -39,7 +39,6 @@ static const file_format FORMATS[] = {
     {"a USD file", ".usd .usda ", "#usda ", .kind = MODEL},
     {"a USD file", ".usdc ", "PXR-USDC", .kind = MODEL},
     {"a USDZ package", ".usdz ", .kind = MODEL},
-    {"a PLY file", ".ply ", "ply", "format ", .kind = MODEL},
     {"an STL file", ".stl ", "solid", "facet normal", .kind = MODEL},
     {"a Blender file", ".blend .blend1 ", "BLENDER", .kind = MODEL},
     {"a Maya scene", ".ma .mb ", "//Maya ASCII", .kind = MODEL},
@@ -73,6 +72,7 @@ static const file_format FORMATS[] = {
     {"an Alembic file", ".abc ", "Ogawa", .kind = OTHER,
      .read_as = KR_READS_STRANDS | KR_READS_MESH},
     {"an OBJ file", ".obj ", .kind = OTHER, .read_as = KR_READS_STRANDS | KR_READS_MESH},
+    {"a PLY file", ".ply ", "ply", "format ", OTHER, .read_as = KR_READS_STRANDS | KR_READS_MESH},
     {"a .hair groom", ".hair ", "HAIR", .kind = OTHER, .read_as = KR_READS_STRANDS},
     {"a TressFX groom", ".tfx ", .kind = OTHER, .read_as = KR_READS_STRANDS},
     {"a PNG image", ".png ", "\x89PNG", .kind = OTHER, .read_as = KR_READS_IMAGE},
@@ -159,27 +159,31 @@ static const file_format *identify(const char *path, const file_head *head) {
     return by_signature;
 }
 
+/* The end of a sentence about meshes. */
+#define GEOMETRY_FORMATS                                                                           \
+    "from .obj, .abc and .ply, and strands from .abc, .hair, .tfx, .data, .ply, .obj and .txt"
+
 /* Says which formats are read in a place. */
 static const char *readable_formats(unsigned reads) {
     switch (reads) {
     case KR_READS_STRANDS:
-        return "strands are read only from Alembic (.abc), .hair, TressFX (.tfx), USC (.data), the "
+        return "strands are read only from Alembic (.abc), .hair, TressFX (.tfx), USC (.data), PLY "
+               "(.ply), the "
                "lines of an OBJ (.obj) or Mitsuba's curves (.txt)";
     case KR_READS_MESH:
-        return "a mesh is read only from OBJ (.obj) or Alembic (.abc)";
+        return "a mesh is read only from OBJ (.obj), Alembic (.abc) or PLY (.ply)";
     case KR_READS_MATERIALX:
         return "a material's \"file\" must be MaterialX (.mtlx)";
     case KR_READS_IMAGE:
         return "an image is needed here, such as OpenEXR, PNG or JPEG";
     case KR_READS_SCENE | KR_READS_IMAGE:
-        return "keratin reads only images, its own JSON, materials from .mtlx, meshes from .obj "
-               "and .abc, and strands from .abc, .hair, .tfx, .data, .obj and .txt";
+        return "keratin reads only images, its own JSON, materials from .mtlx, "
+               "meshes " GEOMETRY_FORMATS;
     case KR_READS_STRANDS | KR_READS_MESH:
-        return "keratin reads meshes only from .obj and .abc, and strands from .abc, .hair, .tfx, "
-               ".data, .obj and .txt";
+        return "keratin reads meshes only " GEOMETRY_FORMATS;
     default:
-        return "keratin reads scenes only from its own JSON, materials from JSON and .mtlx, meshes "
-               "from .obj and .abc, and strands from .abc, .hair, .tfx, .data, .obj and .txt";
+        return "keratin reads scenes only from its own JSON, materials from JSON and .mtlx, "
+               "meshes " GEOMETRY_FORMATS;
     }
 }
 

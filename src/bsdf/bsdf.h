@@ -56,7 +56,7 @@ typedef struct kr_bsdf_sample {
 enum {
     /* The material reads a texture at the UV of a strand's root. */
     KR_NEEDS_ROOT_UVS = 1 << 0,
-    /* The material reads the colours that the strands' file holds. */
+    /* The material reads the colours of the strands or of the mesh's vertices. */
     KR_NEEDS_COLORS = 1 << 1,
     /* The material may scatter more light than it receives. */
     KR_GAINS_ENERGY = 1 << 2,
@@ -94,7 +94,9 @@ enum {
      * not compute them. */
     KR_IGNORES_TANGENTS = 1 << 17,
     /* A plugin has a texture, which it may read at the UV of a strand's root. */
-    KR_MAY_READ_ROOT_UVS = 1 << 18
+    KR_MAY_READ_ROOT_UVS = 1 << 18,
+    /* One of its textures reads the UVs, as all but a few node graphs do. */
+    KR_READS_UVS = 1 << 19
 };
 
 /* A homogeneous participating medium. */

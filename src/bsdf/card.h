@@ -1,8 +1,7 @@
 /* Hair cards: a surface that has a hair material stands for many parallel strands. */
 #pragma once
 
-#include "geometry/hit.h"
-#include "image/input.h"
+#include "bsdf/inputs.h"
 #include "schema/types.h"
 
 /* The parameters that every hair model has. Each model's own parameter struct starts with this. */
@@ -14,15 +13,6 @@ typedef struct kr_card_params {
 
 /* The parameter table that fills a kr_card_params. */
 extern const kr_table kr_card_table;
-
-/* The value of a hair material's parameter at a point of a strand or a card. */
-static inline kr_rgb kr_fiber_input(const kr_input *input, const kr_shape_point *point) {
-    if (!input->map)
-        return input->value;
-    kr_rgb value = kr_map_lookup_filtered(input->map, point->root_uv, point->path.footprint);
-    value[3] = 0;
-    return value;
-}
 
 /* Turns a hit on a surface into a hit on a strand that lies in the surface. The surface's UV
  * becomes the root UV, at which textures are read. `u` is uniform on [0, 1), and chooses the offset

@@ -53,6 +53,15 @@ static const kr_card_params *card_params_of(const kr_table *table, const void *v
     return values;
 }
 
+/* The flags that follow from what a material's textures read. */
+static unsigned texture_traits(const kr_bsdf_model *model, const void *values) {
+    const unsigned read = kr_inputs_attributes(&model->table, values);
+    const unsigned at_root = KR_ATTRIBUTE_ROOT_UV | (model->is_fiber ? KR_ATTRIBUTE_UV : 0U);
+    return (read ? KR_IS_TEXTURED : 0U) | (read & KR_ATTRIBUTE_UV ? KR_READS_UVS : 0U) |
+           (read & at_root ? KR_NEEDS_ROOT_UVS : 0U) |
+           (read & KR_ATTRIBUTE_COLOR ? KR_NEEDS_COLORS : 0U);
+}
+
 kr_status kr_material_prepare(const kr_family *family, const kr_entry *entry, kr_arena *arena,
                               kr_material *material, kr_error *error) {
     const kr_bsdf_model *model = (const kr_bsdf_model *)family->member(entry->kind);
@@ -62,14 +71,13 @@ kr_status kr_material_prepare(const kr_family *family, const kr_entry *entry, kr
     *material = (kr_material){.model = model, .data = data};
     KR_TRY(model->prepare(entry->values, data, arena, error));
     material->traits = model->traits ? model->traits(data) : 0;
-    material->traits |= kr_inputs_have_map(&model->table, entry->values) ? KR_IS_TEXTURED : 0U;
+    material->traits |= texture_traits(model, entry->values);
     material->lambertian_color = model->lambertian_color ? model->lambertian_color(data) : NULL;
     if (model->is_fiber) {
         const kr_card_params *card = material->card = card_params_of(&model->table, entry->values);
         const kr_map *map = card->opacity.map;
         if (map && map->channel == KR_CHANNEL_A && map->texture->channels % 2)
             return kr_fail(error, map->file, "it has no alpha channel for \"opacity\" to read");
-        material->traits |= map ? KR_NEEDS_ROOT_UVS : 0U;
         material->traits |=
             card->opacity.map || card->opacity.value[0] < 1 ? KR_HAS_ALPHA_CUTOUT : 0U;
     }

@@ -31,7 +31,7 @@ static const command commands[] = {
      "keratin info scenes/demo.json", run_info},
     {"convert", "IN OUT [OPTION...]", "Convert an EXR to PNG or JPEG, or a groom to another format",
      "OUT's extension chooses the format: .png, .jpg or .jpeg for an image, and .hair,\n"
-     ".obj or Mitsuba's .txt for a groom.\n",
+     ".obj, .ply or Mitsuba's .txt for a groom.\n",
      "keratin convert hair.exr hair.png --exposure 1 --tone-map filmic", run_convert},
     {"compare", "REFERENCE TEST", "Measure the difference between two images",
      "The error metrics are FLIP, RMSE, relative MSE and SSIM. Each image is a render\n"

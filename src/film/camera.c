@@ -79,7 +79,8 @@ static kr_camera from_matrices(const kr_camera_params *params, double width, dou
                            kr_scaling((kr_dvec3){-1 / scale, 1 / scale, forward / scale}), frame),
                        .is_orthographic = is_parallel,
                        .pixel_size = {unit / (width * p[0]), unit / (height * fabs(p[5]))},
-                       .center = {width / 2 * (1 + shift_x), height / 2 * (1 - shift_y)}};
+                       .center = {width / 2 * (1 + shift_x), height / 2 * (1 - shift_y)},
+                       .far = INFINITY};
 }
 
 kr_camera kr_camera_make(const kr_description *description, const kr_world *world) {
@@ -87,9 +88,13 @@ kr_camera kr_camera_make(const kr_description *description, const kr_world *worl
     double width = (double)description->film.width, height = (double)description->film.height;
     if (description->camera.kind == KR_CAMERA_MATRIX)
         return from_matrices(params, width, height, world);
-    kr_camera camera = {.is_orthographic = description->camera.kind == KR_CAMERA_ORTHOGRAPHIC,
-                        .center = {width / 2, height / 2},
-                        .lens_radius = params->aperture / 2 * world->scale};
+    const bool is_clipped = kr_is_set(params->clip[0]);
+    kr_camera camera = {
+        .is_orthographic = description->camera.kind == KR_CAMERA_ORTHOGRAPHIC,
+        .center = {width * (0.5 - params->shift[0]), height * (0.5 + params->shift[1])},
+        .lens_radius = params->aperture / 2 * world->scale,
+        .near = is_clipped ? params->clip[0] * world->scale : 0,
+        .far = is_clipped ? params->clip[1] * world->scale : INFINITY};
 
     kr_dvec3 target = kr_is_set(params->target.x)
                           ? kr_transform_point(&world->to_render, params->target)
@@ -129,7 +134,7 @@ kr_camera kr_camera_make(const kr_description *description, const kr_world *worl
 
 kr_dline kr_camera_ray(const kr_camera *camera, double x, double y, kr_uv lens) {
     kr_dvec3 on_film = {(camera->center[0] - x) * camera->pixel_size[0],
-                        (camera->center[1] - y) * camera->pixel_size[1], 0};
+                        (camera->center[1] - y) * camera->pixel_size[1], camera->near};
     if (camera->is_orthographic)
         return (kr_dline){kr_transform_point(&camera->frame, on_film), camera->frame.z};
     kr_dvec3 origin = {0, 0, 0}, direction = {on_film.x, on_film.y, 1};
@@ -137,6 +142,7 @@ kr_dline kr_camera_ray(const kr_camera *camera, double x, double y, kr_uv lens) 
         origin = kr_dscale(kr_widen(kr_warp_disk(lens.u, lens.v)), camera->lens_radius);
         direction = kr_dstep(direction, origin, -1 / camera->focus_distance);
     }
+    origin = kr_dstep(origin, direction, camera->near);
     kr_dline ray = kr_dline_transform(&camera->frame, (kr_dline){origin, direction});
     return (kr_dline){ray.origin, kr_dnormalize(ray.direction)};
 }

@@ -23,6 +23,8 @@ typedef struct kr_mesh_source {
     kr_attribute_rate normal_rate;
     const float *uvs; /* u and v for each vertex or corner */
     kr_attribute_rate uv_rate;
+    const float *colors; /* linear red, green and blue for each vertex or corner */
+    kr_attribute_rate color_rate;
     const uint32_t *material_indices;  /* each face's index in `material_names`; NULL for all 0 */
     const char *const *material_names; /* without any, the mesh has one slot, called "" */
     size_t material_count;

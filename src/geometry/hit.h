@@ -46,7 +46,7 @@ typedef struct kr_shape_point {
     kr_vec3 normal, shading_normal; /* the geometric normal, and the interpolated one */
     kr_vec3 tangent;                /* the direction of dp/du; on a strand, toward the tip */
     kr_vec3 bitangent;              /* the direction of dp/dv */
-    kr_rgb color;                   /* on a strand: the colour from its file, if that has one */
+    kr_rgb color;                   /* the colour of the strand or the vertices, if they have one */
     float error;     /* a ray whose origin is offset this far along the normal clears the shape */
     kr_uv uv;        /* on a strand: u runs from root to tip, and v across it */
     float h;         /* on a strand: the ray's offset from the axis in radii, from -1 to 1 */

@@ -65,6 +65,7 @@ kr_status kr_mesh_copy(const kr_mesh *mesh, kr_arena *arena, kr_mesh *copy, kr_e
     copy->triangles = duplicate(mesh->triangles, count, size, arena, &failed);
     copy->normal_indices = duplicate(mesh->normal_indices, count, size, arena, &failed);
     copy->uv_indices = duplicate(mesh->uv_indices, count, size, arena, &failed);
+    copy->color_indices = duplicate(mesh->color_indices, count, size, arena, &failed);
     return failed ? kr_fail_memory(error) : KR_OK;
 }
 
@@ -97,6 +98,7 @@ void kr_mesh_transform(kr_mesh *mesh, const kr_transform *transform) {
         reverse_corners(mesh->triangles, mesh->triangle_count);
         reverse_corners(mesh->normal_indices, mesh->triangle_count);
         reverse_corners(mesh->uv_indices, mesh->triangle_count);
+        reverse_corners(mesh->color_indices, mesh->triangle_count);
         reverse_corners(mesh->tangent_indices, mesh->triangle_count);
     }
 }
@@ -156,6 +158,14 @@ kr_uv kr_mesh_uv(const kr_mesh *mesh, size_t triangle, kr_uv weights) {
     return (kr_uv){at[0], at[1]};
 }
 
+kr_rgb kr_mesh_color(const kr_mesh *mesh, size_t triangle, kr_uv weights) {
+    if (!mesh->color_indices)
+        return kr_splat(0);
+    const uint32_t *index = mesh->color_indices[triangle].corner;
+    return interpolate(kr_unpack(mesh->colors[index[0]]), kr_unpack(mesh->colors[index[1]]),
+                       kr_unpack(mesh->colors[index[2]]), weights);
+}
+
 void kr_mesh_set_tangents(const kr_mesh *mesh, size_t triangle, kr_uv weights,
                           kr_shape_point *point) {
     const uint32_t *index = kr_triangle_corners(mesh->tangent_indices, triangle);
@@ -203,7 +213,8 @@ static inline void set_point(const kr_mesh *mesh, size_t triangle, kr_uv weights
 }
 
 kr_shape_point kr_mesh_point_at(const kr_mesh *mesh, size_t triangle, kr_uv weights) {
-    kr_shape_point point = {.uv = kr_mesh_uv(mesh, triangle, weights)};
+    kr_shape_point point = {.color = kr_mesh_color(mesh, triangle, weights),
+                            .uv = kr_mesh_uv(mesh, triangle, weights)};
     set_point(mesh, triangle, weights, kr_mesh_area_vector(mesh, triangle), &point);
     kr_mesh_set_tangents(mesh, triangle, weights, &point);
     return point;

@@ -25,6 +25,8 @@ typedef struct kr_mesh {
     size_t triangle_count, position_count, normal_count;
     kr_packed3 *positions, *normals;
     kr_uv *uvs;
+    kr_packed3 *colors;                       /* linear */
+    kr_triangle *color_indices;               /* NULL if there are no vertex colours */
     kr_triangle *triangles;                   /* each triangle's indices of positions */
     kr_triangle *normal_indices, *uv_indices; /* NULL, or KR_NO_INDEX where a triangle has none */
     uint32_t *slots; /* each triangle's material slot; NULL for a quad or a sphere */
@@ -50,8 +52,8 @@ kr_status kr_mesh_quad(kr_mesh *mesh, const double size[2], kr_arena *arena, kr_
  * of the radius. */
 kr_status kr_mesh_sphere(kr_mesh *mesh, kr_arena *arena, kr_error *error);
 
-/* Makes a copy that can be transformed without changing the original. It shares the original's UVs
- * and material slots, and has no vertex tangents. */
+/* Makes a copy that can be transformed without changing the original. It shares the original's UVs,
+ * colours and material slots, and has no vertex tangents. */
 kr_status kr_mesh_copy(const kr_mesh *mesh, kr_arena *arena, kr_mesh *copy, kr_error *error);
 
 /* Transforms the mesh in place. A mirroring transform also reverses the winding, so that the
@@ -110,6 +112,9 @@ void kr_mesh_set_hit_point(const kr_mesh *mesh, const kr_shape_hit *hit, kr_shap
 
 /* The UV at a point of a triangle. `weights` are as in kr_mesh_point_at. */
 kr_uv kr_mesh_uv(const kr_mesh *mesh, size_t triangle, kr_uv weights);
+
+/* The vertex colour at a point of a triangle, or black if the mesh has none. */
+kr_rgb kr_mesh_color(const kr_mesh *mesh, size_t triangle, kr_uv weights);
 
 /* Sets the tangent and bitangent of a point whose normal is set: from the vertex tangents if there
  * are any, or else from the triangle's UVs, or else from its edges. */

@@ -106,10 +106,10 @@ static kr_status index_attribute(const mesh_import *m, const kr_polygon_mesh *po
     return KR_OK;
 }
 
-/* Copies the positions, normals and UVs. The faces must have been copied already. */
+/* Copies the positions, normals, UVs and colours. The faces must have been copied already. */
 static kr_status copy_attributes(const mesh_import *m, kr_polygon_mesh *p) {
     const kr_mesh_source *s = m->source;
-    const void *positions = NULL, *normals = NULL, *uvs = NULL;
+    const void *positions = NULL, *normals = NULL, *uvs = NULL, *colors = NULL;
     KR_TRY(copy_floats(m, "positions", s->positions, s->position_count, 3, &positions));
     if (s->normals) {
         KR_TRY(index_attribute(m, p, s->normal_rate, &p->normal_count, &p->normal_indices));
@@ -119,6 +119,11 @@ static kr_status copy_attributes(const mesh_import *m, kr_polygon_mesh *p) {
         KR_TRY(index_attribute(m, p, s->uv_rate, &p->uv_count, &p->uv_indices));
         KR_TRY(copy_floats(m, "uvs", s->uvs, p->uv_count, 2, &uvs));
     }
+    if (s->colors) {
+        KR_TRY(index_attribute(m, p, s->color_rate, &p->color_count, &p->color_indices));
+        KR_TRY(copy_floats(m, "colors", s->colors, p->color_count, 3, &colors));
+    }
+    p->colors = colors;
     p->positions = positions;
     p->normals = normals;
     p->uvs = uvs;

@@ -15,15 +15,18 @@ static void *copy_values(const void *values, size_t count, size_t size, kr_arena
 static kr_status allocate_mesh(const kr_polygon_mesh *polygons, kr_arena *arena, kr_mesh *mesh,
                                kr_error *error) {
     size_t count = kr_polygon_mesh_triangle_count(polygons);
-    *mesh = (kr_mesh){.position_count = polygons->position_count,
-                      .normal_count = polygons->normal_count,
-                      .positions = copy_values(polygons->positions, polygons->position_count,
-                                               sizeof(kr_packed3), arena),
-                      .normals = copy_values(polygons->normals, polygons->normal_count,
-                                             sizeof(kr_packed3), arena),
-                      .uvs = copy_values(polygons->uvs, polygons->uv_count, sizeof(kr_uv), arena)};
+    *mesh = (kr_mesh){
+        .position_count = polygons->position_count,
+        .normal_count = polygons->normal_count,
+        .positions =
+            copy_values(polygons->positions, polygons->position_count, sizeof(kr_packed3), arena),
+        .normals =
+            copy_values(polygons->normals, polygons->normal_count, sizeof(kr_packed3), arena),
+        .uvs = copy_values(polygons->uvs, polygons->uv_count, sizeof(kr_uv), arena),
+        .colors = copy_values(polygons->colors, polygons->color_count, sizeof(kr_packed3), arena)};
     if ((polygons->position_count && !mesh->positions) ||
-        (polygons->normal_count && !mesh->normals) || (polygons->uv_count && !mesh->uvs))
+        (polygons->normal_count && !mesh->normals) || (polygons->uv_count && !mesh->uvs) ||
+        (polygons->color_count && !mesh->colors))
         return kr_fail_memory(error);
     KR_TRY(KR_ALLOC(arena, mesh->triangles, count, error));
     KR_TRY(KR_ALLOC(arena, mesh->slots, count, error));
@@ -31,6 +34,8 @@ static kr_status allocate_mesh(const kr_polygon_mesh *polygons, kr_arena *arena,
         KR_TRY(KR_ALLOC(arena, mesh->uv_indices, count, error));
     if (polygons->normal_indices)
         KR_TRY(KR_ALLOC(arena, mesh->normal_indices, count, error));
+    if (polygons->color_indices)
+        KR_TRY(KR_ALLOC(arena, mesh->color_indices, count, error));
     return kr_material_slots_copy(&polygons->material_slots, arena, &mesh->material_slots, error);
 }
 
@@ -56,6 +61,8 @@ static void add_face(const kr_polygon_mesh *polygons, size_t face, size_t first,
             mesh->uv_indices[triangle] = look_up(polygons->uv_indices + first, corners);
         if (polygons->normal_indices)
             mesh->normal_indices[triangle] = look_up(polygons->normal_indices + first, corners);
+        if (polygons->color_indices)
+            mesh->color_indices[triangle] = look_up(polygons->color_indices + first, corners);
         if (polygons->face_slots)
             mesh->slots[triangle] = polygons->face_slots[face];
     }

@@ -15,16 +15,18 @@ enum {
  * index for each, as in OBJ and USD. Every face has 3 to KR_MAX_POLYGON_CORNERS corners, and every
  * index is in range. A zeroed struct is an empty mesh. */
 typedef struct kr_polygon_mesh {
-    size_t position_count, normal_count, uv_count;
+    size_t position_count, normal_count, uv_count, color_count;
     const kr_packed3 *positions;
     const kr_packed3 *normals; /* they need not be of unit length */
     const kr_uv *uvs;          /* v = 0 is the bottom of an image */
+    const kr_packed3 *colors;  /* linear */
 
     size_t corner_count;
     const uint32_t *position_indices; /* for each corner */
     /* For each corner. These are NULL if the mesh has no normals or no UVs, and hold KR_NO_INDEX at
      * every corner of a face that has none. */
     const uint32_t *normal_indices, *uv_indices;
+    const uint32_t *color_indices; /* for each corner; NULL if the mesh has no colours */
 
     size_t face_count;
     const uint32_t *face_sizes; /* each face's number of corners; NULL if all are triangles */

@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "image/color.h"
-#include "image/node_graph.h"
+#include "image/node_json.h"
 #include "schema/attachment.h"
 #include "schema/types.h"
 
@@ -12,10 +12,13 @@ static const char *const WRAPS[] = {"repeat", "clamp", NULL};
 const char *const kr_channel_names[] = {"r", "g", "b", "a", "luminance", NULL};
 
 static const kr_param map_rows[] = {
-    {KR_KEY(
-         kr_map, file, file, NULL,
-         "The image file, in PNG, JPEG, TIFF, EXR, HDR or [another supported format](images.md)."),
-     .required = true},
+    {KR_KEY(kr_map, file, file, NULL,
+            "The image file, in PNG, JPEG, TIFF, EXR, HDR or [another supported "
+            "format](images.md). A texture needs either this key or `nodes`.")},
+    {.name = "nodes",
+     .type = &kr_type_nodes,
+     .help = "A [node graph](nodes.md) that computes the texture, as a map of [nodes](#node). The "
+             "node called `output` gives the value. A texture that has this key has no others."},
     KR_ARRAYS_KEY(kr_map, array, kr_type_pixel_array),
     {KR_KEY(kr_map, scale, color, "1",
             "A factor or tint that multiplies the texture's values. In a normal map it multiplies "
@@ -45,13 +48,24 @@ static const kr_param map_rows[] = {
             "An offset that is added to the UVs, after they are multiplied by `uv_scale`.")},
     {0}};
 
+static kr_status check_source(const kr_reader *reader, const cJSON *node, void *values) {
+    (void)values;
+    if (kr_json_get(node, "nodes"))
+        return kr_reader_fail(reader, kr_json_get(node, "nodes"),
+                              "a shader's texture must be an image, and not a node graph");
+    if (!kr_json_get(node, "file") && !kr_json_get(node, "arrays"))
+        return kr_reader_fail(reader, node, "the key \"file\" is missing");
+    return kr_reader_exclude(reader, node, "arrays", "file");
+}
+
 const kr_table kr_map_table = {
     .name = "texture",
     .help = "A texture, such as `{\"file\": \"skin.png\"}`, can replace the value of any key that "
             "allows one. The image is filtered bilinearly, and its values are clamped to the key's "
             "range. UV (0, 0) is the bottom left corner of the image.",
     .size = sizeof(kr_map),
-    .params = map_rows};
+    .params = map_rows,
+    .check = check_source};
 
 static kr_status read_map(const kr_reader *reader, const kr_param *param, const cJSON *node,
                           kr_input *input) {
@@ -59,11 +73,13 @@ static kr_status read_map(const kr_reader *reader, const kr_param *param, const 
         return kr_reader_fail_type(reader, param, node);
     KR_TRY(KR_ALLOC(reader->arena, input->map, 1, reader->error));
     kr_map *map = input->map;
-    KR_TRY(kr_table_read(reader, &kr_map_table, node, map));
-    KR_TRY(kr_reader_exclude(reader, node, "arrays", "file"));
+    const bool has_nodes = kr_json_get(node, "nodes");
+    KR_TRY(has_nodes ? kr_read_node_texture(reader, node, param->type == &kr_type_vector_input, map)
+                     : kr_table_read(reader, &kr_map_table, node, map));
     map->min = (float)kr_param_range(param).min;
     map->max = (float)kr_param_range(param).max;
-    if (param->type != &kr_type_color_input && map->color_space == KR_COLOR_SPACE_AUTO)
+    if (!has_nodes && param->type != &kr_type_color_input &&
+        map->color_space == KR_COLOR_SPACE_AUTO)
         map->color_space = KR_COLOR_SPACE_RAW;
     return KR_OK;
 }
@@ -109,6 +125,8 @@ const kr_type kr_type_texture = {.name = "texture",
                                  .read = read_input};
 
 uint64_t kr_map_texels_version(const kr_map *map) {
+    if (map->graph)
+        return map->graph->version;
     const kr_texture_source source = kr_map_source(map);
     const kr_float4 adjustments[] = {
         map->scale, map->offset, {map->min, map->max, (float)map->channel}};
@@ -140,18 +158,23 @@ kr_status kr_inputs_bind(kr_texture_cache *cache, const kr_table *table, void *v
     return KR_OK;
 }
 
-bool kr_inputs_have_map(const kr_table *table, const void *values) {
+unsigned kr_input_attributes(const kr_input *input) {
+    const kr_map *map = input->map;
+    return !map ? 0U : KR_ATTRIBUTE_ANY | (map->graph ? map->graph->attributes : KR_ATTRIBUTE_UV);
+}
+
+unsigned kr_inputs_attributes(const kr_table *table, const void *values) {
+    unsigned attributes = 0;
     const kr_param *param;
     for (size_t i = 0; (param = kr_table_param(table, i)); i++) {
         const void *field = (const char *)values + param->offset;
         const kr_entry *nested = field;
-        if (param->type == &kr_type_variant &&
-            kr_inputs_have_map(param->family->member(nested->kind), nested->values))
-            return true;
-        if (param->type->read == read_input && ((const kr_input *)field)->map)
-            return true;
+        if (param->type == &kr_type_variant)
+            attributes |= kr_inputs_attributes(param->family->member(nested->kind), nested->values);
+        if (param->type->read == read_input)
+            attributes |= kr_input_attributes(field);
     }
-    return false;
+    return attributes;
 }
 
 static kr_uv transformed_uv(const kr_map *map, kr_uv uv) {
@@ -169,20 +192,16 @@ void kr_map_prefetch(const kr_map *map, kr_uv uv) {
         kr_texture_prefetch(map->texture, transformed_uv(map, uv), (kr_wrap)map->wrap);
 }
 
-static kr_rgb clamp_to_range(const kr_map *map, kr_rgb value) {
-    return kr_min4(kr_max4(value, kr_splat(map->min)), kr_splat(map->max));
-}
-
 static kr_rgb adjust(const kr_map *map, kr_float4 texel) {
     if (map->channel >= 0)
         texel = kr_splat(map->channel == KR_CHANNEL_LUMINANCE ? kr_luminance(texel)
                                                               : texel[map->channel]);
-    return clamp_to_range(map, texel * map->scale + map->offset);
+    return kr_map_clamp(map, texel * map->scale + map->offset);
 }
 
 kr_rgb kr_map_lookup(const kr_map *map, kr_uv uv) {
     if (map->graph)
-        return clamp_to_range(map, kr_node_graph_evaluate(map->graph, (kr_graph_point){uv, false}));
+        return kr_map_evaluate(map, &(kr_graph_point){kr_splat(0.5F), uv, uv, .root_to_tip = 0.5F});
     return adjust(map, lookup(map, uv));
 }
 
@@ -206,6 +225,8 @@ static int nearest_texel(float coordinate, int size, kr_wrap wrap) {
 }
 
 kr_rgb kr_map_lookup_nearest(const kr_map *map, kr_uv uv) {
+    if (map->graph)
+        return kr_map_lookup(map, uv);
     const kr_window *window = &map->texture->window;
     uv = transformed_uv(map, uv);
     return kr_map_texel(map, nearest_texel(uv.u, window->width, (kr_wrap)map->wrap),
@@ -239,10 +260,4 @@ kr_rgb kr_input_mean(const kr_input *input) {
 kr_vec3 kr_map_normal(const kr_map *map, kr_uv uv) {
     kr_vec3 half_normal = kr_texture_decode_normal(map->texture, lookup(map, uv));
     return half_normal * map->scale + map->offset * 0.5F;
-}
-
-kr_vec3 kr_map_direction(const kr_map *map, kr_uv uv, bool is_mirrored) {
-    if (map->graph)
-        return kr_node_graph_evaluate(map->graph, (kr_graph_point){uv, is_mirrored});
-    return kr_map_normal(map, uv);
 }

@@ -1,5 +1,5 @@
 /* Textured parameters. An input is a material's or light's parameter that is either a constant or a
- * texture map, which a scene writes as `{"file": ...}`. */
+ * texture map, which a scene writes as `{"file": ...}` or `{"nodes": ...}`. */
 #pragma once
 
 #include "image/texture_cache.h"
@@ -20,7 +20,8 @@ typedef enum kr_channel {
 extern const char *const kr_channel_names[];
 
 /* A texture map: one use of an image, with its colour space, UV transform, scale and offset. If it
- * has a MaterialX graph instead, only `file`, which the graph came from, and the range apply. */
+ * has a graph instead, only the range applies, and `file` is the MaterialX file that the graph came
+ * from, if it did. */
 typedef struct kr_map {
     const char *file;
     const kr_pixel_array *array; /* in place of the file */
@@ -62,24 +63,42 @@ static inline kr_texture_source kr_map_source(const kr_map *map) {
     return (kr_texture_source){map->file, map->array, (kr_color_space)map->color_space};
 }
 
-/* A hash of all that `kr_map_texel` depends on, for a map that has no graph. */
+/* A hash of all that `kr_map_texel` depends on, or all that a graph from JSON does. */
 uint64_t kr_map_texels_version(const kr_map *map);
 
 /* Loads the image of every input in `values`, which was read through `table`. */
 kr_status kr_inputs_bind(kr_texture_cache *cache, const struct kr_table *table, void *values,
                          kr_error *error);
 
-/* Whether any input in `values`, which was read through `table`, is textured. */
-bool kr_inputs_have_map(const struct kr_table *table, const void *values);
+/* What a texture reads from the shading point, as flags. */
+enum {
+    KR_ATTRIBUTE_UV = 1 << 0,
+    KR_ATTRIBUTE_ROOT_UV = 1 << 1,
+    KR_ATTRIBUTE_STRAND = 1 << 2, /* the position along a strand, or the strand's index */
+    KR_ATTRIBUTE_COLOR = 1 << 3,
+    KR_ATTRIBUTE_ANY = 1 << 4 /* every texture has this flag, even a graph of constants */
+};
 
-/* The map's value at `uv`, after its UV transform, scale and offset, and clamped to its range. */
+/* The KR_ATTRIBUTE flags of an input. They are 0 for a constant. */
+unsigned kr_input_attributes(const kr_input *input);
+
+/* The KR_ATTRIBUTE flags of all the inputs in `values`, which was read through `table`. */
+unsigned kr_inputs_attributes(const struct kr_table *table, const void *values);
+
+/* Clamps a value to the map's range. */
+static inline kr_rgb kr_map_clamp(const kr_map *map, kr_rgb value) {
+    return kr_min4(kr_max4(value, kr_splat(map->min)), kr_splat(map->max));
+}
+
+/* The map's value at `uv`, after its UV transform, scale and offset, and clamped to its range. A
+ * graph gets the middle of the range of any other attribute that it reads. */
 kr_rgb kr_map_lookup(const kr_map *map, kr_uv uv);
 
 /* Does what kr_map_lookup does, through the map's mip map if it has one. `footprint` is how far u
  * and v change across a pixel. Unless the map has a graph, the last lane is the image's alpha. */
 kr_float4 kr_map_lookup_filtered(const kr_map *map, kr_uv uv, kr_uv footprint);
 
-/* Does what kr_map_lookup does with the nearest texel alone, for a map that has no graph. */
+/* Does what kr_map_lookup does with the nearest texel alone. A graph keeps its own filters. */
 kr_rgb kr_map_lookup_nearest(const kr_map *map, kr_uv uv);
 
 /* Starts to load the texels that kr_map_lookup will read. It does nothing for a graph. */
@@ -95,10 +114,6 @@ kr_rgb kr_map_texel(const kr_map *map, int x, int y);
 /* The unnormalised normal in a tangent-space normal map that has no graph. x runs along u, and y
  * along v. */
 kr_vec3 kr_map_normal(const kr_map *map, kr_uv uv);
-
-/* The tangent-space direction that any map gives, with or without a graph. `is_mirrored` says that
- * u, v and the normal are left-handed. */
-kr_vec3 kr_map_direction(const kr_map *map, kr_uv uv, bool is_mirrored);
 
 /* An input's constant, or the mean of its map's texels. For a graph, see kr_node_graph_mean. */
 kr_rgb kr_input_mean(const kr_input *input);
@@ -118,11 +133,6 @@ static inline void kr_input_prefetch(const kr_input *input, kr_uv uv) {
 /* The value of a scalar input at `uv`. */
 static inline float kr_input_scalar(const kr_input *input, kr_uv uv) {
     return kr_input_color(input, uv)[0];
-}
-
-/* The value of a normal or tangent input at `uv`, in tangent space. */
-static inline kr_vec3 kr_input_vector(const kr_input *input, kr_uv uv, bool is_mirrored) {
-    return input->map ? kr_map_direction(input->map, uv, is_mirrored) : input->value;
 }
 
 /* Whether a weight may be above 0 somewhere. */

@@ -56,14 +56,13 @@ static bool is_redundant(const kr_node_builder *builder, const kr_node *node, kr
 /* Whether the node's value depends on the shading point, so that it cannot be folded to a
  * constant. */
 static bool is_varying(const kr_node_builder *builder, const kr_node *node) {
-    return node->op == KR_OP_UV || node->op == KR_OP_HANDEDNESS || node->image ||
-           !is_constant(builder, node->args[0]) || !is_constant(builder, node->args[1]) ||
-           !is_constant(builder, node->args[2]);
+    return kr_op_attribute(node->op) || node->image || !is_constant(builder, node->args[0]) ||
+           !is_constant(builder, node->args[1]) || !is_constant(builder, node->args[2]);
 }
 
 static bool is_same_node(const kr_node *a, const kr_node *b) {
-    return a->op == b->op && a->image == b->image && is_equal(a->constant, b->constant) &&
-           memcmp(a->args, b->args, sizeof a->args) == 0 &&
+    return a->op == b->op && a->image == b->image && a->ramp == b->ramp &&
+           is_equal(a->constant, b->constant) && memcmp(a->args, b->args, sizeof a->args) == 0 &&
            memcmp(a->lanes, b->lanes, sizeof a->lanes) == 0;
 }
 
@@ -73,9 +72,9 @@ kr_node_id kr_node_add(kr_node_builder *builder, kr_node node) {
     if (is_redundant(builder, &node, &id))
         return id;
     if (!is_varying(builder, &node))
-        node = (kr_node){.constant = kr_node_apply(
-                             &node, nodes[node.args[0]].constant, nodes[node.args[1]].constant,
-                             nodes[node.args[2]].constant, (kr_graph_point){.uv = {0}})};
+        node = (kr_node){.constant = kr_node_apply(&node, nodes[node.args[0]].constant,
+                                                   nodes[node.args[1]].constant,
+                                                   nodes[node.args[2]].constant, NULL)};
     for (id = 0; id < builder->count; id++)
         if (is_same_node(&nodes[id], &node))
             return id;
@@ -155,15 +154,67 @@ kr_node_term kr_node_term_of(const kr_node_builder *builder, kr_node_id id, int 
     return term;
 }
 
-kr_status kr_node_builder_finish(kr_node_builder *builder, kr_node_id root, kr_arena *arena,
-                                 kr_node_graph *graph, kr_error *error) {
+/* Copies the nodes that `root` needs into a graph in `arena`. */
+static kr_status copy_graph(kr_node_builder *builder, kr_node_id root, kr_arena *arena,
+                            kr_node_graph *graph, kr_error *error) {
     KR_TRY(KR_ALLOC(arena, graph->nodes, (size_t)root + 1, error));
     graph->count = 1;
     mark_needed(builder, root);
     for (kr_node_id id = 1; id <= root; id++)
         if (builder->copies[id]) {
+            graph->attributes |= kr_op_attribute(builder->nodes[id].op);
             graph->nodes[graph->count] = with_copied_args(builder, id);
             builder->copies[id] = (kr_node_id)graph->count++;
         }
     return KR_OK;
+}
+
+/* Whether a plain map can look the image up as the node `lookup` does. If so, fills in that map. */
+static bool find_plain_lookup(const kr_node_builder *b, const kr_node *lookup, kr_map *map) {
+    const kr_node_image *image = lookup->image;
+    kr_address_mode address = image->address[0];
+    if (image->is_tiled || image->filter != KR_TEXEL_LINEAR || address != image->address[1] ||
+        (address != KR_ADDRESS_PERIODIC && address != KR_ADDRESS_CLAMP))
+        return false;
+    *map = *image->tiles[0];
+    map->wrap = address == KR_ADDRESS_CLAMP ? KR_WRAP_CLAMP : KR_WRAP_REPEAT;
+    for (int axis = 0; axis < 2; axis++) {
+        kr_node_term term = kr_node_term_of(b, lookup->args[0], axis);
+        if (b->nodes[term.source].op != KR_OP_UV || term.lane != axis)
+            return false;
+        map->uv_scale[axis] = term.scale;
+        map->uv_offset[axis] = term.offset;
+    }
+    return true;
+}
+
+/* Whether `root` is only an image's colour, or one channel of it, scaled and offset. If so, fills
+ * in the plain map that gives it, which is faster to look up than a graph. */
+static bool find_plain_map(const kr_node_builder *b, kr_node_id root, bool is_vector, kr_map *map) {
+    kr_node_term first = kr_node_term_of(b, root, 0);
+    const kr_node *lookup = &b->nodes[first.source];
+    if (lookup->op != (is_vector ? KR_OP_NORMAL_IMAGE : KR_OP_IMAGE) ||
+        !find_plain_lookup(b, lookup, map))
+        return false;
+    bool is_color = true, is_one_channel = !is_vector;
+    for (int i = 0; i < 3; i++) {
+        kr_node_term term = kr_node_term_of(b, root, i);
+        if (term.source != first.source || (is_vector && term.offset != 0))
+            return false;
+        is_color &= term.lane == i;
+        is_one_channel &= term.lane == first.lane;
+        map->scale[i] = term.scale;
+        map->offset[i] = term.offset;
+    }
+    map->channel = is_color ? -1 : first.lane;
+    return is_color || is_one_channel;
+}
+
+kr_status kr_node_builder_finish(kr_node_builder *builder, kr_node_id root, bool is_vector,
+                                 kr_arena *arena, kr_map *map, kr_error *error) {
+    if (find_plain_map(builder, root, is_vector, map))
+        return KR_OK;
+    *map = (kr_map){.channel = -1};
+    KR_TRY(KR_ALLOC(arena, map->graph, 1, error));
+    return copy_graph(builder, root, arena, map->graph, error);
 }

@@ -39,6 +39,8 @@ typedef struct kr_node_term {
 /* Follows a lane back through shuffles and through arithmetic with constants, as far as it can. */
 kr_node_term kr_node_term_of(const kr_node_builder *builder, kr_node_id id, int lane);
 
-/* Copies the nodes that `root` needs into a graph in `arena`. */
-kr_status kr_node_builder_finish(kr_node_builder *builder, kr_node_id root, kr_arena *arena,
-                                 kr_node_graph *graph, kr_error *error);
+/* Makes a map with the value of `root`, but with no range. It is a plain texture if the node
+ * amounts to one, and otherwise has a graph in `arena`. `is_vector` says that it is a normal or a
+ * tangent. */
+kr_status kr_node_builder_finish(kr_node_builder *builder, kr_node_id root, bool is_vector,
+                                 kr_arena *arena, kr_map *map, kr_error *error);

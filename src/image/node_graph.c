@@ -1,4 +1,4 @@
-/* Evaluating a node graph, loading its images, and estimating its mean. */
+/* Evaluating a node graph, loading its images, estimating its mean, and baking it. */
 #include "image/node_graph.h"
 
 /* A mean is taken on a grid of this many points along each side of a tile. */
@@ -50,6 +50,66 @@ static kr_float4 hsv_to_rgb(kr_float4 hsv) {
     return rgb;
 }
 
+static kr_float4 ramp_at(const kr_ramp *ramp, float x) {
+    size_t after = 0; /* the first stop past x */
+    for (size_t end = ramp->count; after < end;) {
+        size_t middle = (after + end) / 2;
+        if (ramp->positions[middle] <= x)
+            after = middle + 1;
+        else
+            end = middle;
+    }
+    if (after == 0 || after == ramp->count)
+        return ramp->colors[after ? after - 1 : 0];
+    float from = ramp->positions[after - 1], to = ramp->positions[after];
+    return kr_lerp4(ramp->colors[after - 1], ramp->colors[after], (x - from) / (to - from));
+}
+
+/* The last mixing step of Jenkins' hash lookup3 (2006), on the pair (strand, 0). Blender numbers
+ * its curves by the same hash, so that each strand varies here as it does there. */
+static float strand_random(uint32_t strand) {
+    static const int ROTATIONS[] = {14, 11, 25, 16, 4, 14, 24};
+    const uint32_t start = 0xdeadbeef + 2 * 4 + 13; /* for a key of two words, and the seed 13 */
+    uint32_t words[3] = {start + strand, start, start};
+    for (size_t step = 0; step < KR_COUNT(ROTATIONS); step++) {
+        uint32_t *word = &words[(step + 2) % 3], other = words[(step + 1) % 3];
+        *word = (*word ^ other) - (other << ROTATIONS[step] | other >> (32 - ROTATIONS[step]));
+    }
+    return (float)words[2] * 0x1p-32F;
+}
+
+unsigned kr_op_attribute(kr_op op) {
+    switch (op) {
+    case KR_OP_UV:
+    case KR_OP_HANDEDNESS:
+        return KR_ATTRIBUTE_UV;
+    case KR_OP_ROOT_UV:
+        return KR_ATTRIBUTE_ROOT_UV;
+    case KR_OP_ROOT_TO_TIP:
+    case KR_OP_STRAND_RANDOM:
+        return KR_ATTRIBUTE_STRAND;
+    default:
+        return op == KR_OP_VERTEX_COLOR ? KR_ATTRIBUTE_COLOR : 0U;
+    }
+}
+
+static kr_float4 read_attribute(kr_op op, const kr_graph_point *point) {
+    switch (op) {
+    case KR_OP_UV:
+        return (kr_float4){point->uv.u, point->uv.v, 0, 0};
+    case KR_OP_ROOT_UV:
+        return (kr_float4){point->root_uv.u, point->root_uv.v, 0, 0};
+    case KR_OP_ROOT_TO_TIP:
+        return kr_splat(point->root_to_tip);
+    case KR_OP_STRAND_RANDOM:
+        return kr_splat(strand_random(point->strand));
+    case KR_OP_VERTEX_COLOR:
+        return (kr_float4){point->color[0], point->color[1], point->color[2], 1};
+    default:
+        return kr_splat(point->is_mirrored ? -1 : 1);
+    }
+}
+
 /* The operations of one argument that the C library has. */
 static float (*const FUNCTIONS[])(float) = {
     [KR_OP_FLOOR] = floorf, [KR_OP_ROUND] = roundf, [KR_OP_SQRT] = sqrtf, [KR_OP_LOG] = logf,
@@ -57,14 +117,19 @@ static float (*const FUNCTIONS[])(float) = {
     [KR_OP_ASIN] = asinf,   [KR_OP_ACOS] = acosf};
 
 kr_float4 kr_node_apply(const kr_node *node, kr_float4 a, kr_float4 b, kr_float4 c,
-                        kr_graph_point point) {
+                        const kr_graph_point *point) {
     switch (node->op) {
     case KR_OP_CONSTANT:
         return node->constant;
     case KR_OP_UV:
-        return (kr_float4){point.uv.u, point.uv.v, 0, 0};
+    case KR_OP_ROOT_UV:
+    case KR_OP_ROOT_TO_TIP:
+    case KR_OP_STRAND_RANDOM:
+    case KR_OP_VERTEX_COLOR:
     case KR_OP_HANDEDNESS:
-        return kr_splat(point.is_mirrored ? -1 : 1);
+        return read_attribute(node->op, point);
+    case KR_OP_RAMP:
+        return ramp_at(node->ramp, a[0]);
     case KR_OP_IMAGE:
         return kr_node_image_color(node->image, (kr_uv){a[0], a[1]}, b);
     case KR_OP_NORMAL_IMAGE:
@@ -108,7 +173,7 @@ kr_float4 kr_node_apply(const kr_node *node, kr_float4 a, kr_float4 b, kr_float4
     }
 }
 
-kr_float4 kr_node_graph_evaluate(const kr_node_graph *graph, kr_graph_point point) {
+kr_float4 kr_node_graph_evaluate(const kr_node_graph *graph, const kr_graph_point *point) {
     kr_float4 values[KR_MAX_GRAPH_NODES], last = values[0] = kr_splat(0);
     for (size_t i = 1; i < graph->count; i++) {
         const kr_node *node = &graph->nodes[i];
@@ -117,6 +182,10 @@ kr_float4 kr_node_graph_evaluate(const kr_node_graph *graph, kr_graph_point poin
             kr_node_apply(node, values[args[0]], values[args[1]], values[args[2]], point);
     }
     return finite_or_zero(last);
+}
+
+kr_rgb kr_map_evaluate(const kr_map *map, const kr_graph_point *point) {
+    return kr_map_clamp(map, kr_node_graph_evaluate(map->graph, point));
 }
 
 kr_status kr_node_graph_bind(const kr_node_graph *graph, kr_texture_cache *cache, kr_error *error) {
@@ -162,4 +231,23 @@ kr_rgb kr_node_graph_mean(const kr_map *map) {
     }
     return kr_max4(udim_set ? mean_over_tiles(map, udim_set) : mean_over_tile(map, 0, 0),
                    kr_splat(MIN_MEAN));
+}
+
+kr_status kr_node_graph_bake(const kr_map *map, int min_width, int min_height, kr_arena *arena,
+                             kr_texture *texture, kr_error *error) {
+    kr_window window = {0, 0, min_width, min_height, min_width, min_height};
+    for (size_t i = 0; i < map->graph->count; i++) {
+        const kr_node_image *image = map->graph->nodes[i].image;
+        const kr_window *own = image && !image->is_tiled ? &image->tiles[0]->texture->window : NULL;
+        window = own && kr_window_area(own) > kr_window_area(&window) ? *own : window;
+    }
+    kr_packed3 *texel = NULL;
+    KR_TRY(KR_ALLOC(arena, texel, kr_window_area(&window), error));
+    *texture = (kr_texture){.window = window, .channels = 3, .samples = texel, .is_data = true};
+    for (int y = 0; y < window.height; y++)
+        for (int x = 0; x < window.width; x++)
+            *texel++ =
+                kr_pack(kr_map_lookup(map, (kr_uv){((float)x + 0.5F) / (float)window.width,
+                                                   1 - ((float)y + 0.5F) / (float)window.height}));
+    return KR_OK;
 }

@@ -18,11 +18,15 @@ kr_status kr_picture_alloc(kr_picture *picture, kr_window window, int channel_co
     return KR_ALLOC(arena, picture->pixels, (size_t)channel_count * kr_window_area(&window), error);
 }
 
-kr_status kr_picture_from_array(const float *values, int width, int height, int channel_count,
-                                kr_arena *arena, kr_picture *picture, kr_error *error) {
+kr_status kr_picture_check_array(int width, int height, int channel_count, kr_error *error) {
     if (channel_count < 1 || channel_count > 4)
         return kr_fail(error, NULL, "an image is made from 1 to 4 channels, not %d", channel_count);
-    KR_TRY(kr_raster_check_size(NULL, width, height, channel_count, error));
+    return kr_raster_check_size(NULL, width, height, channel_count, error);
+}
+
+kr_status kr_picture_from_array(const float *values, int width, int height, int channel_count,
+                                kr_arena *arena, kr_picture *picture, kr_error *error) {
+    KR_TRY(kr_picture_check_array(width, height, channel_count, error));
     const kr_window window = {0, 0, width, height, width, height};
     KR_TRY(kr_picture_alloc(picture, window, 4, arena, error));
     bool is_grey = channel_count < 3, has_alpha = channel_count % 2 == 0;

@@ -52,9 +52,20 @@ static inline size_t kr_window_area(const kr_window *window) {
 kr_status kr_picture_alloc(kr_picture *picture, kr_window window, int channel_count,
                            kr_arena *arena, kr_error *error);
 
+/* Makes a copy that shares no memory with the picture (picture_copy.c). */
+kr_status kr_picture_copy(const kr_picture *picture, kr_arena *arena, kr_picture *copy,
+                          kr_error *error);
+
 /* Copies an array of 1 to 4 channels into an RGBA picture, as kr_image_create describes. */
 kr_status kr_picture_from_array(const float *values, int width, int height, int channel_count,
                                 kr_arena *arena, kr_picture *picture, kr_error *error);
+
+/* Does what kr_picture_from_array does for 8-bit sRGB with straight alpha (picture_file.c). */
+kr_status kr_picture_from_srgb(const unsigned char *codes, int width, int height, int channel_count,
+                               kr_arena *arena, kr_picture *picture, kr_error *error);
+
+/* Refuses an array of pixels that has too many channels, or too many or too few pixels. */
+kr_status kr_picture_check_array(int width, int height, int channel_count, kr_error *error);
 
 /* Reads the RGBA of any image as docs/images.md describes, and the other channels of a file of
  * floats after them. Only a crop that keratin rendered keeps its window (picture_file.c). */

@@ -16,17 +16,37 @@ typedef struct image_file {
     kr_error *error;
 } image_file;
 
+/* Makes an RGBA picture of a texture's texels. */
+static kr_status premultiply(const kr_texture *texture, kr_arena *arena, kr_picture *picture,
+                             kr_error *error) {
+    KR_TRY(kr_picture_alloc(picture, texture->window, 4, arena, error));
+    kr_float4 *out = (kr_float4 *)picture->pixels;
+    for (int y = 0; y < texture->window.height; y++)
+        for (int x = 0; x < texture->window.width; x++)
+            *out++ = kr_texture_premultiplied_texel(texture, x, y);
+    return KR_OK;
+}
+
+kr_status kr_picture_from_srgb(const unsigned char *codes, int width, int height, int channel_count,
+                               kr_arena *arena, kr_picture *picture, kr_error *error) {
+    KR_TRY(kr_picture_check_array(width, height, channel_count, error));
+    kr_texture *texture = NULL;
+    KR_TRY(KR_ALLOC(arena, texture, 1, error));
+    KR_TRY(kr_texture_from_srgb(codes, (kr_window){0, 0, width, height, width, height},
+                                channel_count, arena, texture, error));
+    KR_TRY(premultiply(texture, arena, picture, error));
+    picture->is_display = true;
+    picture->straight = texture;
+    return KR_OK;
+}
+
 /* Reads a file of integer samples, which gives RGBA and no other layers. */
 static kr_status read_integers(const image_file *file, kr_picture *picture) {
     kr_texture *texture = NULL;
     KR_TRY(KR_ALLOC(file->arena, texture, 1, file->error));
     KR_TRY(kr_texture_decode(file->path, &file->layout, &file->encoding, file->arena, texture,
                              file->error));
-    KR_TRY(kr_picture_alloc(picture, texture->window, 4, file->arena, file->error));
-    kr_float4 *out = (kr_float4 *)picture->pixels;
-    for (int y = 0; y < texture->window.height; y++)
-        for (int x = 0; x < texture->window.width; x++)
-            *out++ = kr_texture_premultiplied_texel(texture, x, y);
+    KR_TRY(premultiply(texture, file->arena, picture, file->error));
     picture->is_display =
         file->encoding.transfer != KR_TRANSFER_PQ && file->encoding.transfer != KR_TRANSFER_ACESCCT;
     picture->straight = picture->is_display ? texture : NULL;

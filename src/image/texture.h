@@ -35,6 +35,10 @@ kr_status kr_texture_from_floats(const float *pixels, kr_window window, int chan
                                  kr_color_space space, kr_arena *arena, kr_texture *texture,
                                  kr_error *error);
 
+/* Makes a texture from a copy of 8-bit sRGB codes, whose alpha, if they have one, is straight. */
+kr_status kr_texture_from_srgb(const unsigned char *codes, kr_window window, int channels,
+                               kr_arena *arena, kr_texture *texture, kr_error *error);
+
 /* Reads the given channels of a file, in the given encoding, whatever its projection. */
 kr_status kr_texture_decode(const char *path, const kr_channel_layout *layout,
                             const kr_color_encoding *encoding, kr_arena *arena, kr_texture *texture,

@@ -159,3 +159,13 @@ kr_status kr_texture_from_floats(const float *pixels, kr_window window, int chan
         divide_floats_by_alpha(texture);
     return convert_floats("an array", &encoding, texture, error);
 }
+
+kr_status kr_texture_from_srgb(const unsigned char *codes, kr_window window, int channels,
+                               kr_arena *arena, kr_texture *texture, kr_error *error) {
+    const kr_color_encoding encoding = kr_color_space_encoding(KR_COLOR_SPACE_SRGB);
+    *texture = (kr_texture){.window = window, .channels = channels, .largest_code = UINT8_MAX};
+    unsigned char *samples = NULL;
+    KR_TRY(KR_ALLOC(arena, samples, sample_count(texture), error));
+    texture->samples = memcpy(samples, codes, sample_count(texture));
+    return convert_bytes("an array", &encoding, arena, texture, error);
+}

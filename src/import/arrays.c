@@ -43,6 +43,8 @@ static uint64_t hash_polygons(const kr_polygon_mesh *mesh) {
     hash = HASH_ARRAY(hash, mesh->position_indices, mesh->corner_count);
     hash = HASH_ARRAY(hash, mesh->normal_indices, mesh->corner_count);
     hash = HASH_ARRAY(hash, mesh->uv_indices, mesh->corner_count);
+    hash = HASH_ARRAY(hash, mesh->colors, mesh->color_count);
+    hash = HASH_ARRAY(hash, mesh->color_indices, mesh->corner_count);
     hash = HASH_ARRAY(hash, mesh->face_sizes, mesh->face_count);
     hash = HASH_ARRAY(hash, mesh->face_slots, mesh->face_count);
     for (size_t i = 0; i < mesh->material_slots.names.count; i++)
@@ -92,6 +94,8 @@ kr_status kr_import_mesh_arrays(const kr_mesh_arrays *arrays, kr_attachment *att
         .normal_rate = arrays->normals_per_corner ? KR_RATE_CORNER : KR_RATE_VERTEX,
         .uvs = arrays->uvs,
         .uv_rate = arrays->uvs_per_corner ? KR_RATE_CORNER : KR_RATE_VERTEX,
+        .colors = arrays->colors,
+        .color_rate = arrays->colors_per_corner ? KR_RATE_CORNER : KR_RATE_VERTEX,
         .material_indices = arrays->material_indices,
         .material_names = arrays->material_names,
         .material_count = arrays->material_count};

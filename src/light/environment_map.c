@@ -1,5 +1,6 @@
 /* Preparing an environment map: the distribution by which its texels are importance sampled. */
 #include "base/hash.h"
+#include "image/node_graph.h"
 #include "light/environment.h"
 
 /* MIS compensation (Karlik et al. 2019, "MIS Compensation: Optimizing Sampling Techniques in
@@ -7,6 +8,9 @@
  * is subtracted from each texel's weight. At least this fraction of the weight stays, so that every
  * texel can be sampled. */
 #define MIN_COMPENSATED_FRACTION 0.1F
+
+/* The fewest rows of the image that a node graph is baked to. */
+enum { MIN_BAKED_HEIGHT = 512 };
 
 /* A texel's mean radiance over the three channels, times the light's colour. */
 static float brightness(const kr_environment_map *map, kr_rgb color, int x, int y) {
@@ -73,13 +77,23 @@ typedef struct map_request {
     bool is_compensated;
 } map_request;
 
-/* A sky gives the light that its image shows over black. */
+/* A sky gives the light that its image shows over black. A node graph is baked to an image. */
+static kr_status make_plain_map(const kr_map *given, kr_arena *arena, kr_map *map,
+                                kr_error *error) {
+    *map = *given;
+    if (!given->graph)
+        return kr_texture_over_black(given->texture, arena, &map->texture, error);
+    kr_texture *baked = NULL;
+    KR_TRY(KR_ALLOC(arena, baked, 1, error));
+    *map = (kr_map){.scale = kr_splat(1), .channel = -1, .max = given->max, .texture = baked};
+    return kr_node_graph_bake(given, 2 * MIN_BAKED_HEIGHT, MIN_BAKED_HEIGHT, arena, baked, error);
+}
+
 static kr_status make_map(void *context, kr_arena *arena, void *resource, kr_error *error) {
     const map_request *request = context;
     const kr_light_params *params = request->params;
     kr_environment_map *map = resource;
-    map->map = *params->sky.map;
-    KR_TRY(kr_texture_over_black(params->sky.map->texture, arena, &map->map.texture, error));
+    KR_TRY(make_plain_map(params->sky.map, arena, &map->map, error));
     const kr_texture *texture = map->map.texture;
     map->texels = has_plain_texels(&map->map) ? texture->samples : NULL;
     map->width = texture->window.width;

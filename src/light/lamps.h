@@ -11,9 +11,6 @@
 typedef struct kr_point_lamp {
     kr_light light;
     kr_rgb intensity; /* the irradiance at one render unit, in lux */
-    /* 1 - cos of the angles from `light.axis` at which the falloff starts and ends. Both are 2 for
-     * a point light. */
-    float falloff_start, falloff_end;
 } kr_point_lamp;
 
 /* A rect or disk light around `light.center`, which emits along `light.axis`. */

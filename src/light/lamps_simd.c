@@ -32,7 +32,7 @@ kr_mask kr_sample_point_lamps(const kr_light_queries *queries, kr_light_samples 
     kr_vvec3 gap = kr_vsub(READ_VECTOR(kr_light, center), *queries->from);
     kr_vfloat distance = kr_vlength(gap), inverse = 1 / distance;
     kr_vvec3 direction = kr_vscale(gap, inverse);
-    kr_vfloat4 angles = READ_FLOATS(kr_point_lamp, falloff_start);
+    kr_vfloat4 angles = READ_FLOATS(kr_light, beam.falloff_start);
     kr_vfloat fraction =
         falloff(kr_vnegate(direction), READ_VECTOR(kr_light, axis), angles.x, angles.y);
     out->radiance = kr_vscale(READ_VECTOR(kr_point_lamp, intensity), fraction * inverse * inverse);

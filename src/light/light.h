@@ -2,6 +2,7 @@
  * light_sampler.h selects among the lights. */
 #pragma once
 
+#include "light/beam.h"
 #include "math/distribution.h"
 #include "world/interaction.h"
 
@@ -44,9 +45,10 @@ struct kr_light {
     kr_rgb emitted_radiance; /* what the rect, disk and sphere types emit from their front */
     kr_vec3 center;          /* the light's position, if `has_center` */
     kr_vec3 axis;            /* the direction in which a spot, rect or disk light points */
-    float cone_cosine;       /* of a spot light's half angle; 0 or less for any other beam */
-    size_t entry;            /* its index in the scene's `lights`; KR_NOT_FOUND for an object */
-    float power;             /* its weight for light selection, comparable only within its group */
+    kr_beam beam;            /* the falloff about that axis */
+    float cone_cosine; /* of the half angle of a spot light with no radius; otherwise 0 or less */
+    size_t entry;      /* its index in the scene's `lights`; KR_NOT_FOUND for an object */
+    float power;       /* its weight for light selection, comparable only within its group */
     /* The probability of selecting it from its group by power, or 0 if it is never sampled. The
      * light tree has other probabilities, so ask kr_light_sampler_pmf for a local light's. */
     float pmf;
@@ -93,11 +95,11 @@ kr_status kr_distant_light(const kr_light_builder *builder, const kr_light_param
 kr_status kr_environment_light(const kr_light_builder *builder, const kr_light_params *params,
                                kr_light **light);
 
-/* Creates a point light or a spot light, as the entry's kind says. */
+/* Creates a point light, or a spot light with no radius, as the entry's kind says. */
 kr_status kr_point_light(const kr_light_builder *builder, const kr_entry *entry, kr_light **light);
 
-/* Creates the area light of a rect, disk or sphere light, or of a sphere with an emissive material.
- * It leaves `*light` alone if the instance emits nothing. */
+/* Creates the area light of a rect, disk, sphere or spot light, or of a sphere with an emissive
+ * material. It leaves `*light` alone if the instance emits nothing. */
 kr_status kr_quadric_light(const kr_light_builder *builder, const kr_instance *instance,
                            kr_light **light);
 
@@ -105,10 +107,13 @@ kr_status kr_quadric_light(const kr_light_builder *builder, const kr_instance *i
  * has one. `material` is NULL on a rect, disk or sphere light. */
 static inline kr_rgb kr_emitted_radiance(const kr_light *light, const kr_material *material,
                                          const kr_shape_point *point, kr_vec3 wo) {
-    if (!material)
-        return light && kr_dot(point->normal, wo) > 0 ? light->emitted_radiance : kr_splat(0);
-    return material->model->emission ? material->model->emission(material->data, point, wo)
-                                     : kr_splat(0);
+    if (material)
+        return material->model->emission ? material->model->emission(material->data, point, wo)
+                                         : kr_splat(0);
+    if (!light || !(kr_dot(point->normal, wo) > 0))
+        return kr_splat(0);
+    return light->emitted_radiance *
+           (light->beam.kind ? kr_beam_falloff(&light->beam, light->axis, wo) : 1);
 }
 
 /* Returns the emitted radiance times the opacity. A light sample needs this, since its point has

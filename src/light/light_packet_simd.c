@@ -41,7 +41,8 @@ static void select_in_tree(const kr_light_sampler *sampler, kr_mask lanes,
 
 /* Whether a light is sampled by one of the functions of packet_emitters.h. */
 static bool has_packet_form(const kr_light *light) {
-    return light->type != KR_EMITTER_OBJECT && light->type != KR_EMITTER_UNIFORM;
+    return light->type != KR_EMITTER_OBJECT && light->type != KR_EMITTER_UNIFORM &&
+           (light->type == KR_EMITTER_POINT || !light->beam.kind);
 }
 
 /* Samples the lights in `samples`, which are all of one type that has a packet form. */

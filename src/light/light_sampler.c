@@ -54,7 +54,7 @@ static kr_status add_entry(const kr_light_builder *builder, const kr_description
     } else if (entry->kind == KR_LIGHT_ENVIRONMENT) {
         group = KR_GROUP_ENVIRONMENT;
         KR_TRY(kr_environment_light(builder, entry->values, &light));
-    } else if (entry->kind == KR_LIGHT_POINT || entry->kind == KR_LIGHT_SPOT) {
+    } else if (!kr_is_area_light(entry)) {
         KR_TRY(kr_point_light(builder, entry, &light));
     }
     return add_light(builder, description, sampler, group, entry, light);

@@ -1,18 +1,50 @@
-/* Area lights on exact shapes: rect, disk and sphere lights, and spheres with an emissive
- * material. */
+/* Area lights on exact shapes: rect, disk and sphere lights, spot lights with a radius, and spheres
+ * with an emissive material. */
 #include "light/lamps.h"
 #include "math/warp.h"
+
+/* The part of a flat light's plane that is sampled uniformly: a rectangle or an ellipse, like the
+ * light itself. */
+typedef struct flat_region {
+    kr_vec3 center, half_x, half_y;
+    float inverse_area;
+    bool may_overhang; /* it may reach past the light's edges */
+} flat_region;
+
+/* Behind a grid, only a spot of the light shines on any one point. If that spot is smaller than the
+ * light, it is sampled in the light's place. */
+static flat_region region_for(const kr_flat_lamp *lamp, kr_vec3 from) {
+    const kr_light *light = &lamp->light;
+    const float height = kr_dot(from - light->center, light->axis),
+                radius = height * light->beam.tangent;
+    const float area = radius * radius * (light->type == KR_EMITTER_DISK ? KR_PI : 4);
+    if (!(radius > 0 && area > 0 && area * lamp->inverse_area < 1))
+        return (flat_region){light->center, lamp->half_x, lamp->half_y, lamp->inverse_area, false};
+    return (flat_region){from - light->axis * height, kr_normalize(lamp->half_x) * radius,
+                         kr_normalize(lamp->half_y) * radius, 1 / area, true};
+}
+
+/* Whether a point in a flat light's plane is within its edges. */
+static bool is_on_lamp(const kr_flat_lamp *lamp, kr_vec3 position) {
+    const kr_vec3 offset = position - lamp->light.center;
+    const float x = kr_dot(offset, lamp->half_x) / kr_dot(lamp->half_x, lamp->half_x),
+                y = kr_dot(offset, lamp->half_y) / kr_dot(lamp->half_y, lamp->half_y);
+    return (lamp->light.type == KR_EMITTER_DISK ? x * x + y * y : kr_max(x * x, y * y)) <= 1;
+}
 
 /* Samples a rect or a disk uniformly by area. */
 static bool sample_flat(const kr_light *light, kr_vec3 from, kr_float4 u, kr_light_sample *out) {
     const kr_flat_lamp *lamp = (const kr_flat_lamp *)light;
+    const flat_region region = region_for(lamp, from);
     kr_vec3 local = light->type == KR_EMITTER_DISK ? kr_warp_disk(u[0], u[1]) : 2 * u - 1;
-    kr_vec3 position = light->center + lamp->half_x * local[0] + lamp->half_y * local[1];
+    kr_vec3 position = region.center + region.half_x * local[0] + region.half_y * local[1];
+    if (region.may_overhang && !is_on_lamp(lamp, position))
+        return false;
     const kr_shape_point point = {.position = position,
                                   .normal = light->axis,
                                   .error =
                                       lamp->plane_error + KR_ROUNDING * kr_max3(kr_abs4(position))};
-    out->pdf = kr_light_sample_set_point(out, from, &point) * lamp->inverse_area;
+    out->pdf = kr_light_sample_set_point(out, from, &point) * region.inverse_area;
     out->radiance = kr_emitted_radiance(light, NULL, &point, -out->direction);
     return out->t_max > 0;
 }
@@ -20,7 +52,7 @@ static bool sample_flat(const kr_light *light, kr_vec3 from, kr_float4 u, kr_lig
 static float pdf_flat(const kr_light *light, kr_vec3 from, const kr_interaction *at) {
     kr_light_sample unused;
     return kr_light_sample_set_point(&unused, from, &at->point) *
-           ((const kr_flat_lamp *)light)->inverse_area;
+           region_for((const kr_flat_lamp *)light, from).inverse_area;
 }
 
 /* Returns 1 - cos of the half-angle of the cone that the unit sphere subtends from a point. From
@@ -71,14 +103,17 @@ static float pdf_sphere(const kr_light *light, kr_vec3 from, const kr_interactio
 }
 
 /* Converts a light's power or intensity to radiance. A light of area A and radiance L emits pi A L
- * lumens. Its intensity is L times its projected area: A for a flat light, and A / 4 for a
- * sphere. */
-static kr_rgb emitted_radiance(const kr_light_params *params, double square_meters,
+ * lumens, times its beam's efficiency. Its intensity is L times its projected area: A for a flat
+ * light, and A / 4 for a sphere. */
+static kr_rgb emitted_radiance(const kr_entry *light, double square_meters, float efficiency,
                                bool is_sphere) {
+    const kr_light_params *params = light->values;
     if (kr_is_set(params->power[0]))
-        return params->power / (float)(KR_PI_DOUBLE * square_meters);
-    if (kr_is_set(params->intensity[0]))
-        return params->intensity / (float)(is_sphere ? square_meters / 4 : square_meters);
+        return params->power / (float)(KR_PI_DOUBLE * square_meters * efficiency);
+    const bool has_intensity = kr_is_set(params->intensity[0]);
+    if (has_intensity || light->kind == KR_LIGHT_SPOT)
+        return (has_intensity ? params->intensity : kr_splat(1)) /
+               (float)(is_sphere ? square_meters / 4 : square_meters);
     return kr_is_set(params->radiance[0]) ? params->radiance : kr_splat(1);
 }
 
@@ -119,7 +154,7 @@ static kr_status make_sphere(const kr_light_builder *builder, kr_light common, k
     const kr_instance *instance = common.instance;
     common.type =
         instance->light || is_like_sphere_light(instance) ? KR_EMITTER_SPHERE : KR_EMITTER_OBJECT;
-    if (common.type == KR_EMITTER_SPHERE) {
+    if (common.type == KR_EMITTER_SPHERE && !instance->light) {
         kr_shape_point point = kr_quadric_point_at(&instance->shape->quadric, (kr_dvec3){0, 0, 1});
         common.emitted_radiance =
             kr_emitted_radiance(&common, instance->materials, &point, point.normal);
@@ -139,10 +174,16 @@ kr_status kr_quadric_light(const kr_light_builder *builder, const kr_instance *i
     bool is_sphere = quadric->kind == KR_QUADRIC_SPHERE;
     double area = kr_quadric_area(quadric);
     kr_rgb radiance = {0};
+    kr_vec3 axis = {0};
+    kr_beam beam = {.efficiency = 1};
     if (instance->light) {
         const kr_light_params *params = instance->light->values;
         double square_meters = area * pow(builder->world->meters_per_unit, 2);
-        radiance = emitted_radiance(params, square_meters, is_sphere) * params->color;
+        beam = kr_beam_make(instance->light);
+        radiance = emitted_radiance(instance->light, square_meters, beam.efficiency, is_sphere) *
+                   params->color;
+        if (beam.kind == KR_BEAM_SPOT)
+            axis = kr_narrow(kr_dnormalize(kr_dsub(params->target, params->position)));
     }
     float mean =
         instance->light ? kr_mean3(radiance) : kr_material_mean_emission(instance->materials);
@@ -151,7 +192,9 @@ kr_status kr_quadric_light(const kr_light_builder *builder, const kr_instance *i
     const kr_light common = {.emitted_radiance = radiance,
                              .center = kr_narrow(quadric->transform.origin),
                              .has_center = true,
+                             .axis = axis,
+                             .beam = beam,
                              .instance = instance,
-                             .power = KR_PI * (float)area * mean};
+                             .power = KR_PI * (float)area * mean * beam.efficiency};
     return is_sphere ? make_sphere(builder, common, light) : make_flat(builder, common, light);
 }

@@ -14,8 +14,10 @@ typedef enum kr_camera_kind {
 typedef struct kr_camera_params {
     /* Perspective and orthographic cameras. Without a position, the camera frames all objects. */
     kr_dvec3 position, target, up;
-    kr_dvec3 from; /* the direction from the target to a camera that has no position */
-    double orbit;  /* turns the camera about `up`, around the target */
+    kr_dvec3 from;   /* the direction from the target to a camera that has no position */
+    double orbit;    /* turns the camera about `up`, around the target */
+    double shift[2]; /* of the view, right and up, in widths and heights of the image */
+    double clip[2];  /* the distances of the near and far planes; NaN if not given */
 
     /* A perspective camera. */
     double fov;      /* vertical */

@@ -3,6 +3,7 @@
 
 #include "image/input.h"
 #include "scene/up_axis.h"
+#include "schema/entry.h"
 
 typedef enum kr_light_kind {
     KR_LIGHT_DISTANT,
@@ -28,16 +29,19 @@ typedef struct kr_light_params {
     kr_dvec3 to_light;       /* of a distant light */
     double angular_diameter; /* of a distant light */
     kr_dvec3 position, target, up;
-    double angle; /* across a spot light's cone */
-    double blend; /* the fraction of that angle over which the light fades */
-    double size[2], radius;
+    double angle;   /* across a spot light's cone */
+    double blend;   /* the fraction of that angle over which the light fades */
+    double size[2]; /* a rect's width and height, or a disk's radii along them */
+    double radius;  /* of a sphere light or a spot light */
+    double spread;  /* the full angle into which a rect or a disk emits */
 
     double rotation;    /* of an environment map, about the up axis */
     bool mirror;        /* swaps an environment map's +X and -X */
     kr_up_axis up_axis; /* the scene's */
 } kr_light_params;
 
-/* Whether a light of this kind has a surface that rays can hit. */
-static inline bool kr_is_area_light(size_t kind) {
-    return kind == KR_LIGHT_RECT || kind == KR_LIGHT_DISK || kind == KR_LIGHT_SPHERE;
+/* Whether one of a scene's lights has a surface that rays can hit. */
+static inline bool kr_is_area_light(const kr_entry *light) {
+    const kr_light_params *params = light->values;
+    return light->kind == KR_LIGHT_RECT || light->kind == KR_LIGHT_DISK || params->radius > 0;
 }

@@ -53,6 +53,7 @@ typedef struct kr_object_params {
     kr_transform motion;
     bool has_motion;
     bool visible; /* if false, it is only there for instances and grooms to use */
+    bool visible_to_camera;
 
     /* Strands and meshes have their geometry from a file or from memory. */
     const char *file;

@@ -15,8 +15,7 @@ static size_t lower_bound(const kr_document *document, const char *id) {
     return low;
 }
 
-/* Returns NULL if the document has no attachment with this ID, or if `id` is NULL. */
-static kr_attachment *find_attachment(const kr_document *document, const char *id) {
+kr_attachment *kr_document_attachment(const kr_document *document, const char *id) {
     size_t index = id ? lower_bound(document, id) : KR_NOT_FOUND;
     if (index >= document->attachments.count)
         return NULL;
@@ -26,7 +25,7 @@ static kr_attachment *find_attachment(const kr_document *document, const char *i
 
 kr_status kr_document_attach(kr_document *document, const kr_attachment *attachment,
                              kr_error *error) {
-    if (find_attachment(document, attachment->id))
+    if (kr_document_attachment(document, attachment->id))
         return KR_OK;
     size_t index = lower_bound(document, attachment->id);
     size_t later = document->attachments.count - index;
@@ -53,7 +52,7 @@ bool kr_json_has_attachments(const cJSON *node) {
 /* Marks the attachments that `node` refers to. */
 static void mark_referenced(const kr_document *document, const cJSON *node) {
     kr_attachment *attachment =
-        is_reference(node) ? find_attachment(document, cJSON_GetStringValue(node)) : NULL;
+        is_reference(node) ? kr_document_attachment(document, cJSON_GetStringValue(node)) : NULL;
     if (attachment)
         attachment->is_marked = true;
     for (const cJSON *child = node->child; child; child = child->next)
@@ -79,7 +78,8 @@ void kr_document_prune_attachments(kr_document *document) {
 
 kr_status kr_read_attachment(const kr_reader *reader, const kr_param *param, const cJSON *node,
                              void *field) {
-    const kr_attachment *found = find_attachment(reader->document, cJSON_GetStringValue(node));
+    const kr_attachment *found =
+        kr_document_attachment(reader->document, cJSON_GetStringValue(node));
     if (!found || found->type != param->type)
         return kr_reader_fail(reader, node,
                               "this stands for %s that a program gave to the scene as arrays, "

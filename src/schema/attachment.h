@@ -9,6 +9,9 @@
 kr_status kr_document_attach(kr_document *document, const kr_attachment *attachment,
                              kr_error *error);
 
+/* Returns NULL if the document has no attachment with this ID, or if `id` is NULL. */
+kr_attachment *kr_document_attachment(const kr_document *document, const char *id);
+
 /* Whether `node`, which may be NULL, refers to any attachment. */
 bool kr_json_has_attachments(const cJSON *node);
 

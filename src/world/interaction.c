@@ -103,6 +103,8 @@ static void set_shape_point(const kr_shape *shape, const kr_material *material,
     kr_mesh_set_hit_point(&shape->mesh, hit, point);
     if (needs_uv)
         point->uv = kr_mesh_uv(&shape->mesh, hit->primitive, weights);
+    if (needs_uv && shape->mesh.color_indices)
+        point->color = kr_mesh_color(&shape->mesh, hit->primitive, weights);
     if (needs_tangents)
         kr_mesh_set_tangents(&shape->mesh, hit->primitive, weights, point);
 }
@@ -239,6 +241,8 @@ static uint32_t first_segment_of_crossing(const kr_instance *instance, const kr_
 
 bool kr_hit_passes_alpha_test(const kr_world *world, const kr_ray *ray, const kr_hit *hit) {
     const kr_instance *instance = &world->instances.items[hit->id.instance];
+    if (instance->is_hidden_from_camera && ray->from_camera)
+        return false;
     if (ray->cards != KR_CARDS_BY_ALPHA_TEST) {
         bool is_card = kr_instance_is_card(instance, hit->id.primitive);
         if (is_card || ray->cards == KR_CARDS_ONLY)

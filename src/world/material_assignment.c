@@ -21,7 +21,7 @@ static const char *find_mismatch(const kr_object *object, const kr_material *mat
     if (material->traits & KR_NEEDS_ROOT_UVS && kr_object_has_strands(kind) && !geometry->has_uvs)
         return "has a texture, but these strands have no root UVs; give them \"root_uvs\"";
     if (material->traits & KR_NEEDS_COLORS && !geometry->has_colors)
-        return "has \"file_color\", but this object has no colours";
+        return "has \"file_color\" or a \"vertex_color\" node, but this object has no colours";
     return NULL;
 }
 
@@ -131,7 +131,7 @@ static kr_status assign_slots(kr_loader *l, kr_object *mesh, const kr_material *
     if (!named && mesh->params->materials.count < count)
         KR_TRY(fill_remaining_slots(l, mesh, materials));
     for (size_t slot = 0; slot < count; slot++)
-        if (materials[slot].traits & KR_IS_TEXTURED && mesh->summary->slots[slot].lacks_uvs) {
+        if (materials[slot].traits & KR_READS_UVS && mesh->summary->slots[slot].lacks_uvs) {
             warn_of_missing_uvs(l, mesh, material_name_in_slot(mesh, slot));
             break;
         }
@@ -167,7 +167,7 @@ kr_status kr_assign_materials(kr_loader *l, kr_object *object) {
                           mismatch);
     if (object->entry->kind == KR_OBJECT_MESH)
         return assign_slots(l, object, material);
-    if (material->traits & KR_IS_TEXTURED && object->source->summary->lacks_uvs)
+    if (material->traits & KR_READS_UVS && object->source->summary->lacks_uvs)
         warn_of_missing_uvs(l, object, name);
     const kr_geometry_summary *geometry = object->source->summary;
     if (material->traits & KR_MAY_READ_ROOT_UVS && has_strands && !geometry->has_uvs &&

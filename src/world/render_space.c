@@ -35,7 +35,7 @@ static void measure_scene(const kr_loader *l, kr_world *world) {
     world->bounds = world->object_bounds;
     const kr_entries *lights = &l->description->lights;
     for (size_t i = 0; i < lights->count; i++)
-        if (kr_is_area_light(lights->items[i].kind)) {
+        if (kr_is_area_light(&lights->items[i])) {
             kr_quadric surface = kr_area_light_quadric(&lights->items[i], KR_IDENTITY);
             kr_box bounds = kr_quadric_bounds(&surface);
             kr_box_merge(&world->bounds, &bounds);

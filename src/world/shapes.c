@@ -4,18 +4,16 @@
 
 kr_quadric kr_area_light_quadric(const kr_entry *light, kr_transform to_space) {
     const kr_light_params *params = light->values;
-    double radius = params->radius;
-    kr_dvec3 size = {radius, radius, radius}, up = {0, 1, 0};
-    kr_quadric_kind kind = light->kind == KR_LIGHT_DISK ? KR_QUADRIC_DISK : KR_QUADRIC_SPHERE;
-    if (light->kind == KR_LIGHT_RECT) {
-        kind = KR_QUADRIC_SQUARE;
-        size = (kr_dvec3){params->size[0] / 2, params->size[1] / 2, params->size[0] / 2};
-        up = params->up;
+    const double radius = params->radius, half = light->kind == KR_LIGHT_RECT ? 0.5 : 1;
+    kr_quadric_kind kind = KR_QUADRIC_SPHERE;
+    kr_dvec3 size = {radius, radius, radius};
+    kr_transform placed = kr_translation(params->position);
+    if (light->kind == KR_LIGHT_RECT || light->kind == KR_LIGHT_DISK) {
+        kind = light->kind == KR_LIGHT_RECT ? KR_QUADRIC_SQUARE : KR_QUADRIC_DISK;
+        size = kr_dscale((kr_dvec3){params->size[0], params->size[1], params->size[0]}, half);
+        placed = kr_transform_facing(params->position, kr_dsub(params->target, params->position),
+                                     params->up);
     }
-    kr_transform placed =
-        kind == KR_QUADRIC_SPHERE
-            ? kr_translation(params->position)
-            : kr_transform_facing(params->position, kr_dsub(params->target, params->position), up);
     return kr_quadric_make(
         kind, kr_transform_then(kr_transform_then(kr_scaling(size), placed), to_space));
 }

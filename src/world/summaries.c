@@ -72,6 +72,7 @@ static kr_status summarize_mesh(const kr_mesh *mesh, kr_arena *arena, kr_geometr
     KR_TRY(KR_ALLOC(arena, slots, mesh->material_slots.names.count, error));
     summary->slots = slots;
     summary->has_uvs = mesh->uv_indices;
+    summary->has_colors = mesh->color_indices;
     summary->is_absent = mesh->triangle_count == 0;
     for (size_t i = 0; i < mesh->triangle_count; i++) {
         bool lacks_uvs = !kr_triangle_corners(mesh->uv_indices, i);

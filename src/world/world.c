@@ -73,7 +73,9 @@ static kr_status place_object(kr_loader *l, kr_object *object) {
         .materials = object->materials,
         .has_slots = object->has_slots,
         .material_count = kr_object_material_count(object),
-        .traits = kr_object_traits(object),
+        .traits = kr_object_traits(object) |
+                  (object->params->visible_to_camera ? 0U : KR_HAS_ALPHA_CUTOUT),
+        .is_hidden_from_camera = !object->params->visible_to_camera,
         .hair = kr_classify_hair(kr_object_has_strands(source->entry->kind), object->materials)};
     if (l->description->render.integrator == KR_INTEGRATOR_REALTIME &&
         source->entry->kind != KR_OBJECT_SPHERE && !kr_hair_is_strands(instance.hair))
@@ -103,7 +105,7 @@ static kr_status load_light(kr_loader *l, const kr_entry *light) {
         return kr_map_bind(params->sky.map,
                            &(kr_texture_cache){l->context.arena, .cache = l->context.cache},
                            l->error);
-    if (!kr_is_area_light(light->kind))
+    if (!kr_is_area_light(light))
         return KR_OK;
     kr_instance instance = {.light = light, .is_hidden_light = !params->visible};
     KR_TRY(kr_add_quadric_shape(l, kr_area_light_quadric(light, l->world->to_render),

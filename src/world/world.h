@@ -47,7 +47,8 @@ typedef struct kr_instance {
     kr_hair_kind hair;     /* for a mesh with several materials, that of its first */
     /* For each shell of a solid mesh: whether it bounds a hollow in another. NULL if none does. */
     const bool *is_cavity;
-    bool is_hidden_light; /* it blocks no ray, and those from the camera do not see it */
+    bool is_hidden_light;       /* it blocks no ray, and those from the camera do not see it */
+    bool is_hidden_from_camera; /* only camera rays pass through it, in its alpha test */
 } kr_instance;
 
 typedef struct kr_world {

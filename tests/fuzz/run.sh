@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 root=$PWD seconds=${1:-600} extensions=("${@:2}")
-((${#extensions[@]})) || extensions=(abc hair tfx data txt obj mtl json mtlx cube)
+((${#extensions[@]})) || extensions=(abc hair tfx data txt obj ply mtl json mtlx cube)
 
 CC=clang CXX=clang++ cmake -S . -B build/fuzz --log-level=WARNING -DKERATIN_FUZZ=ON \
     -DKERATIN_SANITIZE=ON -DCMAKE_BUILD_TYPE=RelWithDebInfo

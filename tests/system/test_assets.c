@@ -70,7 +70,7 @@ Test(assets, a_groom_renders_the_same_in_every_format_that_we_write) {
     /* The polyline has the spline's outline, but shades with each segment's own tangent. */
     expect_near(first.mean[3], curved.mean[3], 1e-4, "coverage");
     expect_near(mean_difference(first, curved), 0, 0.1 * curved.mean[3], "against the spline");
-    expect_refusal(convert("a.hair", NULL, "a.abc"), "must end in .hair, .obj or .txt");
+    expect_refusal(convert("a.hair", NULL, "a.abc"), "must end in .hair, .obj, .ply or .txt");
     expect_refusal(convert("a.hair", "nurbs", "c.obj"), "only an Alembic file has objects");
 }
 

@@ -108,3 +108,63 @@ Test(camera, stratified_sampling_converges_faster_than_independent_sampling) {
     }
     cr_expect_gt(variance[0] / variance[1], 3 * 16);
 }
+
+Test(camera, a_shift_moves_the_view_by_a_share_of_the_image) {
+    const char *scene = text("{%s, " BALL ", " FURNACE "}", front_view(8, 16, 16));
+    const char *cameras[] = {"", "camera={'position': [0, 0, 9], 'target': [0, 0, 0], 'fov': 50}"};
+    for (size_t i = 0; i < KR_COUNT(cameras); i++) {
+        const char *camera = text("film.transparent=true; film.filter=center; %s", cameras[i]);
+        picture plain = render(scene, camera);
+        picture shifted = render(scene, text("camera.shift=[0.25, -0.125]; %s%s", camera,
+                                             i ? "; camera.shift=[0.25, -0.125]" : ""));
+        cr_expect_gt(plain.mean[3], 0.03F);
+        for (int y = 4; y < 12; y++)
+            for (int x = 4; x < 12; x++)
+                cr_expect_eq(pixel(shifted, x - 4, y - 2)[3], pixel(plain, x, y)[3]);
+    }
+}
+
+/* The camera is far away, so that its rays are traced in two stretches. */
+Test(camera, only_what_lies_between_the_clipping_planes_is_seen) {
+    const char *scene =
+        "{'camera': {'position': [0, 0, 100], 'target': [0, 0, 0], 'fov': 0.01}, 'film': {'width': "
+        "1, 'height': 1, 'aovs': ['depth'], 'transparent': true}, 'objects': {'near': {'type': "
+        "'sphere', 'radius': 2, "
+        "'transform': {'translate': [0, 0, 50]}}, 'far': {'type': 'sphere'}}, " FURNACE "}";
+    const double cases[][3] = {{0, 1000, 48}, {49, 1000, 52}, {60, 99.5, 99}, {60, 98.5, 0},
+                               {60, 70, 0},   {0, 47, 0},     {100, 102, 101}};
+    for (size_t i = 0; i < KR_COUNT(cases); i++) {
+        picture p = render(scene, text("camera.clip=[%g, %g]", cases[i][0], cases[i][1]));
+        expect_near(layer(p, "depth").mean[0], cases[i][2], 1e-3, "case %zu", i);
+        cr_expect_eq(p.mean[3], cases[i][2] > 0);
+    }
+    expect_refusal(check_scene(scene, "camera.clip=5"), "far is the greater");
+}
+
+/* Under a sky, a black ball whose edge is 30 degrees from the zenith takes a quarter of the light.
+ */
+Test(camera, an_object_that_is_hidden_from_the_camera_still_casts_shadows) {
+    const char *scene =
+        text("{%s, 'materials': {'white': " LAMBERT(1) ", 'black': " LAMBERT(
+                 0) "}, 'objects': {"
+                    "'floor': {'type': 'quad', 'material': 'white'}, 'ball': {'type': 'sphere', "
+                    "'material': "
+                    "'black', 'transform': {'translate': [0, 2, 0]}}}, " FURNACE "}",
+             spot_meter("[0, 5, 0]", 4096));
+    cr_expect_eq(render(scene, "").mean[0], 0);
+    expect_near(render(scene, "objects.ball.visible_to_camera=false").mean[0], 0.75, 0.005,
+                "a ball");
+    const char *passes[] = {"", "render={'integrator': 'realtime', 'realtime': {'thin_strands': "
+                                "{'type': 'blended'}}}"};
+    const char *strand = text("{%s, 'objects': {'a': {'type': 'strands', 'width': 1, 'points': "
+                              "[[[0, -2, 0], [0, 2, 0]]]}}, " FURNACE "}",
+                              front_view(2, 4, 4));
+    for (size_t i = 0; i < KR_COUNT(passes); i++) {
+        cr_expect_gt(render(strand, text("film.transparent=true; %s", passes[i])).mean[3], 0.4F);
+        cr_expect_eq(
+            render(strand,
+                   text("film.transparent=true; objects.a.visible_to_camera=false; %s", passes[i]))
+                .mean[3],
+            0);
+    }
+}

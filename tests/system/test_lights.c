@@ -211,3 +211,38 @@ Test(lights, light_sampling_and_bsdf_sampling_agree_on_hair) {
                     tilt);
     }
 }
+
+Test(lights, a_spot_with_a_radius_is_a_sphere_that_shines_only_into_its_cone) {
+    const char *spot = "{'type': 'spot', 'position': [0, 2, 0], 'radius': 1, 'blend': 0, "
+                       "'intensity': 100, 'angle': 90}";
+    const char *strategies[] = {"mis", "light", "bsdf"};
+    for (size_t i = 0; i < KR_COUNT(strategies); i++) {
+        const char *strategy = text("render.strategy=%s", strategies[i]);
+        expect_near(lux_at_origin(spot, strategy, 16384), 25, 0.25, "%s, all in view", strategy);
+        /* Its radiance is 100 / pi, and the cone leaves a disc of 15 degrees' radius. */
+        expect_near(lux_at_origin(spot, text("%s; lights.a.angle=30", strategy), 16384),
+                    100 * pow(sin(kr_radians(15)), 2), 0.1, "%s, part in view", strategy);
+    }
+    expect_near(
+        lux_at_origin(spot, "lights.a.intensity=null; lights.a.power=314.1593; lights.a.angle=120",
+                      4096),
+        25, 0.05, "lumens");
+    cr_expect_eq(lux_at_origin(spot, "lights.a.target=[1, 2, 0]", 64), 0);
+}
+
+/* Under a light that is wider than its beam, the illuminance is the power over the area. */
+Test(lights, a_spread_narrows_the_beam_and_keeps_the_power) {
+    const char *shapes[] = {"'type': 'rect', 'size': [4, 6], 'power': 240",
+                            "'type': 'disk', 'radius': [2, 3], 'power': 188.4956"};
+    for (size_t i = 0; i < KR_COUNT(shapes); i++) {
+        const char *light = text("{%s, 'position': [0, 1, 0]}", shapes[i]);
+        expect_near(lux_at_origin(light, "lights.a.spread=1", 4096), 10, 0.05, "%s", light);
+        expect_near(lux_at_origin(light, "lights.a.spread=90", 4096), 10, 0.1, "%s", light);
+        expect_near(lux_at_origin(light, "lights.a.spread=90; render.strategy=bsdf", 8192), 10, 0.1,
+                    "%s", light);
+    }
+    const char *edge = "{'type': 'rect', 'size': 2, 'position': [1, 1, 0], 'target': [1, 0, 0], "
+                       "'power': 40, 'spread': 20}";
+    expect_near(lux_at_origin(edge, "", 8192), 5, 0.05, "under an edge");
+    cr_expect_eq(lux_at_origin(edge, "lights.a.size=1.5", 64), 0);
+}

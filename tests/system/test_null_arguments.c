@@ -44,6 +44,7 @@ static kr_image *new_image;
 static char *new_text;
 
 static void check_scenes(void) {
+    EXPECT_STATUS(2, kr_scene_save(ARG(1, scene), ARG(2, "a.json"), ERR));
     static const kr_shader shader = {0};
     unsigned long long fingerprint = 0;
     EXPECT_STATUS(2, kr_scene_load(ARG(1, "a"), ARG(2, &new_scene), ERR));
@@ -83,6 +84,9 @@ static void check_renderers(void) {
 }
 
 static void check_images(void) {
+    EXPECT_STATUS(2, kr_image_copy(ARG(1, image), ARG(2, &new_image), ERR));
+    EXPECT_STATUS(2, kr_image_create_srgb(ARG(1, (const unsigned char *)"a"), 1, 1, 1,
+                                          ARG(2, &new_image), ERR));
     kr_sheet *created = NULL;
     EXPECT_STATUS(2, kr_image_create(ARG(1, (const float[]){0}), 1, 1, 1, ARG(2, &new_image), ERR));
     EXPECT_STATUS(0, kr_image_preload(false, ERR));
@@ -103,6 +107,9 @@ static void check_images(void) {
 }
 
 static void check_materials(void) {
+    double many[3 * KR_BSDF_MAX_LOBES] = {0, 0, 1};
+    EXPECT_STATUS(5, kr_bsdf_eval_many(ARG(1, bsdf), 1, ARG(2, many), ARG(3, many), ARG(4, many),
+                                       ARG(5, many), ERR));
     kr_bsdf *created = NULL;
     double v[3] = {0, 0, 1}, w[3] = {0, 0, 1}, h = 2, lobes[KR_BSDF_MAX_LOBES][3];
     EXPECT_STATUS(2, kr_bsdf_create(ARG(1, material), ARG(2, &created), ERR));

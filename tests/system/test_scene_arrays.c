@@ -194,3 +194,29 @@ Test(scene_arrays, a_scene_holds_exactly_the_arrays_that_its_objects_use) {
     }
     kr_scene_free(scene);
 }
+
+Test(scene_arrays, a_saved_scene_has_its_arrays_in_files_and_renders_the_same) {
+    kr_scene *scene = empty_scene("{'type': 'openpbr'}");
+    kr_renderer *renderer = NULL;
+    kr_image *image = NULL, *texels = NULL, *copy = NULL;
+    assert_ok(kr_image_create(TEXELS, 2, 2, 3, &texels, &error));
+    assert_ok(kr_scene_set_texture(scene, "materials.m.base_color", texels, &error));
+    assert_ok(kr_scene_set_mesh(scene, "mesh", &MESH, &error));
+    assert_ok(kr_scene_set_strands(scene, "hair", &STRANDS, &error));
+    assert_ok(kr_scene_set(scene, "film.exposure", "0.30000000000000004", &error));
+    expect_refusal(kr_scene_save(scene, "shot.exr", &error), "must end in .json");
+    assert_ok(kr_scene_save(scene, "shot.json", &error));
+    assert_ok(kr_renderer_create(scene, NULL, &renderer, &error));
+    assert_ok(kr_renderer_render(renderer, &image, &error));
+    assert_ok(kr_image_copy(image, &copy, &error));
+    kr_image_free(image);
+    assert_ok(kr_image_write(copy, "arrays.exr", &error));
+    const char *saved = read_text("shot.json", NULL);
+    expect_contains(saved, "0.30000000000000004");
+    cr_expect(same_pixels(render(saved, ""), read_picture("arrays.exr")));
+    cr_expect_str_eq(attribute("arrays.exr", "samples"), "4");
+    kr_image_free(copy);
+    kr_image_free(texels);
+    kr_renderer_free(renderer);
+    kr_scene_free(scene);
+}

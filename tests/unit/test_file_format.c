@@ -66,8 +66,8 @@ Test(file_format, a_container_yields_to_the_extension_of_a_model) {
 Test(file_format, the_advice_suits_the_place_where_the_file_was_given) {
     write_text("a.fbx", "1234");
     expect_refusal(read_geometry("a.fbx", KR_WANT_MESH),
-                   "a.fbx: this is an FBX file, but a mesh is read only from OBJ (.obj) or Alembic "
-                   "(.abc); export it as OBJ or Alembic");
+                   "a.fbx: this is an FBX file, but a mesh is read only from OBJ (.obj), Alembic "
+                   "(.abc) or PLY (.ply); export it as OBJ or Alembic");
     expect_refusal(read_geometry("a.fbx", KR_WANT_STRANDS), "export the hair as Alembic curves");
     expect_refusal(offer("a.blend", "1234", KR_READS_MATERIALX),
                    "export the material as MaterialX");

@@ -259,3 +259,15 @@ Test(hair_models, the_estimate_at_other_offsets_is_the_bsdf_of_rays_that_hit_the
         }
     }
 }
+
+Test(hair_models, a_coat_smooths_only_the_white_highlight) {
+    const kr_vec3 wo = view_at(20), wi = fiber_direction(-22, 30);
+    probe coated = make_probe(make_material("{'type': 'hair', 'roughness': 0.4, 'coat': 0.75}"), wo,
+                              0.2F),
+          rough = make_probe(make_material("{'type': 'hair', 'roughness': 0.4}"), wo, 0.2F),
+          smooth = make_probe(make_material("{'type': 'hair', 'roughness': 0.1}"), wo, 0.2F);
+    expect_near(evaluate(&coated, wi).lobes[0][0] / evaluate(&smooth, wi).lobes[0][0], 1, 1e-4,
+                "R");
+    expect_near(evaluate(&coated, wi).lobes[2][0] / evaluate(&rough, wi).lobes[2][0], 1, 1e-4,
+                "TRT");
+}

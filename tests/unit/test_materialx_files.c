@@ -46,10 +46,10 @@ Test(materialx_files, a_udim_normal_map_is_flat_where_it_has_no_tile) {
     const char *nodes = text("%s%s", mtlx_node("image map vector3", "file:filename=n.<UDIM>.png"),
                              mtlx_node("normalmap n vector3", "in:vector3@map"));
     const kr_input *input = &mtlx_keys("geometry_normal:vector3@n", nodes)->geometry_normal;
-    expect_lanes(kr_normalize(kr_input_vector(input, (kr_uv){1.5F, 0.5F}, false)),
+    expect_lanes(kr_normalize(kr_direction_input(input, &(kr_shape_point){.uv = {1.5F, 0.5F}})),
                  kr_normalize(kr_vec(1, 0, 1)), 1e-6, "on the tile");
-    expect_lanes(kr_input_vector(input, (kr_uv){0.5F, 0.5F}, false), kr_vec(0, 0, 1), 0,
-                 "beside it");
+    expect_lanes(kr_direction_input(input, &(kr_shape_point){.uv = {0.5F, 0.5F}}), kr_vec(0, 0, 1),
+                 0, "beside it");
 }
 
 /* The image's texels are 0, 0.2, 0.8 and 0.4 from left to right. */

@@ -244,8 +244,9 @@ Test(materialx_nodes, a_scaled_or_flipped_image_stays_a_plain_texture) {
     cr_expect_null(keys->geometry_normal.map->graph);
     cr_expect_null(keys->base_color.map->graph);
     cr_expect_null(keys->coat_weight.map->graph);
-    expect_lanes(kr_normalize(kr_input_vector(&keys->geometry_normal, AT, false)),
-                 kr_normalize(kr_vec(0, 2 * 64, 110)), 1e-5, "the normal");
+    expect_lanes(
+        kr_normalize(kr_direction_input(&keys->geometry_normal, &(kr_shape_point){.uv = AT})),
+        kr_normalize(kr_vec(0, 2 * 64, 110)), 1e-5, "the normal");
     expect_lanes(kr_input_color(&keys->base_color, AT), kr_vec(128, 64, 238) / 510, 1e-6,
                  "the gain");
     expect_near(kr_input_scalar(&keys->coat_weight, AT), 17.0 / 255, 1e-6, "the channel");

@@ -18,12 +18,18 @@
 typedef struct chiang_params {
     kr_hair_params hair;
     bool far_field;
+    double coat;
 } chiang_params;
 
 static const kr_param table_rows[] = {
     {KR_KEY(chiang_params, far_field, boolean, "false",
             "Uses the far-field model, which averages the shading across each strand's width as "
             "real-time shaders do. It is less noisy, but strands look flat in a close-up.")},
+    {KR_KEY(
+         chiang_params, coat, number, "0",
+         "A shiny coat, as on animal fur: the fraction by which the white highlight (R) has less "
+         "`roughness` than the other lobes. It is the Coat of Blender Cycles."),
+     .range = KR_UNIT_RANGE},
     {0}};
 
 typedef struct chiang_material {
@@ -67,6 +73,10 @@ static kr_status prepare(const void *values, void *out, kr_arena *arena, kr_erro
         {.hair = kr_hair_make(&params->hair), .lobes = far_lobes, .relative_energy = kr_splat(1)},
         scale,
         tanhf(KR_PI / (2 * scale))};
+    kr_lobe_shape shape = material->far.hair.shape;
+    shape.width[0] =
+        kr_hair_longitudinal_width((float)(params->hair.roughness * (1 - params->coat)));
+    kr_hair_reshape(&material->far.hair, shape);
     if (!params->far_field)
         return KR_OK;
     return kr_azimuthal_build(material->far.hair.ior, logistic_distribution, scale, arena,

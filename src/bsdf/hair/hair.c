@@ -82,8 +82,7 @@ unsigned kr_hair_traits(const void *material) {
     const kr_hair_params *params = ((const kr_hair *)material)->params;
     bool scales_lobes = params->r_weight < 1 || params->tt_weight < 1 || params->trt_weight < 1 ||
                         params->residual_weight < 1;
-    return (is_textured(params) ? KR_NEEDS_ROOT_UVS : 0U) |
-           (params->file_color ? KR_NEEDS_COLORS : 0U) | (scales_lobes ? KR_SCALES_LOBES : 0U);
+    return (params->file_color ? KR_NEEDS_COLORS : 0U) | (scales_lobes ? KR_SCALES_LOBES : 0U);
 }
 
 /* Adds the absorption at the root or the tip to `object`, or "varies" if it has no one value. */

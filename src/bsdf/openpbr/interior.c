@@ -4,8 +4,8 @@
 #include "bsdf/openpbr/inversion.h"
 #include "bsdf/phase.h"
 
-#define SCALAR(key) kr_input_scalar(&params->key, point->uv)
-#define COLOR(key) kr_input_color(&params->key, point->uv)
+#define SCALAR(key) kr_surface_input(&params->key, point)[0]
+#define COLOR(key) kr_surface_input(&params->key, point)
 
 /* A floor on lengths, in scene units, which keeps the coefficients finite. */
 #define MIN_LENGTH 1e-15F

@@ -20,8 +20,8 @@ void kr_lambertian_setup(const kr_openpbr_params *params, const kr_shape_point *
     float side = kr_dot(point->normal, wo) < 0 ? -1 : 1;
     *lambertian = (kr_lambertian){point->normal * side,
                                   kr_normal_mapped(point, &params->geometry_normal) * side,
-                                  kr_input_color(&params->base_color, point->uv) *
-                                      kr_input_scalar(&params->base_weight, point->uv)};
+                                  kr_surface_input(&params->base_color, point) *
+                                      kr_surface_input(&params->base_weight, point)[0]};
 }
 
 void kr_lambertian_eval(const kr_lambertian *lambertian, kr_vec3 wi, kr_bsdf_value *value) {

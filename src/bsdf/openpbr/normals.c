@@ -4,13 +4,6 @@
 /* With less clearance than this, the view is so grazing that the geometric normal is used. */
 #define MIN_CLEARANCE 1e-3F
 
-/* The input's direction in tangent space. */
-static kr_vec3 look_up(const kr_shape_point *point, const kr_input *input) {
-    bool is_mirrored =
-        input->map && kr_dot(kr_cross(point->shading_normal, point->tangent), point->bitangent) < 0;
-    return kr_input_vector(input, point->uv, is_mirrored);
-}
-
 static kr_vec3 from_tangent_space(const kr_shape_point *point, kr_vec3 local, kr_vec3 fallback) {
     kr_frame frame = kr_frame_toward(point->shading_normal, point->tangent);
     if (kr_dot(frame.y, point->bitangent) < 0) /* The UVs are mirrored. */
@@ -19,7 +12,7 @@ static kr_vec3 from_tangent_space(const kr_shape_point *point, kr_vec3 local, kr
 }
 
 kr_vec3 kr_normal_tilted(const kr_shape_point *point, const kr_input *input) {
-    kr_vec3 local = look_up(point, input);
+    kr_vec3 local = kr_direction_input(input, point);
     if (local[0] == 0 && local[1] == 0)
         return point->shading_normal;
     local[2] = kr_max(local[2], 0);
@@ -27,7 +20,7 @@ kr_vec3 kr_normal_tilted(const kr_shape_point *point, const kr_input *input) {
 }
 
 kr_vec3 kr_tangent_mapped(const kr_shape_point *point, const kr_input *input) {
-    return from_tangent_space(point, look_up(point, input), point->tangent);
+    return from_tangent_space(point, kr_direction_input(input, point), point->tangent);
 }
 
 kr_vec3 kr_normal_for_reflection(kr_vec3 shading, kr_vec3 geometric, kr_vec3 wo) {

@@ -1,8 +1,7 @@
 /* Shading normals, which differ from the geometric normal through smoothing or a normal map. */
 #pragma once
 
-#include "geometry/hit.h"
-#include "image/input.h"
+#include "bsdf/inputs.h"
 
 /* Whether a normal input may turn the shading normal, as a normal map does. */
 static inline bool kr_input_tilts_normal(const kr_input *input) {

@@ -59,7 +59,7 @@ static inline const kr_slabs *setup_layers(const openpbr_material *material,
     kr_rgb color;
     if (kr_precomputed_applies(&material->precomputed, &point->path)) {
         constants = &material->precomputed.constants[place];
-        color = kr_input_color(&params->base_color, point->uv);
+        color = kr_surface_input(&params->base_color, point);
     } else {
         kr_slabs_at(params, point, place, &scratch->slabs);
         kr_lobe_constants_derive(scratch);
@@ -143,8 +143,8 @@ static kr_rgb emission(const void *data, const kr_shape_point *point, kr_vec3 wo
     if (material->mean_emission == 0 ||
         (kr_dot(point->normal, wo) < 0 && !params->geometry_thin_walled))
         return kr_splat(0);
-    kr_rgb radiance = kr_input_color(&params->emission_color, point->uv) *
-                      kr_input_scalar(&params->emission_luminance, point->uv);
+    kr_rgb radiance = kr_surface_input(&params->emission_color, point) *
+                      kr_surface_input(&params->emission_luminance, point)[0];
     if (!emits_through_layers(params))
         return radiance;
     openpbr_state state;
@@ -179,7 +179,7 @@ static kr_emission_traits emission_traits(const void *data) {
 }
 
 static float opacity(const void *data, const kr_shape_point *point) {
-    return kr_input_scalar(&((const openpbr_material *)data)->params.geometry_opacity, point->uv);
+    return kr_surface_input(&((const openpbr_material *)data)->params.geometry_opacity, point)[0];
 }
 
 static kr_interior interior(const void *data, const kr_shape_point *point, int lobe) {
@@ -204,8 +204,11 @@ static const kr_input *lambertian_color(const void *data) {
     const kr_openpbr_params *params = &material->params;
     bool is_one_input =
         !params->base_weight.map && (!params->base_color.map || params->base_weight.value[0] == 1);
-    return material->is_lambertian && is_one_input && material->mean_emission == 0 &&
-                   !has_cutout(params) && !kr_input_tilts_normal(&params->geometry_normal)
+    bool reads_only_uv = !(kr_input_attributes(&params->base_color) &
+                           ~(unsigned)(KR_ATTRIBUTE_ANY | KR_ATTRIBUTE_UV));
+    return material->is_lambertian && is_one_input && reads_only_uv &&
+                   material->mean_emission == 0 && !has_cutout(params) &&
+                   !kr_input_tilts_normal(&params->geometry_normal)
                ? &material->weighted_color
                : NULL;
 }

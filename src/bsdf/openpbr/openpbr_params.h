@@ -1,7 +1,7 @@
 /* The parameters of OpenPBR Surface 1.1.1, under the specification's names and defaults. */
 #pragma once
 
-#include "image/input.h"
+#include "bsdf/inputs.h"
 #include "schema/types.h"
 
 /* How the slabs are combined: as in approximate.h, or as in exact.h. */

@@ -29,7 +29,7 @@ kr_status kr_precompute(const kr_openpbr_params *params, kr_arena *arena,
                         kr_precomputed *precomputed, kr_error *error) {
     *precomputed = (kr_precomputed){0};
     kr_openpbr_params uniform = without_separate_maps(*params);
-    if (kr_inputs_have_map(&kr_openpbr_inputs_table, &uniform))
+    if (kr_inputs_attributes(&kr_openpbr_inputs_table, &uniform))
         return KR_OK;
     bool is_solid = kr_openpbr_is_solid(params);
     size_t places = is_solid ? KR_VIEWER_PLACES : 1;

@@ -4,8 +4,8 @@
 
 #include "math/elementary.h"
 
-#define SCALAR(key) kr_input_scalar(&params->key, point->uv)
-#define COLOR(key) kr_input_color(&params->key, point->uv)
+#define SCALAR(key) kr_surface_input(&params->key, point)[0]
+#define COLOR(key) kr_surface_input(&params->key, point)
 
 /* The range of a relative index of refraction. */
 #define MIN_RELATIVE_IOR 1e-2F

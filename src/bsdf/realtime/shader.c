@@ -71,7 +71,7 @@ unsigned kr_shader_traits(const void *data) {
     const kr_param *param;
     for (size_t i = 0; (param = kr_table_param(material->table, i)); i++) {
         const kr_input *input = input_of(param, material->params);
-        traits |= input && input->map ? KR_NEEDS_ROOT_UVS : 0U;
+        traits |= input && kr_input_attributes(input) & KR_ATTRIBUTE_UV ? KR_NEEDS_ROOT_UVS : 0U;
     }
     return traits;
 }

@@ -4,11 +4,12 @@
 #include "base/decimal.h"
 #include "base/file_format.h"
 #include "geometry/formats/alembic.h"
+#include "geometry/formats/ply.h"
 #include "geometry/formats/strand_file.h"
 
 bool kr_is_geometry_file(const char *path) {
     return kr_is_strand_file(path) || kr_path_has_extension(path, ".abc") ||
-           kr_path_has_extension(path, ".obj");
+           kr_path_has_extension(path, ".obj") || kr_path_has_extension(path, ".ply");
 }
 
 /* Calls the reader that the file's extension names. */
@@ -23,11 +24,13 @@ static kr_status read_by_extension(const kr_geometry_request *r, kr_geometry_fil
         return kr_obj_read(r->path, r->options, r->progress, r->arena,
                            r->wants & KR_WANT_MESH ? &contents->polygons : NULL,
                            r->wants & KR_WANT_STRANDS ? &contents->strands : NULL, r->error);
+    if (kr_path_has_extension(r->path, ".ply"))
+        return kr_ply_read(r, contents);
     if (!(r->wants & KR_WANT_STRANDS))
         return kr_fail(r->error, r->path, "%s",
                        kr_is_strand_file(r->path)
                            ? "this format holds strands, not a mesh"
-                           : "unknown mesh format: the name must end in .obj or .abc");
+                           : "unknown mesh format: the name must end in .obj, .abc or .ply");
     if (!kr_is_strand_file(r->path))
         return kr_fail(r->error, r->path,
                        "unknown strand format: the name must end in " KR_GEOMETRY_EXTENSIONS);

@@ -67,7 +67,7 @@ typedef struct kr_geometry_file {
 } kr_geometry_file;
 
 /* The extensions of geometry files, for messages. */
-#define KR_GEOMETRY_EXTENSIONS ".abc, .obj, .hair, .tfx, .data or .txt"
+#define KR_GEOMETRY_EXTENSIONS ".abc, .obj, .ply, .hair, .tfx, .data or .txt"
 
 /* Whether the path has the extension of a geometry file. The file is not opened. */
 bool kr_is_geometry_file(const char *path);

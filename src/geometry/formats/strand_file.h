@@ -44,7 +44,8 @@ static inline kr_uv kr_tfx_uv(float u, float v) {
     return (kr_uv){u, 1 - v};
 }
 
-/* Writes polylines as .hair, .obj or Mitsuba's .txt, with a warning for what that cannot hold. */
+/* Writes polylines as .hair, .obj, .ply or Mitsuba's .txt, with a warning for what that cannot
+ * hold. */
 kr_status kr_strand_file_write(const char *path, const kr_strands *strands,
                                const kr_options *options, kr_error *error);
 

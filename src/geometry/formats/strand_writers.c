@@ -1,10 +1,9 @@
 /* Writing strands. Each file is made in memory, and then replaces the old one in one step. */
-#include "base/decimal.h"
 #include "geometry/formats/obj.h"
+#include "geometry/formats/ply.h"
 #include "geometry/formats/strand_file.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 /* Point `i`, with the strands' origin added to its position. */
 static kr_float4 placed_point(const kr_strands *strands, size_t i) {
@@ -94,16 +93,18 @@ typedef struct format {
     bool holds_colors, holds_uvs, needs_widths;
 } format;
 
-static const format formats[] = {{".hair", write_hair, 1 << 16, .holds_colors = true},
-                                 {".obj", write_obj, SIZE_MAX, .holds_uvs = true},
-                                 {".txt", write_mitsuba, SIZE_MAX, .needs_widths = true}};
+static const format formats[] = {
+    {".hair", write_hair, 1 << 16, .holds_colors = true},
+    {".obj", write_obj, SIZE_MAX, .holds_uvs = true},
+    {".ply", kr_ply_write_strands, SIZE_MAX, .holds_colors = true, .holds_uvs = true},
+    {".txt", write_mitsuba, SIZE_MAX, .needs_widths = true}};
 
 static kr_status find_format(const char *path, const format **chosen, kr_error *error) {
     for (*chosen = formats; *chosen != formats + KR_COUNT(formats); ++*chosen)
         if (kr_path_has_extension(path, (*chosen)->extension))
             return KR_OK;
     return kr_fail(error, path,
-                   "a groom's name must end in .hair, .obj or .txt (Mitsuba's curves)");
+                   "a groom's name must end in .hair, .obj, .ply or .txt (Mitsuba's curves)");
 }
 
 kr_status kr_strand_file_check_output(const char *path, kr_error *error) {
@@ -130,15 +131,15 @@ static kr_status check_fit(const char *path, const format *f, const kr_strands *
     return KR_OK;
 }
 
-/* Makes the bytes of the file, which the caller frees. False if memory runs out. */
-static bool write_to_memory(const format *f, const kr_strands *strands, kr_bytes *file) {
-    locale_t callers = kr_decimal_begin();
-    FILE *stream = open_memstream(&file->data, &file->size);
-    if (stream)
-        f->write(stream, strands);
-    kr_decimal_end(callers);
-    bool failed = !stream || ferror(stream);
-    return stream && fclose(stream) == 0 && !failed;
+/* The context of `write_strands`. */
+typedef struct writing {
+    const format *format;
+    const kr_strands *strands;
+} writing;
+
+static void write_strands(FILE *stream, const void *context) {
+    const writing *w = context;
+    w->format->write(stream, w->strands);
 }
 
 kr_status kr_strand_file_write(const char *path, const kr_strands *strands,
@@ -146,11 +147,5 @@ kr_status kr_strand_file_write(const char *path, const kr_strands *strands,
     const format *chosen = NULL;
     KR_TRY(find_format(path, &chosen, error));
     KR_TRY(check_fit(path, chosen, strands, options, error));
-    kr_bytes file = {0};
-    bool is_made = write_to_memory(chosen, strands, &file);
-    kr_status status = is_made ? kr_file_write(path, file.data, file.size, error) : KR_OK;
-    free(file.data);
-    if (!is_made)
-        return kr_fail_memory(error);
-    return status;
+    return kr_file_write_stream(path, write_strands, &(writing){chosen, strands}, error);
 }

@@ -1,6 +1,10 @@
 /* Encoding images and drawing text with OpenImageIO. */
 #include "image/oiio_module/common.h"
 
+extern "C" {
+#include "base/installation.h"
+}
+
 #include <OpenImageIO/filesystem.h>
 #include <OpenImageIO/imagebuf.h>
 #include <OpenImageIO/imagebufalgo.h>
@@ -155,6 +159,9 @@ kr_status encode_file(const char *path, const kr_raster &raster, kr_output_forma
 /* Draws text with its baseline three quarters of the way down, shrinking the font until it fits. */
 kr_status draw_fitted_text(const char *text, int size, OIIO::ImageBuf &image, kr_error *error) {
     const char *font = "DejaVuSans";
+    char own_font[KR_INSTALLED_PATH_SIZE]; /* a wheel has one beside this module */
+    if (kr_installed_path("DejaVuSans.ttf", own_font) && !kr_file_problem(own_font))
+        font = own_font;
     const int min_size = 8; /* in pixels */
     while (size > min_size &&
            OIIO::ImageBufAlgo::text_size(text, size, font).xend > image.spec().width)

@@ -82,27 +82,47 @@ static const kr_param spot_rows[] = {
          "The softness of the cone's edge, as the outer fraction of `angle` over which the light "
          "fades out."),
      .range = KR_UNIT_RANGE},
+    {KEY(radius, number, "0",
+         "The radius of the light, which softens its shadows. Above 0, the light is a sphere, each "
+         "point of which shines into the cone. Unless `visible` is false, that sphere is also an "
+         "opaque black object."),
+     .range = KR_NOT_NEGATIVE, .unit = "units"},
+    VISIBLE,
     {0}};
+
+static const kr_param flat_rows[] = {
+    TARGET,
+    {KEY(up, direction, "[0, 1, 0]",
+         "The direction along the light's height. If the light faces along +Y or -Y, it uses -Z "
+         "instead. In a Z-up scene, the default is +Z, and a light that faces along Z uses +Y.")},
+    {KEY(spread, number, "180",
+         "The full angle into which each point of the light shines. Under 180, the beam narrows as "
+         "it does behind the grid of a softbox. The `radiance` is then that along the axis."),
+     .range = {0.1, 180, false}, .unit = "degrees"},
+    {0}};
+
+static const kr_table flat_table = {.params = flat_rows, .base = &area_table};
 
 static const kr_param rect_rows[] = {
     {KEY(size, pair, "1", "The width and height of the light. One number makes a square."),
      .range = KR_POSITIVE, .unit = "units"},
-    TARGET,
-    {KEY(up, direction, "[0, 1, 0]",
-         "The direction along the height of the rectangle. If the light faces along +Y or -Y, it "
-         "uses -Z instead. In a Z-up scene, the default is +Z, and a light that faces along Z uses "
-         "+Y.")},
     {0}};
 
-#define RADIUS                                                                                     \
-    {                                                                                              \
-        KEY(radius, number, "0.5",                                                                 \
-            "The radius of the light. A larger light gives softer shadows."),                      \
-            .range = KR_POSITIVE, .unit = "units"                                                  \
-    }
+static const kr_param disk_rows[] = {
+    {.name = "radius",
+     .offset = offsetof(kr_light_params, size),
+     .type = &kr_type_pair,
+     .default_json = "0.5",
+     .help = "The radius of the light. A larger light gives softer shadows. A pair makes an "
+             "ellipse, with those radii along its width and its height.",
+     .range = KR_POSITIVE,
+     .unit = "units"},
+    {0}};
 
-static const kr_param disk_rows[] = {RADIUS, TARGET, {0}};
-static const kr_param sphere_rows[] = {RADIUS, {0}};
+static const kr_param sphere_rows[] = {
+    {KEY(radius, number, "0.5", "The radius of the light. A larger light gives softer shadows."),
+     .range = KR_POSITIVE, .unit = "units"},
+    {0}};
 
 static const kr_param environment_rows[] = {
     {.name = "radiance",
@@ -152,13 +172,13 @@ static const kr_table *light_at(size_t index) {
         [KR_LIGHT_POINT] = LIGHT("point", NULL, local_light_table, NULL,
                                  "A point light, which shines equally in all directions."),
         [KR_LIGHT_SPOT] = LIGHT("spot", spot_rows, local_light_table, check_target,
-                                "A spot light, which shines in a cone from a point."),
+                                "A spot light, which shines in a cone from a point or a sphere."),
         [KR_LIGHT_RECT] =
-            LIGHT("rect", rect_rows, area_table, check_target,
+            LIGHT("rect", rect_rows, flat_table, check_target,
                   "A rectangular area light that shines from its front side. Unless `visible` is "
                   "false, it is also an opaque black object that casts shadows."),
         [KR_LIGHT_DISK] =
-            LIGHT("disk", disk_rows, area_table, check_target,
+            LIGHT("disk", disk_rows, flat_table, check_target,
                   "A circular area light that shines from its front side. Unless `visible` is "
                   "false, it is also an opaque black object that casts shadows."),
         [KR_LIGHT_SPHERE] = LIGHT("sphere", sphere_rows, area_table, NULL,

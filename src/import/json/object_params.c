@@ -40,6 +40,9 @@ static const kr_param common_rows[] = {
     {KEY(visible, boolean, "true",
          "Set this to false to leave the object out of the render. Instances can still copy it, "
          "and grooms can still use it.")},
+    {KEY(visible_to_camera, boolean, "true",
+         "Set this to false to hide the object from the camera alone. It still casts shadows, "
+         "gives light and appears in reflections.")},
     {0}};
 
 static const kr_table common_table = {.params = common_rows};
@@ -80,7 +83,8 @@ const kr_table kr_fiber_table = {.params = fiber_rows, .base = &common_table};
 static const kr_param strands_rows[] = {
     {KEY(file, file, NULL,
          "The [hair file](grooms.md#formats) to read: Alembic (`.abc`), Cem Yuksel's `.hair`, "
-         "TressFX (`.tfx`), USC-HairSalon (`.data`), the lines of an `.obj`, or Mitsuba's curves "
+         "TressFX (`.tfx`), USC-HairSalon (`.data`), [PLY](ply.md), the lines of an `.obj`, or "
+         "Mitsuba's curves "
          "(`.txt`).")},
     ALEMBIC_KEYS,
     {SELECT(group, integer,
@@ -137,7 +141,8 @@ static kr_status check_strands(const kr_reader *reader, const cJSON *node, void 
 static const char *const NORMALS[] = {"file", "smooth", "flat", NULL};
 
 static const kr_param mesh_rows[] = {
-    {KEY(file, file, NULL, "The mesh file to read: Wavefront OBJ (`.obj`) or Alembic (`.abc`)."),
+    {KEY(file, file, NULL,
+         "The mesh file to read: Wavefront OBJ (`.obj`), Alembic (`.abc`) or [PLY](ply.md)."),
      .required = true},
     ALEMBIC_KEYS,
     KR_ARRAYS_KEY(kr_object_params, polygons, kr_type_mesh_arrays),
@@ -186,10 +191,10 @@ static const kr_table *object_at(size_t index) {
                     "[Procedural hair](grooms.md#procedural-hair) or fur that grows on a surface, "
                     "either along the surface's normals or following guide curves."),
              .check = kr_groom_check},
-        [KR_OBJECT_MESH] = {OBJECT(
-                                "mesh", mesh_rows, common_table,
-                                "A [polygon mesh](scenes.md#meshes) from an OBJ or Alembic file."),
-                            .check = check_file_keys},
+        [KR_OBJECT_MESH] =
+            {OBJECT("mesh", mesh_rows, common_table,
+                    "A [polygon mesh](scenes.md#meshes) from an OBJ, Alembic or PLY file."),
+             .check = check_file_keys},
         [KR_OBJECT_SPHERE] = {OBJECT("sphere", sphere_rows, common_table,
                                      "An analytic sphere, which has no polygons. Its UVs have v = "
                                      "1 at the +Y pole, and u = 0.5 on the +Z side.")},
@@ -205,7 +210,7 @@ static const kr_table *object_at(size_t index) {
     return index < KR_COUNT(tables) ? &tables[index] : NULL;
 }
 
-static const char *const UNVERSIONED_KEYS[] = {"material", "materials", "transform", "visible",
-                                               NULL};
+static const char *const UNVERSIONED_KEYS[] = {"material", "materials",         "transform",
+                                               "visible",  "visible_to_camera", NULL};
 
 const kr_family kr_object_family = {"object", object_at, .unversioned_keys = UNVERSIONED_KEYS};

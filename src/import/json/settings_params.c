@@ -26,12 +26,24 @@ static const kr_param view_rows[] = {
             "turntable. If this key is present, automatic framing keeps the objects in view at "
             "every angle."),
      .unit = "degrees"},
+    {CAMERA(shift, pair, "0",
+            "The lens shift, which moves the view without turning the camera. The first number "
+            "moves it right, in widths of the image, and the second moves it up, in heights."),
+     .range = {-100, 100, false}},
+    {CAMERA(clip, pair, NULL,
+            "The distances of the near and far clipping planes. The camera sees only what lies "
+            "between them, but the rest still reflects light and casts shadows. By default, "
+            "nothing is clipped."),
+     .range = KR_NOT_NEGATIVE, .unit = "units"},
     {0}};
 
 static kr_status check_view(const kr_reader *reader, const cJSON *node, void *values) {
     const kr_camera_params *params = values;
     if (kr_dlength(kr_dsub(params->target, params->position)) == 0)
         return kr_reader_fail(reader, kr_json_get(node, "target"), "the same as the position");
+    if (params->clip[0] >= params->clip[1])
+        return kr_reader_fail(reader, kr_json_get(node, "clip"),
+                              "expected [near, far], where far is the greater");
     return KR_OK;
 }
 

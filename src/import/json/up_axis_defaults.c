@@ -15,7 +15,7 @@ static void turn_light(const cJSON *node, const kr_entry *light) {
     params->up_axis = KR_UP_AXIS_Z;
     if (light->kind == KR_LIGHT_DISTANT)
         turn_default(node, "to_light", &params->to_light);
-    if (light->kind == KR_LIGHT_RECT) {
+    if (light->kind == KR_LIGHT_RECT || light->kind == KR_LIGHT_DISK) {
         turn_default(node, "up", &params->up);
         kr_dvec3 forward = kr_dsub(params->target, params->position);
         params->up = kr_up_axis_facing(KR_UP_AXIS_Z, params->position, forward, params->up).y;

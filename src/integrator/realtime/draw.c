@@ -137,7 +137,8 @@ void kr_draw_blended_hair(kr_path_pool *pool, kr_path *path, const kr_dline *lin
                                            pass->wide_strands ? KR_SUBSET_SURFACES : KR_SUBSET_ALL,
                                            &path->ray, &path->hit);
     } while (!composite(&c) && !path->has_hit &&
-             kr_accel_restart_camera_ray(tracer->accel, line, &path->ray));
+             kr_accel_restart_camera_ray(tracer->accel, line,
+                                         kr_camera_ray_length(tracer->camera, line), &path->ray));
     path->ray.cards = KR_CARDS_BY_ALPHA_TEST;
 
     kr_camera_sample *sample = path->sample;

@@ -79,8 +79,10 @@ void kr_fragment_list_start(const kr_tracer *tracer, const kr_ray *ray, kr_fragm
 /* The opacity of a fragment's material. */
 static float opacity_of(const kr_tracer *tracer, const kr_hair_fragment *fragment) {
     const kr_primitive_id id = fragment->hit.id;
-    const kr_material *material =
-        kr_instance_material(&tracer->world->instances.items[id.instance], id.primitive);
+    const kr_instance *instance = &tracer->world->instances.items[id.instance];
+    const kr_material *material = kr_instance_material(instance, id.primitive);
+    if (instance->is_hidden_from_camera)
+        return 0;
     if (!(material->traits & KR_HAS_ALPHA_CUTOUT))
         return 1;
     kr_interaction at;

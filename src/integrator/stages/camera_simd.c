@@ -19,7 +19,8 @@ static kr_dline generate_ray(const kr_tracer *tracer, const kr_pixel_sample *pix
 /* Finds the solids that a camera ray starts in. Returns whether it starts in a medium. */
 static bool enter_media(const kr_tracer *tracer, kr_path *path, const kr_dline *line) {
     kr_path_extras *extras = path->extras;
-    if (tracer->camera->is_orthographic) /* each pixel's ray may start in a different solid */
+    /* Unless the rays start at the lens, each pixel's may start in a different solid. */
+    if (tracer->camera->is_orthographic || tracer->camera->near > 0)
         kr_medium_stack_init_at(tracer->accel, tracer->world, line->origin, &extras->medium_stack);
     else
         kr_medium_stack_copy(&extras->medium_stack, &tracer->scene_media->at_camera);
@@ -57,8 +58,9 @@ void kr_trace_camera_rays(kr_path_pool *pool, kr_path_packet *packet) {
     KR_FOR_LANES (lane, packet->active) {
         kr_path *path = packet->paths[lane];
         lines[lane] = generate_ray(tracer, &path->sample->pixel, u[lane]);
-        kr_accel_start_camera_ray(tracer->accel, &lines[lane], (uint32_t)path->random.state,
-                                  &path->ray);
+        kr_accel_start_camera_ray(tracer->accel, &lines[lane],
+                                  kr_camera_ray_length(tracer->camera, &lines[lane]),
+                                  (uint32_t)path->random.state, &path->ray);
         pool->counts.rays++;
     }
     if (tracer->hair_pass && kr_hair_pass_blends(tracer->hair_pass)) {
@@ -71,7 +73,9 @@ void kr_trace_camera_rays(kr_path_pool *pool, kr_path_packet *packet) {
         KR_FOR_LANES (lane, lanes) {
             kr_path *path = packet->paths[lane];
             if (path->has_hit ||
-                !kr_accel_restart_camera_ray(tracer->accel, &lines[lane], &path->ray))
+                !kr_accel_restart_camera_ray(tracer->accel, &lines[lane],
+                                             kr_camera_ray_length(tracer->camera, &lines[lane]),
+                                             &path->ray))
                 lanes &= ~kr_lane_if(true, lane);
         }
     }

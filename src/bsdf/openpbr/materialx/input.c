@@ -45,49 +45,6 @@ static kr_status read_constant(const kr_mtlx_compiler *compiler, const xmlNode *
     return kr_mtlx_read_json(compiler, input, param, &json, field);
 }
 
-/* Whether a plain map can look the image up as the node `lookup` does. If so, fills in that map. */
-static bool find_plain_lookup(const kr_node_builder *b, const kr_node *lookup, kr_map *map) {
-    const kr_node_image *image = lookup->image;
-    kr_address_mode address = image->address[0];
-    if (image->is_tiled || image->filter != KR_TEXEL_LINEAR || address != image->address[1] ||
-        (address != KR_ADDRESS_PERIODIC && address != KR_ADDRESS_CLAMP))
-        return false;
-    *map = *image->tiles[0];
-    map->wrap = address == KR_ADDRESS_CLAMP ? KR_WRAP_CLAMP : KR_WRAP_REPEAT;
-    for (int axis = 0; axis < 2; axis++) {
-        kr_node_term term = kr_node_term_of(b, lookup->args[0], axis);
-        if (b->nodes[term.source].op != KR_OP_UV || term.lane != axis)
-            return false;
-        map->uv_scale[axis] = term.scale;
-        map->uv_offset[axis] = term.offset;
-    }
-    return true;
-}
-
-/* Whether `root` is only an image's colour, or one channel of it, scaled and offset. If so, fills
- * in the plain map that gives it, which is faster to look up than a graph. */
-static bool find_plain_map(const kr_mtlx_compiler *compiler, kr_node_id root, kr_map *map) {
-    const kr_node_builder *b = &compiler->builder;
-    bool is_vector = compiler->param->type == &kr_type_vector_input;
-    kr_node_term first = kr_node_term_of(b, root, 0);
-    const kr_node *lookup = &b->nodes[first.source];
-    if (lookup->op != (is_vector ? KR_OP_NORMAL_IMAGE : KR_OP_IMAGE) ||
-        !find_plain_lookup(b, lookup, map))
-        return false;
-    bool is_color = true, is_one_channel = !is_vector;
-    for (int i = 0; i < 3; i++) {
-        kr_node_term term = kr_node_term_of(b, root, i);
-        if (term.source != first.source || (is_vector && term.offset != 0))
-            return false;
-        is_color &= term.lane == i;
-        is_one_channel &= term.lane == first.lane;
-        map->scale[i] = term.scale;
-        map->offset[i] = term.offset;
-    }
-    map->channel = is_color ? -1 : first.lane;
-    return is_color || is_one_channel;
-}
-
 /* The node for a normal or tangent, whose length does not matter. An image that is connected
  * without a `normalmap` is taken for a normal map. */
 static kr_status direction_of(kr_mtlx_compiler *compiler, const xmlNode *input, kr_mtlx_value value,
@@ -113,11 +70,11 @@ static kr_status read_map(kr_mtlx_compiler *compiler, kr_node_id root, kr_input 
     kr_error *error = compiler->file->error;
     KR_TRY(KR_ALLOC(arena, input->map, 1, error));
     kr_map *map = input->map;
-    if (!find_plain_map(compiler, root, map)) {
-        *map = (kr_map){.file = compiler->file->path, .channel = -1};
-        KR_TRY(KR_ALLOC(arena, map->graph, 1, error));
-        KR_TRY(kr_node_builder_finish(&compiler->builder, root, arena, map->graph, error));
-    }
+    KR_TRY(kr_node_builder_finish(&compiler->builder, root,
+                                  compiler->param->type == &kr_type_vector_input, arena, map,
+                                  error));
+    if (map->graph)
+        map->file = compiler->file->path;
     map->min = (float)kr_param_range(compiler->param).min;
     map->max = (float)kr_param_range(compiler->param).max;
     return KR_OK;
