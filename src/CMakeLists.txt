@@ -93,6 +93,17 @@ set_target_properties(keratin_cli PROPERTIES OUTPUT_NAME keratin
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
                       INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
 
+# Side by side, as in the source, so that the scenes find the schema and the manual's links work.
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/scenes ${PROJECT_SOURCE_DIR}/include
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/keratin REGEX "portrait/(head.obj|.*jpg)" EXCLUDE)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/keratin)
+
+if(SKBUILD)
+  include(python/install.cmake)
+  return()
+endif()
+
 # Every installed path is relative, so the tree works under any prefix.
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/keratin)
@@ -114,9 +125,4 @@ add_custom_target(manual ALL DEPENDS keratin.1 keratin.bash)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/keratin.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/keratin.bash RENAME keratin
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
-# Side by side, as in the source, so that the scenes find the schema and the manual's links work.
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/scenes ${PROJECT_SOURCE_DIR}/include
-        DESTINATION ${CMAKE_INSTALL_DATADIR}/keratin REGEX "portrait/(head.obj|.*jpg)" EXCLUDE)
-install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE
-        DESTINATION ${CMAKE_INSTALL_DATADIR}/keratin)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE RENAME copyright TYPE DOC)

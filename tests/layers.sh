@@ -16,7 +16,7 @@ forbid() {
 }
 
 for folder in */; do
-    [[ " ${layers[*]} cli " == *" ${folder%/} "* ]] || { echo "$folder has no layer" && failed=1; }
+    [[ " ${layers[*]} cli python " == *" ${folder%/} "* ]] || { echo "$folder has no layer" && failed=1; }
 done
 for i in "${!layers[@]}"; do
     later=$(printf '%s|' "${layers[@]:i+1}")cli
@@ -35,5 +35,5 @@ forbid "JSON belongs in the importer, and not in the typed scene or what is made
 cc -fsyntax-only -I. -I../include scene/validate.c || # cJSON's folder is not on this path
     { echo "^ the typed scene must not include cJSON, even through another header" && failed=1; }
 forbid "the library never prints or exits" '\b(printf|puts|perror|exit|abort)\(|\bstd(err|out)\b' . \
-    --exclude-dir=cli --exclude-dir=driver --exclude='generate*'
+    --exclude-dir=cli --exclude-dir=python --exclude-dir=driver --exclude='generate*'
 exit $failed
