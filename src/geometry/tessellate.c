@@ -140,10 +140,12 @@ static void count_vertices(void *batches, size_t index, const atomic_bool *stop)
 }
 
 /* Appends the vertex at `u` along a span, unless it repeats the previous vertex of the strand that
- * starts at vertex `root`. Its width becomes a radius. */
+ * starts at vertex `root`. Its width becomes a radius. The difference is what is tested, because
+ * that of two tiny coordinates is flushed to zero even when they are not equal. */
 static void add_vertex(kr_segments *out, size_t root, const kr_cubic *span, float u,
                        kr_float4 vertex) {
-    if (out->vertex_count > root && kr_equal3(vertex, out->vertices[out->vertex_count - 1]))
+    if (out->vertex_count > root &&
+        kr_equal3(vertex - out->vertices[out->vertex_count - 1], kr_splat(0)))
         return;
     vertex[3] = kr_max(vertex[3], 0) / 2;
     kr_vertex_attributes_set_tangent(&out->attributes[out->vertex_count],

@@ -87,6 +87,13 @@ def test_faces_have_their_own_materials_and_corner_colors():
     assert (picture[-1, -2].tolist(), picture[0, 1].tolist()) == ([1, 0, 0], [0, 1, 0])
 
 
+def test_colors_of_bytes_are_srgb_and_a_matrix_is_a_transform():
+    scene = front_view(materials={"m": glowing({"nodes": {"output": {"type": "vertex_color"}}})})
+    colors, matrix = np.tile(np.uint8([255, 188, 0]), (4, 1)), np.diag([0.5, 1, 1, 1])
+    scene.add_mesh("a", SQUARE, [[0, 1, 2, 3]], colors=colors, material="m", transform=matrix)
+    assert keratin.render(scene).rgba.mean((0, 1)) * 2 == pytest.approx([1, 0.503, 0, 1], abs=1e-3)
+
+
 def test_a_saved_scene_renders_the_same(tmp_path):
     random = np.random.default_rng(1)
     scene = front_view(

@@ -8,7 +8,7 @@ SUITE(ply);
 #define XYZ "property float x\nproperty float y\nproperty float z\n"
 #define TRIANGLE_HEADER                                                                            \
     "element vertex 3\n" XYZ "element face 1\nproperty list uchar int "                            \
-                             "vertex_indices\nend_header\n"
+    "vertex_indices\nend_header\n"
 #define ASCII "ply\nformat ascii 1.0\n"
 #define TRIANGLE ASCII TRIANGLE_HEADER "0 0 0\n2 0 0\n0 -1.5 0\n3 0 1 2\n"
 
@@ -61,6 +61,15 @@ Test(ply, exporters_dialects_are_read) {
     cr_expect_eq(contents.polygons.uvs[2].v, 0.5F);
 }
 
+Test(ply, a_faces_colour_goes_to_its_corners) {
+    assert_ok(READ(
+        ASCII "element vertex 3\n" XYZ "element face 1\nproperty list uchar int vertex_indices\n"
+              "property uchar red\nproperty uchar green\nproperty uchar blue\nend_header\n"
+              "0 0 0 1 0 0 0 1 0 3 0 1 2 0 255 0"));
+    const kr_packed3 color = contents.polygons.colors[contents.polygons.color_indices[2]];
+    cr_expect(color.x == 0 && color.y > 0.999F);
+}
+
 Test(ply, every_truncation_is_refused) {
     for (size_t size = 0; size < sizeof TRIANGLE - 2; size++)
         cr_expect_eq(read_bytes(TRIANGLE, size), KR_ERROR_INPUT, "%zu bytes", size);
@@ -69,6 +78,8 @@ Test(ply, every_truncation_is_refused) {
 Test(ply, mistakes_are_named_before_any_memory_is_spent) {
     expect_refusal(READ(ASCII "element vertex 1000000000\n" XYZ "end_header\n0 0 0"),
                    "vertex 1: the file ends too soon");
+    expect_refusal(READ(TRIANGLE "3 2 1 0\n"), "more numbers than its header declares");
+    expect_refusal(READ(ASCII "element vertex 1\nproprety float x\n"), "no keyword \"proprety\"");
     expect_refusal(READ(ASCII "element vertex 9999999999\n"), "a.ply:3: expected a count");
     expect_refusal(READ(ASCII "element vertex 1\nproperty real x\n"),
                    "a.ply:4: PLY has no type \"real\"");

@@ -143,6 +143,11 @@ static bool next_line(parser *p, char line_end, const char **words, size_t count
     return true;
 }
 
+static bool is_remark(const char *keyword) {
+    return strcasecmp(keyword, "comment") == 0 || strcasecmp(keyword, "obj_info") == 0;
+}
+
+/* Before the first element, any line may be a remark, since some exporters sign a file so. */
 static kr_status parse_header(parser *p, kr_ply *ply) {
     const char *words[5], *first_break = p->cursor + strcspn(p->cursor, "\r\n");
     const char line_end = first_break[0] == '\r' && first_break[1] != '\n' ? '\r' : '\n';
@@ -159,6 +164,8 @@ static kr_status parse_header(parser *p, kr_ply *ply) {
             KR_TRY(add_property(p, ply, words + 1));
         else if (strcasecmp(words[0], "obj_info") == 0 && strcasecmp(words[1], "basis") == 0)
             ply->basis = words[2];
+        else if (ply->elements.count && words[0][0] && !is_remark(words[0]))
+            return fail_header(p, "PLY has no keyword", words[0]);
     }
     return kr_fail(p->error, p->path, "the header has no \"end_header\"");
 }
@@ -261,5 +268,7 @@ kr_status kr_ply_parse(const char *path, kr_bytes file, kr_progress *progress, k
     KR_TRY(parse_header(&p, ply));
     for (size_t i = 0; i < ply->elements.count; i++)
         KR_TRY(read_element(&p, &ply->elements.items[i]));
+    if (p.format == ASCII && strspn(p.cursor + strspn(p.cursor, " \t\r\n"), "+-.0123456789") > 0)
+        return kr_fail(error, path, "it has more numbers than its header declares");
     return KR_OK;
 }

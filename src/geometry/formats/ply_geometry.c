@@ -64,12 +64,12 @@ static kr_status gather_uvs(reader *r, const kr_ply_element *element, const floa
 }
 
 /* Colours of 8 or 16 bits are sRGB codes, and floats are linear. */
-static kr_status gather_colors(reader *r, const float **colors) {
-    KR_TRY(GATHER(r, r->vertices, colors, "red", "green", "blue"));
-    const kr_ply_type type = *colors ? find_scalar(r->vertices, "red")->type : KR_PLY_FLOAT;
+static kr_status gather_colors(reader *r, const kr_ply_element *element, const float **colors) {
+    KR_TRY(GATHER(r, element, colors, "red", "green", "blue"));
+    const kr_ply_type type = *colors ? find_scalar(element, "red")->type : KR_PLY_FLOAT;
     const float largest = type == KR_PLY_UINT16 ? UINT16_MAX : UINT8_MAX;
     float *values = (float *)*colors;
-    for (size_t i = 0; type < KR_PLY_FLOAT && i < 3 * r->vertices->row_count; i++)
+    for (size_t i = 0; type < KR_PLY_FLOAT && i < 3 * element->row_count; i++)
         values[i] = kr_srgb_decode(values[i] / largest);
     return KR_OK;
 }
@@ -113,6 +113,22 @@ static kr_status gather_corners(reader *r, const kr_mesh_source *mesh, const cha
     return KR_OK;
 }
 
+/* A face's own colour goes to each of its corners, unless the vertices have colours. */
+static kr_status gather_face_colors(reader *r, const kr_ply_element *faces, kr_mesh_source *mesh) {
+    const float *of_faces = NULL;
+    float *out = NULL;
+    KR_TRY(gather_colors(r, faces, &of_faces));
+    if (!of_faces || mesh->colors)
+        return KR_OK;
+    KR_TRY(KR_ALLOC(&r->scratch, out, 3 * mesh->index_count, r->error));
+    mesh->colors = out;
+    mesh->color_rate = KR_RATE_CORNER;
+    for (size_t face = 0; face < mesh->face_count; face++)
+        for (uint32_t corner = 0; corner < mesh->face_sizes[face]; corner++, out += 3)
+            memcpy(out, of_faces + 3 * face, 3 * sizeof *out);
+    return KR_OK;
+}
+
 /* Each row of the element "material" has its name as a list of bytes. Without names, the faces'
  * indices mean nothing to a scene, and are left out. */
 static kr_status gather_materials(reader *r, const kr_ply_element *faces, kr_mesh_source *mesh) {
@@ -145,7 +161,8 @@ static kr_status make_mesh(reader *r, const kr_ply_element *faces, kr_polygon_me
     KR_TRY(gather_integers(r, indices, 0, &mesh.indices));
     KR_TRY(GATHER(r, r->vertices, &mesh.normals, "nx", "ny", "nz"));
     KR_TRY(gather_uvs(r, r->vertices, &mesh.uvs));
-    KR_TRY(gather_colors(r, &mesh.colors));
+    KR_TRY(gather_colors(r, r->vertices, &mesh.colors));
+    KR_TRY(gather_face_colors(r, faces, &mesh));
     KR_TRY(gather_corners(r, &mesh, "normals", 3, &mesh.normals, &mesh.normal_rate));
     KR_TRY(gather_corners(r, &mesh, "texcoord", 2, &mesh.uvs, &mesh.uv_rate));
     KR_TRY(gather_corners(r, &mesh, "colors", 3, &mesh.colors, &mesh.color_rate));
@@ -188,7 +205,7 @@ static kr_status make_strands(reader *r, const kr_ply_element *rows, kr_strands 
     KR_TRY(gather_points(r, &source));
     KR_TRY(gather_integers(r, find_scalar(rows, "nsegs"), 1, &source.counts));
     KR_TRY(GATHER(r, r->vertices, &source.widths, "width"));
-    KR_TRY(gather_colors(r, &source.colors));
+    KR_TRY(gather_colors(r, r->vertices, &source.colors));
     KR_TRY(gather_uvs(r, rows, &source.root_uvs));
     return kr_strands_from_arrays(&source, r->request->path, r->request->arena, strands, r->error);
 }

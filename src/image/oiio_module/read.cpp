@@ -29,7 +29,8 @@ using Parts = std::vector<OIIO::ImageSpec>;
 
 kr_status fail_reading(const char *path, const std::string &why, kr_error *error) {
     if (OIIO::Strutil::contains(why, "channel \"BY\"") ||
-        OIIO::Strutil::contains(why, "channel \"RY\""))
+        OIIO::Strutil::contains(why, "channel \"RY\"") ||
+        OIIO::Strutil::contains(why, "subsampling factors"))
         return kr_fail(error, path, KR_LUMINANCE_CHROMA_REFUSAL);
     return kr_fail(error, path, "cannot read the image: %s",
                    why.empty() ? "it is damaged, or not in the format that its name says"
@@ -42,7 +43,10 @@ std::string format_of_extension(const char *path) {
     for (const auto &format : OIIO::get_extension_map())
         if (std::count(format.second.begin(), format.second.end(), extension))
             return format.first;
-    return "";
+    /* A build without LibRaw would take a camera's raw file for a TIFF, and read its thumbnail. */
+    static const std::set<std::string> RAW = {"dng", "cr2", "nef", "arw",
+                                              "orf", "rw2", "pef", "srw"};
+    return RAW.count(extension) ? "raw" : "";
 }
 
 /* The reader is chosen here, since ImageInput::open takes what follows a "?" for options. The one

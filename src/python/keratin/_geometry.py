@@ -39,6 +39,23 @@ def _not_negative(name: str, values: NDArray[Any], dtype: type) -> NDArray[Any]:
     return values
 
 
+def _linear_colors(name: str, value: ArrayLike, is_clamped: bool) -> NDArray[Any]:
+    """Bytes are sRGB codes, as they are in a PLY file. Other numbers are linear, and one above 1 is
+    taken for a code if it is an integer, or if the library would clamp it."""
+    values = arguments.array(name, value)
+    if values.dtype == np.uint8:
+        return srgb_to_linear(np.arange(256) / 255).astype(np.float32).take(values)
+    if is_clamped or values.dtype.kind != "f":
+        rule = "linear colours run from 0 to 1; give 8-bit sRGB as numpy.uint8"
+        arguments.refuse_where(name, values, values > 1.001, rule)
+    return values
+
+
+def srgb_to_linear(codes: NDArray[Any]) -> NDArray[Any]:
+    """Decodes values from 0 to 1."""
+    return np.where(codes <= 0.04045, codes / 12.92, ((codes + 0.055) / 1.055) ** 2.4)
+
+
 def plain_width(width: ArrayLike | None) -> Any:
     """The value of the key "width", for a number or a (root, tip). None for any other width."""
     if width is None:
@@ -89,7 +106,8 @@ def strand_arrays(
     if width is not None:
         arrays["widths"] = _for_each_point("width", width, shape, sizes, ())
     if colors is not None:
-        arrays["colors"] = _for_each_point("colors", colors, shape, sizes, (3,))
+        linear = _linear_colors("colors", colors, is_clamped=True)
+        arrays["colors"] = _for_each_point("colors", linear, shape, sizes, (3,))
     if root_uvs is not None:
         uvs = arguments.array("root_uvs", root_uvs)
         arguments.check_shape("root_uvs", uvs, (len(sizes), 2))
@@ -149,6 +167,7 @@ def mesh_arrays(
             raise InputError(f"give {field} or corner_{field}, but not both")
         rows = [xyz.shape[:1]] if field == name else [corners.shape, (corners.size,)]
         arguments.check_shape(name, values, *[(*row, 2 if field == "uvs" else 3) for row in rows])
+        values = _linear_colors(name, values, is_clamped=False) if field == "colors" else values
         arrays[field] = arguments.floats(name, values)
         setattr(struct, f"{field}_per_corner", field != name)
     if material_indices is not None:

@@ -121,8 +121,8 @@ class Image:
         found = [i + 4 for i, layer in enumerate(self._layer_of_each_channel()) if layer == name]
         if not found:
             raise InputError(
-                f'the image has no layer "{name}", but has {self.layers or "none"}; a render gets '
-                "those that the scene lists in film.aovs"
+                f'the image has no layer "{name}" among {self.layers}; a render has only the '
+                "layers that its scene asks for in film.aovs"
             )
         if found[-1] - found[0] >= len(found):  # another program has scattered its channels
             return self.pixels[..., found]

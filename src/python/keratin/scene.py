@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from ctypes import byref
 from typing import Any, NoReturn
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _arguments as arguments
@@ -70,6 +71,9 @@ class Scene:
 
     def _put(self, function: Any, name: str, data: object, path: str, keys: dict[str, Any]) -> None:
         """Gives the scene some arrays, and sets keys of the object or texture at `path`."""
+        transform = keys.get("transform")
+        if isinstance(transform, np.ndarray) and transform.shape == (4, 4):
+            keys["transform"] = {"matrix": transform}
         edits = [
             (arguments.text("a key", f"{path}.{key}"), arguments.to_json(key, value))
             for key, value in keys.items()
@@ -101,6 +105,8 @@ class Scene:
         """
         arguments.text("name", name)
         path = f"objects.{escape(name)}"
+        if "radius" in keys:
+            raise InputError("strands have no radius; give their diameter as width")
         if (plain := plain_width(width)) is not None:
             keys["width"], width = plain, None
         struct = strand_arrays(points, counts, width, colors, root_uvs, basis)

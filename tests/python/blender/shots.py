@@ -353,23 +353,42 @@ def textures_with_mapping_and_alpha(folder):
     daylight()
     cutout = pattern()
     cutout[..., 3] = np.hypot(*np.mgrid[-1:1:32j, -1:1:32j]) < 0.9
-    waves = np.sin(np.linspace(0, 8 * math.pi, 64))[None, :, None] * (0.3, 0.2, 0, 0) + (
-        0.5,
-        0.5,
-        0.9,
-        1,
-    )
 
     def shader(t):
         uv = t.Mapping(t.TexCoord(output="UV"), (0.1, 0.3, 0), (0, 0, 0.5), (2, 1.5, 1))
         texel = t.TexImage(uv, image=image(cutout, file=folder / "leaf.png"))
-        bumps = image(np.tile(waves, (4, 1, 1)), is_data=True, file=folder / "normals.png")
-        bumps.pack()
-        (folder / "normals.png").unlink()
-        normal = t.NormalMap(0.8, t.TexImage(image=bumps))
-        return t.BsdfPrincipled(
-            texel, Alpha=texel.node.outputs["Alpha"], Normal=normal, Roughness=texel
-        )
+        return t.BsdfPrincipled(texel, Alpha=texel.node.outputs["Alpha"], Roughness=texel)
+
+    plane(material(shader), size=3)
+
+
+@shot
+def packed_normal_map(folder):
+    daylight()
+    waves = np.sin(np.linspace(0, 2 * math.pi, 64))[:, None] * (0.3, 0.2, 0, 0) + (0.5, 0.5, 0.9, 1)
+    normals = image(np.tile(waves, (4, 1, 1)), is_data=True, file=folder / "normals.png")
+    normals.pack()
+    (folder / "normals.png").unlink()
+    paint = material(lambda t: t.BsdfDiffuse(Normal=t.NormalMap(0.8, t.TexImage(image=normals))))
+    paint.cycles.use_bump_map_correction = False  # it darkens what is tilted
+    plane(paint, size=3)
+
+
+@shot
+def udim_tiles(folder):
+    daylight()
+    for tile, pixels in (
+        (1001, pattern(256)),
+        (1002, pattern(256)[::-1]),
+        (1011, pattern(256) ** 4),
+    ):
+        image(pixels, file=folder / f"skin.{tile}.png")
+    tiles = assign(bpy.data.images.load(str(folder / "skin.1001.png")), source="TILED")
+    assert len(tiles.tiles) == 3
+
+    def shader(t):
+        uv = t.Mapping(t.TexCoord(output="UV"), Scale=(2, 2, 1))
+        return t.BsdfDiffuse(t.TexImage(uv, image=tiles))
 
     plane(material(shader), size=3)
 

@@ -5,10 +5,8 @@ import pytest
 import stage
 from shots import SHOTS
 
-# How far a block's colour may be from Cycles', as a share of it plus the picture's mean. Coats and
-# sheen differ more, as docs/blender.md explains.
+# How far a block's colour may be from Cycles', as a share of it plus the picture's mean.
 BLOCK_TOLERANCE = 0.08
-LOOSER = {"coat_and_sheen": 0.25}
 
 
 def blocks(pixels, size):
@@ -28,4 +26,4 @@ def test_shot_matches_cycles(name, tmp_path, capfd):
     assert np.abs(found - expected)[..., 3].max() < 0.3
     ours, theirs = blocks(found[..., :3], 10), blocks(expected[..., :3], 10)
     errors = np.abs(ours - theirs) / (theirs + theirs.mean())
-    assert errors.max() < LOOSER.get(name, BLOCK_TOLERANCE)
+    assert errors.max() < BLOCK_TOLERANCE

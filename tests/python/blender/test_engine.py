@@ -27,6 +27,7 @@ def render_layers(scene, path):
 
 def test_layers_become_passes(scene, tmp_path):
     SHOTS["particle_hair"](tmp_path)
+    bpy.data.objects["lamp"].name = "Sün.001 — key"
     layer = stage.assign(bpy.context.view_layer, use_pass_z=True, use_pass_normal=True)
     stage.assign(layer.keratin, **dict.fromkeys(keratin.blender.passes.AOVS, True))
     saved, own = render_layers(scene, tmp_path / "passes.exr"), keratin.render(to_scene())
@@ -36,7 +37,7 @@ def test_layers_become_passes(scene, tmp_path):
     depth = saved.layer("ViewLayer.Depth")
     assert depth[0, 0] == 1e10
     assert depth[30, 40] == pytest.approx(scene.camera.location.length - 0.7, abs=0.5)
-    assert own.layer("hair_R").max() > 0
+    assert own.layer("hair_R").max() > 0 and own.layer("light_Sün_001___key").max() > 0
 
 
 def test_the_bundled_denoiser_is_used(scene):
@@ -109,6 +110,8 @@ def test_an_animation_and_its_export_give_the_same_frames(scene, tmp_path):
         "bump_map_and_vertex_colors",
         "instances_modifiers_and_visibility",
         "turned_hdri",
+        "packed_normal_map",
+        "udim_tiles",
     ],
 )
 def test_the_program_renders_an_export_to_the_same_picture(name, tmp_path):
@@ -147,16 +150,54 @@ def test_blender_reads_an_exported_mesh(tmp_path):
     )
 
 
+def in_new_collection(item):
+    """Moves an object into a collection of its own, and returns the view layer's side of that."""
+    root, collection = bpy.context.scene.collection, bpy.data.collections.new("own")
+    root.children.link(collection)
+    root.objects.unlink(item)
+    collection.objects.link(item)
+    return bpy.context.view_layer.layer_collection.children[collection.name]
+
+
+@pytest.mark.parametrize("switch", ["use_strand", "use_solid", "use_sky", "indirect_only"])
+def test_a_view_layer_leaves_out_what_it_does_in_cycles(switch):
+    stage.daylight()
+    stage.curtain(stage.matte(), count=50)
+    collection = in_new_collection(stage.ball(radius=0.5))
+    setattr(
+        collection if switch == "indirect_only" else bpy.context.view_layer,
+        switch,
+        switch == "indirect_only",
+    )
+    expected, found = (stage.render(name, 16).rgba.mean((0, 1)) for name in ("CYCLES", "KERATIN"))
+    assert found == pytest.approx(expected, rel=0.05)
+
+
+def test_a_texture_is_found_by_a_windows_path_and_a_damaged_one_is_named(tmp_path):
+    stage.sky(1)
+    texture = stage.image(stage.pattern(), file=tmp_path / "skin.png")
+    texture.filepath_raw = texture.filepath.replace("/skin", "\\skin")
+    stage.ball(stage.material(lambda t: t.BsdfDiffuse(t.TexImage(image=texture)), "Skin"))
+    assert "skin.png" in str(to_scene().check())
+    (tmp_path / "skin.png").write_text("not an image")
+    texture.reload()
+    with pytest.warns(keratin.KeratinWarning, match='material "Skin".*cannot read its file'):
+        to_scene().check()
+
+
 def test_settings_that_keratin_ignores_are_named(scene):
     stage.assign(stage.ball(), name="Cornea", visible_shadow=False)
     stage.add("Smoke", bpy.data.volumes.new("smoke"))
-    scene.render.use_motion_blur = True
+    scene.render.use_motion_blur = bpy.context.view_layer.use_pass_mist = True
+    in_new_collection(stage.assign(stage.cube(), name="Matte")).holdout = True
     with pytest.warns(keratin.KeratinWarning) as caught:
         to_scene()
     assert {str(warning.message) for warning in caught} == {
         'scene "Scene": keratin ignores its motion blur',
         'object "Cornea": keratin ignores its shadow ray visibility',
         'object "Smoke": a volume is left out',
+        'object "Matte": keratin ignores the holdout of its collection',
+        'view layer "ViewLayer": keratin has no pass for Mist',
     }
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._geometry import srgb_to_linear
 from .attributes import Attributes, Floats, read, read_attribute
 from .materials import Materials
 
@@ -136,8 +137,7 @@ class ParticleHair(Strands):
         codes = np.array(
             [color_at(self.modifier, p, particle_no=i, vcol_no=layer) for p, i in roots]
         )
-        linear = np.where(codes <= 0.04045, codes / 12.92, ((codes + 0.055) / 1.055) ** 2.4)
-        return np.asarray(linear, np.float32)
+        return srgb_to_linear(codes).astype(np.float32)
 
 
 def strand_arguments(

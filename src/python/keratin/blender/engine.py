@@ -56,8 +56,8 @@ class KeratinEngine(bpy.types.RenderEngine):  # type: ignore[misc]
             except (Error, OSError) as error:
                 if image := getattr(error, "image", None):
                     self.show(depsgraph.view_layer.name, image)
-                self.error_set(f"keratin: {error}")
-                self.report({"ERROR"}, f"keratin: {error}")
+                self.error_set(f"keratin: {error}")  # shows it above the picture
+                self.report({"ERROR"}, f"keratin: {error}")  # makes the operator fail
 
     def render_layer(self, depsgraph: Any) -> None:
         layer, render = depsgraph.view_layer, depsgraph.scene.render

@@ -10,7 +10,7 @@ from bpy import props
 from bpy_extras.io_utils import ExportHelper
 
 from .._arguments import PathLike
-from .._errors import Error, InputError
+from .._errors import Error, InputError, warn
 from ..scene import Scene
 from .engine import temporary_images
 from .images import ImageFiles
@@ -77,6 +77,8 @@ def export_scene(
     if target.suffix.lower() != ".json":
         raise InputError(f"{target}: a scene's name must end in .json")
     target.parent.mkdir(parents=True, exist_ok=True)
+    if hasattr(scene, "keratin") and scene.keratin.use_denoising:
+        warn("Denoise is on, so the keratin program will need Open Image Denoise for this scene")
 
     def write(file: Path) -> Path:
         _capture(scene, view_layer, ImageFiles(target.parent / "assets", copies=True)).save(file)

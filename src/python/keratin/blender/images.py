@@ -35,6 +35,9 @@ _TURNED = re.compile(
 )
 _EXIF_BYTES = 1 << 16
 
+# The formats that Blender may read, but that the wheel does not.
+_OTHER_FORMATS = (".avif", ".heic", ".heif", ".svg")
+
 # The keys of a texture for an image's colour, those for its alpha, and the lane that holds that.
 Source = tuple[dict[str, str], dict[str, str], int]
 
@@ -46,6 +49,16 @@ class UnreadableImage(Exception):
 def color_space(image: Any) -> str | None:
     settings = image.colorspace_settings
     return "raw" if settings.is_data else COLOR_SPACES.get(settings.name)
+
+
+def _is_read_alike(path: str, data: bytes | None) -> bool:
+    """Whether keratin would read the file, or its packed `data`, as Blender does."""
+    if data is None:
+        with open(path, "rb") as file:
+            data = file.read(_EXIF_BYTES)
+    return Path(path).suffix.lower() not in _OTHER_FORMATS and not _TURNED.search(
+        data, 0, _EXIF_BYTES
+    )
 
 
 class ImageFiles:
@@ -60,7 +73,7 @@ class ImageFiles:
         """`user` is an ImageUser, and `tile` is the number of a UDIM tile."""
         if image.source == "MOVIE":
             raise UnreadableImage("it is a movie")
-        path = bpy.path.abspath(image.filepath, library=image.library)
+        path = bpy.path.abspath(image.filepath.replace("\\", "/"), library=image.library)
         if image.source == "SEQUENCE":
             path = image.filepath_from_user(image_user=user)
         elif image.source == "TILED":
@@ -76,15 +89,16 @@ class ImageFiles:
     def _find(self, image: Any, path: str, tile: int) -> Source:
         is_tiled = image.source == "TILED"
         packed = [f for f in image.packed_files if not is_tiled or f.tile_number == tile]
-        if not is_tiled and (image.is_dirty or (image.source == "GENERATED" and not packed)):
+        if is_tiled and (image.is_dirty or not image.filepath and not packed):
+            raise UnreadableImage("it has UDIM tiles that are neither saved nor packed")
+        if image.is_dirty or (image.source == "GENERATED" and not packed):
             return self._from_pixels(image)
         if not packed and not os.path.isfile(path):
             raise UnreadableImage(f"its file {path} is missing")
+        if image.source == "FILE" and not image.size[0]:
+            raise UnreadableImage(f"Blender cannot read its file {path}")
         data = packed[0].packed_file.data if packed else None
-        if data is None:
-            with open(path, "rb") as file:
-                head = file.read(_EXIF_BYTES)
-        if image.source == "FILE" and _TURNED.search(data[:_EXIF_BYTES] if data else head):
+        if image.source == "FILE" and not _is_read_alike(path, data):
             return self._from_pixels(image)
         if data or self._copies:
             data = data or Path(path).read_bytes()

@@ -112,11 +112,15 @@ def look_up(n: Node, uv: Value, wrap: str) -> Value:
     if color_space(image) is None:
         n.warn(f"has the colour space {image.colorspace_settings.name}; it is read as sRGB")
     if image.source == "TILED":
-        color = alpha = value(0)
+        color, alpha = value(MISSING_COLOR), value(1)
+        number = 1001 + dot(node("floor", uv), (1, 10, 0))
         for tile in image.tiles:
             row, column = divmod(tile.number - 1001, 10)
-            own = _tile(n, uv - (column, row), tile.number, "clip")
-            color, alpha = own[0] + color, own[1] + alpha
+            own, is_other = _tile(n, uv - (column, row), tile.number, "clip"), number - tile.number
+            color, alpha = (
+                node("select", is_other, color, own[0]),
+                node("select", is_other, alpha, own[1]),
+            )
     else:
         color, alpha = _tile(n, uv, 1001, wrap)
     has_alpha = image.alpha_mode != "NONE" and image.depth in (16, 32, 64, 128)

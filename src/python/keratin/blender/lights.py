@@ -19,8 +19,8 @@ from .values import Value, node, to_json, value
 
 
 def light_name(name: str) -> str:
-    """A name that its layer, "light_NAME", spells in the same way."""
-    return re.sub(r"[^\w]", "_", name, flags=re.ASCII)
+    """A name that its layer, "light_NAME", spells in the same way, and that fits a pass's name."""
+    return re.sub(r"\W", "_", name).encode()[:50].decode(errors="ignore")
 
 
 def _color(light: Any, shader: Shader) -> list[float]:

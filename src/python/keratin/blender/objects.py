@@ -57,10 +57,26 @@ def warn_of_visibility(item: Any, omissions: Omissions) -> None:
 class Objects:
     """Gathers the shapes of a scene. Each geometry is read once, however many instances it has."""
 
-    def __init__(self, materials: Materials, omissions: Omissions, curve_shape: str) -> None:
-        self._materials, self._omissions, self._curve_shape = materials, omissions, curve_shape
+    def __init__(self, materials: Materials, omissions: Omissions, depsgraph: Any) -> None:
+        self._materials, self._omissions = materials, omissions
+        self._layer = depsgraph.view_layer
+        curves = getattr(depsgraph.scene_eval, "cycles_curves", None)
+        self._curve_shape = curves.shape if curves else "THICK"
         self._by_source: dict[Any, list[Shape]] = {}
-        self._checked: set[int] = set()
+        self._seen_by_camera: dict[int, bool] = {}
+
+    def _is_seen_by_camera(self, item: Any) -> bool:
+        """Also names, once for each object, the visibility that keratin ignores."""
+        original = item.original
+        key = original.as_pointer()
+        if key not in self._seen_by_camera:
+            warn_of_visibility(item, self._omissions)
+            if not item.is_holdout and original.holdout_get(view_layer=self._layer):
+                owner = f'object "{item.name}"'
+                self._omissions.add(owner, "keratin ignores the holdout of its collection")
+            is_indirect = original.indirect_only_get(view_layer=self._layer)
+            self._seen_by_camera[key] = item.visible_camera and not is_indirect
+        return self._seen_by_camera[key]
 
     def _strands(self, name: str, strands: Strands, item: Any, slot: int) -> list[Shape]:
         slots = item.material_slots
@@ -94,27 +110,22 @@ class Objects:
             self._omissions.add(f'object "{item.name}"', f"{UNSUPPORTED[item.type]} is left out")
         if item.type not in ("MESH", "CURVES"):
             return
-        original = item.original.as_pointer()
-        if original not in self._checked:
-            self._checked.add(original)
-            warn_of_visibility(item, self._omissions)
-        shapes = []
-        if instance.show_self:
+        original, layer, shapes = item.original.as_pointer(), self._layer, []
+        if instance.show_self and (layer.use_strand if item.type == "CURVES" else layer.use_solid):
             slots = (slot.material and slot.material.as_pointer() for slot in item.material_slots)
             source = (item.data.as_pointer(), *slots)
             if source not in self._by_source:
                 self._by_source[source] = self._own_shapes(item)
             shapes += self._by_source[source]
-        if instance.show_particles and item.type == "MESH" and item.particle_systems:
+        if instance.show_particles and layer.use_strand and item.particle_systems:
             if original not in self._by_source:
                 evaluated = instance.instance_object if instance.is_instance else item
                 self._by_source[original] = self._particle_shapes(evaluated)
             shapes += self._by_source[original]
         if shapes and (transform := _transform(instance.matrix_world)):
             placement: dict[str, Any] = {"transform": transform}
-            if not item.visible_camera or (
-                instance.is_instance and not instance.parent.visible_camera
-            ):
+            owners = (item, instance.parent) if instance.is_instance else (item,)
+            if not all([self._is_seen_by_camera(owner) for owner in owners]):
                 placement["visible_to_camera"] = False
             for shape in shapes:
                 shape.placements.append(placement)

@@ -46,6 +46,20 @@ def aovs_of(view_layer: Any) -> list[str]:
     return own + [name for name, (_, _, switch) in STANDARD.items() if getattr(view_layer, switch)]
 
 
+def missing_passes(view_layer: Any) -> list[str]:
+    """The labels of Blender's passes that are turned on, but that keratin does not make."""
+    made = {
+        "use_pass_combined",
+        "use_pass_cryptomatte_accurate",
+        *(k for _, _, k in STANDARD.values()),
+    }
+    switches = (p for p in view_layer.bl_rna.properties if p.identifier.startswith("use_pass_"))
+    wanted = [
+        p.name for p in switches if p.identifier not in made and getattr(view_layer, p.identifier)
+    ]
+    return wanted + [aov.name for aov in view_layer.aovs]
+
+
 def passes_of(scene: Any, view_layer: Any) -> Iterator[tuple[str, str]]:
     """The name and the channels of each pass that a render will have, besides Combined."""
     for aov in aovs_of(view_layer):

@@ -82,11 +82,14 @@ def _compensates(n: Node) -> Keys:
 
 
 def _layers(n: Node) -> Keys:
-    """Cycles' coat does not darken what is under it."""
+    """Cycles' coat does not darken what is under it, or weaken its highlight. In OpenPBR, the
+    base's IOR is relative to the coat's, so an opaque base gets a higher one."""
     keys: Keys = {}
     if not (weight := n["Coat Weight"]).equals(0):
         keys |= {"coat_weight": weight, "coat_color": n["Coat Tint"], "coat_darkening": 0}
         keys |= {"coat_roughness": n["Coat Roughness"], "coat_ior": n["Coat IOR"]}
+        if n["Transmission Weight"].equals(0):
+            keys["specular_ior"] = n["IOR"] / mix(1, 1 / n["Coat IOR"], clamp(weight))
         keys["geometry_coat_normal"] = normal_of(n, "Coat Normal")
     if not (weight := n["Sheen Weight"]).equals(0):
         keys |= {"fuzz_weight": weight, "fuzz_color": n["Sheen Tint"]}

@@ -11,7 +11,7 @@ from .lights import light_keys, light_name, world_keys
 from .materials import Materials, unique_name
 from .objects import Objects, warn_of_visibility
 from .omissions import Omissions
-from .passes import aovs_of
+from .passes import aovs_of, missing_passes
 from .settings import render_keys
 
 
@@ -35,6 +35,8 @@ def translate(depsgraph: Any, images: ImageFiles, camera: Any = None) -> Scene:
     cannot be translated gets a KeratinWarning."""
     scene, layer, omissions = depsgraph.scene_eval, depsgraph.view_layer_eval, Omissions()
     _warn_of_settings(scene, omissions)
+    if missing := missing_passes(depsgraph.view_layer):
+        omissions.add(f'view layer "{layer.name}"', f"keratin has no pass for {', '.join(missing)}")
     camera = camera or scene.camera
     keys: dict[str, Any] = {"version": 1, "up_axis": "z"}
     keys["camera"] = camera_keys(camera and camera.evaluated_get(depsgraph), scene, omissions)
@@ -42,10 +44,9 @@ def translate(depsgraph: Any, images: ImageFiles, camera: Any = None) -> Scene:
     keys["render"] = render_keys(depsgraph.scene)
 
     materials = Materials(omissions, images, layer.material_override)
-    curve_shape = getattr(getattr(scene, "cycles_curves", None), "shape", "THICK")
-    objects, lights = Objects(materials, omissions, curve_shape), {}
+    objects, lights = Objects(materials, omissions, depsgraph), {}
     world = getattr(layer, "world_override", None) or scene.world
-    if world and (sky := world_keys(world, omissions, images)):
+    if world and layer.use_sky and (sky := world_keys(world, omissions, images)):
         lights["world"] = sky
     for instance in depsgraph.object_instances:
         item = instance.object
