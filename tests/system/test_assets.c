@@ -86,7 +86,7 @@ Test(assets, degenerate_strands_are_dropped_and_counted) {
 }
 
 Test(assets, a_strand_whose_length_underflows_is_dropped) {
-    write_text("a.txt", "2e-38 0 0\n2.1e-38 0 0\n\n0 0 0\n0 0.1 0\n");
+    write_text("a.txt", "2e-38 0 0\n2.0001e-38 0 0\n\n0 0 0\n0 0.1 0\n");
     assert_ok(check_scene(one_object("'version': 1", "'type': 'strands', 'file': 'a.txt'"), ""));
     expect_contains(warnings, "left out 1 of 2 strands");
 }
