@@ -13,21 +13,17 @@ enum { MAX_INPUTS = 4 };
 
 /* Each type of node, with its operation and the fewest and the most inputs that it takes. */
 #define NODE_TYPES(X)                                                                              \
-    X(uv, UV, 0, 0)                                                                                \
-    X(root_uv, ROOT_UV, 0, 0)                                                                      \
-    X(root_to_tip, ROOT_TO_TIP, 0, 0) X(strand_random, STRAND_RANDOM, 0, 0)                        \
-        X(vertex_color, VERTEX_COLOR, 0, 0) X(image, IMAGE, 0, 1) X(ramp, RAMP, 1, 1)              \
-            X(extract, SHUFFLE, 1, 1) X(combine, SHUFFLE, 2, 4) X(add, ADD, 2, 2)                  \
-                X(subtract, SUBTRACT, 2, 2) X(multiply, MULTIPLY, 2, 2) X(divide, DIVIDE, 2, 2)    \
-                    X(min, MIN, 2, 2) X(max, MAX, 2, 2) X(power, POWER, 2, 2)                      \
-                        X(atan2, ATAN2, 2, 2) X(greater, GREATER, 2, 2) X(select, SELECT, 3, 3)    \
-                            X(abs, ABS, 1, 1) X(floor, FLOOR, 1, 1) X(sqrt, SQRT, 1, 1)            \
-                                X(log, LOG, 1, 1) X(exp, EXP, 1, 1) X(sin, SIN, 1, 1)              \
-                                    X(cos, COS, 1, 1) X(tan, TAN, 1, 1) X(asin, ASIN, 1, 1)        \
-                                        X(acos, ACOS, 1, 1) X(sum, SUM, 1, 1)                      \
-                                            X(normalize, NORMALIZE, 1, 1)                          \
-                                                X(rgb_to_hsv, RGB_TO_HSV, 1, 1)                    \
-                                                    X(hsv_to_rgb, HSV_TO_RGB, 1, 1)
+    X(uv, UV, 0, 0), X(root_uv, ROOT_UV, 0, 0), X(root_to_tip, ROOT_TO_TIP, 0, 0),                 \
+        X(strand_random, STRAND_RANDOM, 0, 0), X(vertex_color, VERTEX_COLOR, 0, 0),                \
+        X(image, IMAGE, 0, 1), X(ramp, RAMP, 1, 1), X(extract, SHUFFLE, 1, 1),                     \
+        X(combine, SHUFFLE, 2, 4), X(add, ADD, 2, 2), X(subtract, SUBTRACT, 2, 2),                 \
+        X(multiply, MULTIPLY, 2, 2), X(divide, DIVIDE, 2, 2), X(min, MIN, 2, 2),                   \
+        X(max, MAX, 2, 2), X(power, POWER, 2, 2), X(atan2, ATAN2, 2, 2),                           \
+        X(greater, GREATER, 2, 2), X(select, SELECT, 3, 3), X(abs, ABS, 1, 1),                     \
+        X(floor, FLOOR, 1, 1), X(sqrt, SQRT, 1, 1), X(log, LOG, 1, 1), X(exp, EXP, 1, 1),          \
+        X(sin, SIN, 1, 1), X(cos, COS, 1, 1), X(tan, TAN, 1, 1), X(asin, ASIN, 1, 1),              \
+        X(acos, ACOS, 1, 1), X(sum, SUM, 1, 1), X(normalize, NORMALIZE, 1, 1),                     \
+        X(rgb_to_hsv, RGB_TO_HSV, 1, 1), X(hsv_to_rgb, HSV_TO_RGB, 1, 1)
 
 typedef struct node_type {
     kr_op op;
@@ -35,10 +31,10 @@ typedef struct node_type {
     const char *inputs; /* their number, for messages */
 } node_type;
 
-#define TYPE_NAME(name, op, fewest, most) #name,
+#define TYPE_NAME(name, op, fewest, most) #name
 #define TYPE_ROW(name, op, fewest, most)                                                           \
-    {KR_OP_##op, fewest, most, (fewest) == (most) ? #most : #fewest " to " #most},
-static const char *const TYPE_NAMES[] = {NODE_TYPES(TYPE_NAME) NULL};
+    { KR_OP_##op, fewest, most, (fewest) == (most) ? #most : #fewest " to " #most }
+static const char *const TYPE_NAMES[] = {NODE_TYPES(TYPE_NAME), NULL};
 static const node_type TYPES[] = {NODE_TYPES(TYPE_ROW)};
 
 /* In the order of kr_address_mode, kr_texel_filter and the lanes. */
