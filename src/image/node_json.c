@@ -84,7 +84,7 @@ static kr_status read_stops(const kr_reader *reader, const kr_param *param, cons
     KR_TRY(KR_ALLOC(reader->arena, ramp->colors, (size_t)cJSON_GetArraySize(node), reader->error));
     for (const cJSON *stop = node->child; stop; stop = stop->next, ramp->count++) {
         const cJSON *position = cJSON_IsArray(stop) ? stop->child : NULL;
-        if (!cJSON_IsNumber(position) || !(fabs(position->valuedouble) <= KR_LARGEST))
+        if (!position || !cJSON_IsNumber(position) || !(fabs(position->valuedouble) <= KR_LARGEST))
             return kr_reader_fail(reader, stop,
                                   "expected [position, value] or [position, r, g, b]");
         ramp->positions[ramp->count] = (float)position->valuedouble;
