@@ -40,6 +40,22 @@ def test_layers_become_passes(scene, tmp_path):
     assert own.layer("hair_R").max() > 0 and own.layer("light_Sün_001___key").max() > 0
 
 
+def test_the_passes_of_instanced_lamps_and_of_clashing_names_add_up(scene, tmp_path):
+    stage.ball()
+    for name in ("Key.1", "Key 1"):
+        stage.light("POINT", energy=100).name = name
+    rig = bpy.data.collections.new("rig")
+    rig.objects.link(bpy.data.objects.new("Fill", bpy.data.lights.new("fill", "POINT")))
+    for x in (-1, 1):
+        empty = stage.add("rig", None, location=(x, -2, 0))
+        stage.assign(empty, instance_type="COLLECTION", instance_collection=rig)
+    bpy.context.view_layer.keratin.lights = True
+    saved = render_layers(scene, tmp_path / "passes.exr")
+    lights = [saved.layer(name) for name in saved.layers if name.startswith("ViewLayer.light_")]
+    assert sum(light.max() > 0 for light in lights) == 4
+    assert sum(lights) == pytest.approx(saved.rgba[..., :3], abs=1e-4)
+
+
 def test_the_bundled_denoiser_is_used(scene):
     stage.still_life()
     stage.light("AREA", energy=100, size=4)

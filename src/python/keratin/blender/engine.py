@@ -63,8 +63,14 @@ class KeratinEngine(bpy.types.RenderEngine):  # type: ignore[misc]
         layer, render = depsgraph.view_layer, depsgraph.scene.render
         self.update_stats("", "reading the scene")
         scene = translate(depsgraph, temporary_images(), self.camera_override)
-        pass_count = 1 + len(list(passes_of(depsgraph.scene, layer)))
-        pixels = self.resolution_x * self.resolution_y * pass_count
+        passes = dict(passes_of(depsgraph.scene, layer))
+        if layer.keratin.lights:
+            # Instances of lamps, and lamps whose names clash, are named only by the translation.
+            for name in (f"light_{light}" for light in scene.to_dict()["lights"]):
+                if name not in passes:
+                    passes[name] = "RGB"
+                    self.add_pass(name, 3, "RGB", layer=layer.name)
+        pixels = self.resolution_x * self.resolution_y * (1 + len(passes))
         self.renderer = self.renderer or Renderer()
         image = self.renderer.render(
             scene,

@@ -61,7 +61,7 @@ def missing_passes(view_layer: Any) -> list[str]:
 
 
 def passes_of(scene: Any, view_layer: Any) -> Iterator[tuple[str, str]]:
-    """The name and the channels of each pass that a render will have, besides Combined."""
+    """The name and the channels of each pass that is known before a render, besides Combined."""
     for aov in aovs_of(view_layer):
         if aov in STANDARD:
             yield STANDARD[aov][:2]
