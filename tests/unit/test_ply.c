@@ -63,11 +63,13 @@ Test(ply, exporters_dialects_are_read) {
 
 Test(ply, a_faces_colour_goes_to_its_corners) {
     assert_ok(READ(
-        ASCII "element vertex 3\n" XYZ "element face 1\nproperty list uchar int vertex_indices\n"
+        ASCII "element vertex 3\n" XYZ "element face 2\nproperty list uchar int vertex_indices\n"
               "property uchar red\nproperty uchar green\nproperty uchar blue\nend_header\n"
-              "0 0 0 1 0 0 0 1 0 3 0 1 2 0 255 0"));
+              "0 0 0 1 0 0 0 1 0 3 0 1 2 0 255 0 3 2 1 0 255 0 0"));
     const kr_packed3 color = contents.polygons.colors[contents.polygons.color_indices[2]];
     cr_expect(color.x == 0 && color.y > 0.999F);
+    const kr_packed3 second = contents.polygons.colors[contents.polygons.color_indices[3]];
+    cr_expect(second.x > 0.999F && second.y == 0);
 }
 
 Test(ply, every_truncation_is_refused) {

@@ -117,8 +117,9 @@ static kr_status gather_corners(reader *r, const kr_mesh_source *mesh, const cha
 static kr_status gather_face_colors(reader *r, const kr_ply_element *faces, kr_mesh_source *mesh) {
     const float *of_faces = NULL;
     float *out = NULL;
-    KR_TRY(gather_colors(r, faces, &of_faces));
-    if (!of_faces || mesh->colors)
+    if (!mesh->colors)
+        KR_TRY(gather_colors(r, faces, &of_faces));
+    if (!of_faces)
         return KR_OK;
     KR_TRY(KR_ALLOC(&r->scratch, out, 3 * mesh->index_count, r->error));
     mesh->colors = out;
