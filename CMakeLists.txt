@@ -35,6 +35,9 @@ pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 pkg_check_modules(MINPACK REQUIRED IMPORTED_TARGET cminpack)
 pkg_check_modules(POPT REQUIRED IMPORTED_TARGET popt)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(TINYGLTF REQUIRED IMPORTED_TARGET tinygltf)
+# OpenSubdiv's CMake package also asks for its GPU library, and so for OpenGL.
+find_library(OSD_LIBRARY osdCPU REQUIRED)
 
 # Without contraction or fast-math, a result does not depend on what the optimiser inlined.
 add_compile_options(-fno-math-errno -ffp-contract=off -fno-strict-aliasing -Wall -Wextra -Wshadow

@@ -49,7 +49,7 @@ target_compile_definitions(keratin_core PRIVATE KR_EMBREE_MAJOR=${embree_VERSION
 target_link_libraries(keratin_core PUBLIC PkgConfig::CJSON Threads::Threads m
                       PRIVATE embree PkgConfig::OCIO PkgConfig::LCMS PkgConfig::PNG
                       PkgConfig::WEBP PkgConfig::TINYOBJ PkgConfig::XML
-                      PkgConfig::MINPACK PkgConfig::ZLIB PkgConfig::XXHASH ${CMAKE_DL_LIBS})
+                      PkgConfig::MINPACK PkgConfig::ZLIB PkgConfig::XXHASH PkgConfig::TINYGLTF ${OSD_LIBRARY} ${CMAKE_DL_LIBS})
 
 keratin_add_simd_copies(keratin_core ${sources})
 
@@ -75,6 +75,18 @@ set_target_properties(keratin_slangc PROPERTIES OUTPUT_NAME ${slang_driver}
                       RUNTIME_OUTPUT_DIRECTORY keratin)
 set_source_files_properties(slang/toolchain.c PROPERTIES
                             COMPILE_DEFINITIONS KR_SLANG_DRIVER="keratin/${slang_driver}")
+
+# The USD importer is part of the Python package. Any other installation has a copy of it in that same
+# folder, and a build has a link.
+if(SKBUILD)
+  set(usd_importer ../usd/__main__.py)
+else()
+  set(usd_importer keratin/python/usd/__main__.py)
+  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/keratin)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/python/keratin ${CMAKE_CURRENT_BINARY_DIR}/keratin/python SYMBOLIC)
+endif()
+set_source_files_properties(import/usd/usd.c PROPERTIES
+                            COMPILE_DEFINITIONS KR_USD_IMPORTER="${usd_importer}")
 
 add_library(keratin SHARED ${api_sources})
 target_include_directories(keratin INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
@@ -114,6 +126,9 @@ write_basic_package_version_file(keratinConfigVersion.cmake COMPATIBILITY AnyNew
 install(TARGETS keratin_cli)
 install(TARGETS keratin EXPORT keratinConfig)
 install(TARGETS keratin_oiio keratin_slangc DESTINATION ${CMAKE_INSTALL_LIBDIR}/keratin)
+install(DIRECTORY python/keratin/usd DESTINATION ${CMAKE_INSTALL_LIBDIR}/keratin/python
+        FILES_MATCHING PATTERN *.py PATTERN __pycache__ EXCLUDE)
+install(FILES python/keratin/_nodes.py DESTINATION ${CMAKE_INSTALL_LIBDIR}/keratin/python)
 install(EXPORT keratinConfig NAMESPACE keratin:: DESTINATION ${package_dir})
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/keratinConfigVersion.cmake DESTINATION ${package_dir})
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/keratin.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -61,6 +61,10 @@ typedef struct kr_mesh_arrays {
         *material_indices; /* each face's index in `material_names`; NULL gives all the first */
     const float *colors; /* linear red, green and blue for each vertex, for a "vertex_color" node */
     bool colors_per_corner; /* `colors` has one for each corner, and not for each vertex */
+    /* The sharp edges of a mesh that has the key "subdivision" (docs/subdivision.md). */
+    size_t crease_count;
+    const uint32_t *crease_vertices; /* two for each crease; they are equal for a sharp corner */
+    const float *crease_sharpnesses; /* one for each crease; 10 is infinitely sharp */
 } kr_mesh_arrays;
 
 /* Makes the object `name` of type "strands", with these strands. If it is of that type already, it

@@ -72,6 +72,12 @@ KR_API kr_status kr_scene_to_json(const kr_scene *scene, const char *path, char 
  * their contents. Other files stay where they are, and are named relative to `path`. */
 KR_API kr_status kr_scene_save(const kr_scene *scene, const char *path, kr_error *error);
 
+/* Does what kr_scene_save does, but first replaces the key "import" with all that it gives at the
+ * scene's frame. The imported geometry and images go into "assets", so the result needs neither the
+ * imported file nor its importer. The scene's keys are validated first. */
+KR_API kr_status kr_scene_convert(const kr_scene *scene, const char *path,
+                                  const kr_options *options, kr_error *error);
+
 /* Frees a scene. Renderers that were created from it stay valid. */
 KR_API void kr_scene_free(kr_scene *scene);
 
@@ -216,6 +222,9 @@ KR_API kr_status kr_scene_info(const kr_scene *scene, bool as_json, const kr_opt
 
 /* Whether the extension is that of a groom or a mesh. */
 KR_API bool kr_file_is_geometry(const char *path);
+
+/* Whether the extension is that of glTF or USD. */
+KR_API bool kr_file_is_imported(const char *path);
 
 /* Writes a file's strands as .hair, .obj, .ply or Mitsuba's .txt. `object` and `frame` choose from
  * an Alembic file as a scene's keys do, and may be NULL. Refuses to replace the input. */

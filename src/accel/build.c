@@ -181,7 +181,7 @@ static kr_status make_slender(void *context, kr_arena *arena, void *resource, kr
     return kr_slender_bvh_build(&input, arena, bvh, error);
 }
 
-static const kr_resource_type SLENDER = {sizeof(kr_slender_bvh), make_slender};
+static const kr_resource_type SLENDER = {sizeof(kr_slender_bvh), .make = make_slender};
 
 static kr_status add_member(slender_request *request, const kr_shape *shape, uint32_t id,
                             kr_error *error) {
@@ -241,8 +241,8 @@ static kr_status make_top_level(void *context, kr_arena *arena, void *resource, 
 
 /* A BVH does not keep its shapes' vertices alive. It is only found by a world that has shapes of
  * the same versions, and those are then the same vertices. */
-static const kr_resource_type BOTTOM_LEVEL = {sizeof(RTCScene), make_bottom_level};
-static const kr_resource_type TOP_LEVEL = {sizeof(RTCScene), make_top_level};
+static const kr_resource_type BOTTOM_LEVEL = {sizeof(RTCScene), .make = make_bottom_level};
+static const kr_resource_type TOP_LEVEL = {sizeof(RTCScene), .make = make_top_level};
 
 /* A hash of all that the Embree geometry of an instance's shape depends on. */
 static uint64_t geometry_version(const kr_world *world, const kr_instance *instance) {

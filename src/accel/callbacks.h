@@ -5,7 +5,7 @@
 
 /* Whether a hit fails the alpha test, so that the ray goes through it. */
 static inline bool kr_query_is_cut_out(const kr_query *query, const kr_hit *hit) {
-    return query->world->traits & KR_HAS_ALPHA_CUTOUT && !query->is_local &&
+    return !query->is_local && kr_ray_may_pass_surfaces(query->world, query->ray) &&
            !kr_hit_passes_alpha_test(query->world, query->ray, hit);
 }
 

@@ -66,7 +66,7 @@ static kr_status make_device(void *threads, kr_arena *arena, void *resource, kr_
     return KR_OK;
 }
 
-static const kr_resource_type DEVICE = {sizeof(kr_embree_device), make_device};
+static const kr_resource_type DEVICE = {sizeof(kr_embree_device), .make = make_device};
 
 kr_status kr_embree_get_device(kr_cache *cache, int threads, kr_arena *owner,
                                const kr_embree_device **device, kr_error *error) {

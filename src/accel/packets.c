@@ -45,7 +45,10 @@ kr_packet_plan kr_packet_plan_for(const kr_accel *accel, RTCDevice device) {
 
 uint32_t kr_accel_intersect_packet(const kr_accel *accel, int count, const kr_ray *const *rays,
                                    kr_hit *const *hits) {
-    if (accel->packets.nearest != KR_SINGLE_RAYS)
+    bool may_be_culled = false;
+    for (int i = 0; i < count && accel->world->traits & KR_CULLS_BACKFACES; i++)
+        may_be_culled |= rays[i]->from_camera;
+    if (accel->packets.nearest != KR_SINGLE_RAYS && !may_be_culled)
         return KR_DISPATCH(accel->packets.isa, kr_packet_intersect)(accel, count, rays, hits);
     uint32_t found = 0;
     for (int i = 0; i < count; i++)

@@ -62,7 +62,7 @@ static void filter_triangle_hit(const struct RTCFilterFunctionNArguments *call) 
     const kr_query *query = (const kr_query *)call->context;
     kr_candidates *candidates = query->candidates;
     if (!candidates || candidates->count >= KR_MAX_CANDIDATES || query->ignored ||
-        query->world->traits & KR_HAS_ALPHA_CUTOUT) {
+        kr_ray_may_pass_surfaces(query->world, query->ray)) {
         filter_any_triangle_hit(call);
         return;
     }

@@ -4,6 +4,7 @@
 #include "base/file_format.h"
 #include "geometry/formats/geometry_file.h"
 #include "image/oiio.h"
+#include "import/json/import_key.h"
 #include "import/json/scene_json.h"
 #include "lab/probe.h"
 #include "render/prepared_scene.h"
@@ -244,7 +245,7 @@ static kr_status describe_file(info_builder *q) {
     if (kr_is_geometry_file(q->path))
         return describe_geometry(q);
     if (kr_path_has_extension(q->path, ".json") || kr_path_has_extension(q->path, ".jsonc") ||
-        kr_path_has_extension(q->path, ".mtlx"))
+        kr_path_has_extension(q->path, ".mtlx") || kr_is_imported_format(q->path))
         return describe_json(q);
     if (kr_oiio_knows(q->path))
         return describe_image(q);
@@ -252,8 +253,8 @@ static kr_status describe_file(info_builder *q) {
     const char *problem = kr_file_problem(q->path);
     return kr_fail(q->error, q->path, "cannot read: %s",
                    problem ? problem
-                           : "the name does not end in .json, .mtlx, " KR_GEOMETRY_EXTENSIONS
-                             ", nor in an image's extension");
+                           : "the name does not end in .json, .mtlx, " KR_IMPORTED_EXTENSIONS
+                             ", " KR_GEOMETRY_EXTENSIONS ", nor in an image's extension");
 }
 
 /* Writes a name from a file, with a question mark for each control character. */

@@ -8,7 +8,8 @@
 bool kr_scene_is_whole(const kr_scene *scene) {
     return scene && !kr_scene_is_material(scene) &&
            (kr_json_get(scene->document.root, "materials") ||
-            kr_json_get(scene->document.root, "objects"));
+            kr_json_get(scene->document.root, "objects") ||
+            kr_json_get(scene->document.root, "import"));
 }
 
 static bool is_any(const kr_bsdf_model *model) {

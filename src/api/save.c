@@ -1,45 +1,45 @@
-/* Saving a scene as JSON, with its arrays as files beside it. */
+/* Saving a scene as JSON, with its arrays and what it imports as files beside it. */
+#include "api/asset_folder.h"
 #include "api/handles.h"
-#include "base/folder.h"
-#include "geometry/formats/ply.h"
-#include "image/input.h"
-#include "import/arrays.h"
+#include "import/json/animation.h"
+#include "import/json/dependencies.h"
 #include "import/json/relocate.h"
+#include "import/json/tables.h"
 #include "schema/attachment.h"
 
-/* The folder of the arrays' files, beside the scene's. */
-#define ASSETS "assets"
-
-/* The state of one call of kr_scene_save. */
+/* The state of saving one scene. */
 typedef struct saver {
-    const kr_scene *scene;
+    const kr_document *document;
     const char *path;
     cJSON *json; /* the copy that is written */
     char *text;  /* that copy, printed */
+    kr_asset_folder assets;
     kr_arena scratch;
     kr_error *error;
 } saver;
 
-/* The name of an attachment's file, relative to the scene's. It holds the hash of the arrays, so
- * scenes in one folder share what is equal, and never replace what is not. */
-static const char *file_name(saver *s, const kr_attachment *attachment) {
-    const bool is_texture = attachment->type == &kr_type_pixel_array;
-    const char *kind = attachment->type == &kr_type_mesh_arrays ? "mesh" : "strands";
-    return kr_arena_format(&s->scratch, ASSETS "/%s-%s.%s", is_texture ? "texture" : kind,
-                           attachment->id, is_texture ? "exr" : "ply");
-}
-
-/* Replaces each key "arrays" in or under `node` with the key "file". */
-static kr_status name_files(saver *s, cJSON *node) {
+/* Writes the arrays that are referred to in or under `node`, and replaces each key "arrays" with
+ * the key "file". */
+static kr_status save_arrays(saver *s, cJSON *node) {
     for (cJSON *child = node->child; child; child = child->next)
-        KR_TRY(name_files(s, child));
-    const char *id = cJSON_GetStringValue(kr_json_get(node, "arrays"));
-    const kr_attachment *attachment = kr_document_attachment(&s->scene->document, id);
+        KR_TRY(save_arrays(s, child));
+    const char *id = cJSON_GetStringValue(kr_json_get(node, "arrays")), *name = NULL;
+    const kr_attachment *attachment = kr_document_attachment(s->document, id);
     if (!attachment)
         return KR_OK;
-    const char *name = file_name(s, attachment);
+    KR_TRY(kr_asset_folder_add_arrays(&s->assets, attachment, &name));
     cJSON_DeleteItemFromObjectCaseSensitive(node, "arrays");
-    return name && cJSON_AddStringToObject(node, "file", name) ? KR_OK : kr_fail_memory(s->error);
+    return cJSON_AddStringToObject(node, "file", name) ? KR_OK : kr_fail_memory(s->error);
+}
+
+/* Copies an image that an imported file names, which has been made relative to the saved scene. */
+static kr_status copy_imported_image(void *context, cJSON *file) {
+    saver *s = context;
+    if (!kr_json_is_imported(file))
+        return KR_OK;
+    const char *path = kr_path_resolve(&s->scratch, s->path, file->valuestring), *name = NULL;
+    KR_TRY(path ? kr_asset_folder_add_image(&s->assets, path, &name) : kr_fail_memory(s->error));
+    return cJSON_SetValuestring(file, name) ? KR_OK : kr_fail_memory(s->error);
 }
 
 /* cJSON prints 15 digits wherever they are nearly right, which can change a number's last bit, and
@@ -62,30 +62,6 @@ static kr_status spell_out_numbers(saver *s, cJSON *node) {
     return node->valuestring ? KR_OK : kr_fail_memory(s->error);
 }
 
-static void print_geometry(FILE *stream, const void *context) {
-    const kr_attachment *attachment = context;
-    if (attachment->type == &kr_type_mesh_arrays)
-        kr_ply_write_mesh(stream, attachment->data);
-    else
-        kr_ply_write_strands(stream, attachment->data);
-}
-
-static kr_status write_attachment(saver *s, const kr_attachment *attachment) {
-    static const char *channels[] = {"R", "G", "B", "A"};
-    const char *name = file_name(s, attachment);
-    const char *path = name ? kr_path_resolve(&s->scratch, s->path, name) : NULL,
-               *folder = kr_path_resolve(&s->scratch, s->path, ASSETS);
-    if (!path || !folder)
-        return kr_fail_memory(s->error);
-    KR_TRY(kr_folder_make(folder, s->error));
-    if (attachment->type != &kr_type_pixel_array)
-        return kr_file_write_stream(path, print_geometry, attachment, s->error);
-    const kr_pixel_array *array = attachment->data;
-    const kr_picture picture = {array->window, array->channels, channels,
-                                .pixels = (float *)array->pixels};
-    return kr_picture_write(&picture, path, &(kr_encoding){0}, s->error);
-}
-
 /* No asset has such a name, so a scene cannot replace a file that it needs. */
 static kr_status check_path(saver *s) {
     if (!kr_path_has_extension(s->path, ".json") && !kr_path_has_extension(s->path, ".jsonc"))
@@ -95,28 +71,52 @@ static kr_status check_path(saver *s) {
 
 /* The JSON is written last, so that a scene never names a file that is not there yet. */
 static kr_status save(saver *s) {
-    const kr_document *document = &s->scene->document;
+    const kr_document *document = s->document;
     KR_TRY(check_path(s));
     s->json = cJSON_Duplicate(document->root, true);
     if (!s->json)
         return kr_fail_memory(s->error);
+    kr_turn_built_in_directions(s->json);
     KR_TRY(kr_json_relocate(s->json, document->path, s->path, s->error));
-    KR_TRY(name_files(s, s->json));
+    KR_TRY(kr_json_visit_files(s->json, copy_imported_image, s));
+    KR_TRY(save_arrays(s, s->json));
     KR_TRY(spell_out_numbers(s, s->json));
-    for (size_t i = 0; i < document->attachments.count; i++)
-        KR_TRY(write_attachment(s, &document->attachments.items[i]));
     cJSON *json = s->json;
     s->json = NULL;
     KR_TRY(kr_json_to_text(json, &s->text, s->error));
     return kr_text_write(s->text, s->path, s->error);
 }
 
-kr_status kr_scene_save(const kr_scene *scene, const char *path, kr_error *error) {
-    KR_REQUIRE(scene, path);
-    saver s = {scene, path, .error = error};
+static kr_status save_document(const kr_document *document, const char *path, kr_error *error) {
+    saver s = {document, path, .error = error};
+    s.assets = (kr_asset_folder){path, &s.scratch, .error = error};
     kr_status status = save(&s);
     cJSON_Delete(s.json);
     kr_text_free(s.text);
     kr_arena_free(&s.scratch);
+    return status;
+}
+
+kr_status kr_scene_save(const kr_scene *scene, const char *path, kr_error *error) {
+    KR_REQUIRE(scene, path);
+    return save_document(&scene->document, path, error);
+}
+
+kr_status kr_scene_convert(const kr_scene *scene, const char *path, const kr_options *options,
+                           kr_error *error) {
+    KR_REQUIRE(scene, path);
+    kr_options resolved;
+    kr_arena scratch = {0};
+    kr_description unused;
+    KR_TRY(kr_options_resolve(options, &resolved, error));
+    kr_status status = kr_json_import_scene(
+        &scene->document, (kr_json_import){&scratch, .options = &resolved}, &unused, error);
+    kr_arena_free(&scratch);
+    KR_TRY(status);
+    kr_document view;
+    status = kr_document_expand(&scene->document, &view, error);
+    if (status == KR_OK)
+        status = save_document(&view, path, error);
+    kr_animation_release(&scene->document, &view);
     return status;
 }

@@ -2,9 +2,10 @@
 #include "api/handles.h"
 #include "base/file.h"
 #include "import/json/animation.h"
+#include "import/json/import_key.h"
 #include "import/json/preview.h"
 #include "import/json/relocate.h"
-#include "import/json/scene_json.h"
+#include "import/json/tables.h"
 #include "schema/attachment.h"
 #include "schema/publish.h"
 
@@ -37,9 +38,14 @@ kr_status kr_scene_load(const char *path, kr_scene **scene, kr_error *error) {
     kr_document document;
     kr_status status = kr_path_has_extension(path, ".mtlx")
                            ? materialx_document(&document, path, error)
-                       : kr_is_geometry_file(path) ? kr_preview_document(&document, path, error)
-                                                   : kr_document_load(&document, path, error);
+                       : kr_is_imported_format(path) ? kr_import_document(&document, path, error)
+                       : kr_is_geometry_file(path)   ? kr_preview_document(&document, path, error)
+                                                     : kr_document_load(&document, path, error);
     return wrap_document(status, &document, scene, error);
+}
+
+bool kr_file_is_imported(const char *path) {
+    return path && kr_is_imported_format(path);
 }
 
 kr_status kr_scene_parse(const char *json, const char *name, kr_scene **scene, kr_error *error) {
@@ -86,6 +92,7 @@ kr_status kr_scene_to_json(const kr_scene *scene, const char *path, char **json,
             error, path,
             "the scene has strands, meshes or textures from arrays, which JSON cannot store");
     cJSON *copy = cJSON_Duplicate(scene->document.root, true);
+    kr_turn_built_in_directions(copy);
     kr_status status = kr_json_relocate(copy, scene->document.path, path, error);
     if (status == KR_OK)
         return kr_json_to_text(copy, json, error);

@@ -263,6 +263,8 @@ static kr_status name_files(kr_sequence *s, bool has_sheet, kr_error *error) {
 static kr_status guard_inputs(const kr_sequence *s, int index, bool checks_keys, kr_error *error) {
     kr_scene *scene = NULL;
     kr_status status = kr_sequence_scene(s, index, &scene, error);
+    if (status == KR_OK) /* importing every frame twice would delay the first for too long */
+        scene->document.takes_any_imported_frame = true;
     if (status == KR_OK && checks_keys)
         status = kr_scene_check_keys(scene, error);
     if (status == KR_OK)

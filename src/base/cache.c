@@ -14,6 +14,7 @@ enum { KEY_SIZE = 17 };
 typedef struct cache_entry {
     kr_shared_arena *memory; /* holds this entry and the resource; the cache has one reference */
     void *resource;
+    const kr_resource_type *type;
     bool has_survived_trim;
     char key[KEY_SIZE];
 } cache_entry;
@@ -56,8 +57,8 @@ static kr_status add_entry(kr_cache *cache, kr_resource_request request, kr_shar
                            cache_entry **result, kr_error *error) {
     cache_entry *entry = NULL;
     KR_TRY(KR_ALLOC(&memory->arena, entry, 1, error));
-    *entry =
-        (cache_entry){memory, .resource = kr_arena_alloc(&memory->arena, 1, request.type->size)};
+    *entry = (cache_entry){memory, kr_arena_alloc(&memory->arena, 1, request.type->size),
+                           .type = request.type};
     if (!entry->resource)
         return kr_fail_memory(error);
     write_key(request.type, request.version, entry->key);
@@ -84,6 +85,15 @@ kr_status kr_cache_get(kr_cache *cache, kr_resource_request request, kr_arena *o
     }
     memcpy(resource, &entry->resource, sizeof entry->resource);
     return kr_arena_keep_alive(owner, entry->memory, error);
+}
+
+kr_status kr_cache_check(const kr_cache *cache, kr_error *error) {
+    for (size_t i = 0; i < cache->entries.count; i++) {
+        const cache_entry *entry = cache->entries.items[i];
+        if (entry->type->check)
+            KR_TRY(entry->type->check(entry->resource, error));
+    }
+    return KR_OK;
 }
 
 bool kr_cache_is_reused(const kr_cache *cache, const kr_resource_type *type, uint64_t version) {

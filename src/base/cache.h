@@ -4,7 +4,7 @@
  * A resource is found by its type and its version. The version is a hash of all that the resource
  * is made from, so an edit gives a new version and nothing is ever invalidated. Equal versions
  * share one resource, whether they are asked for by one scene or by successive frames. A resource
- * does not change once it is made, and lives as long as some arena that asked for it. */
+ * keeps its value once it is made, and lives as long as some arena that asked for it. */
 #pragma once
 
 #include "base/arena.h"
@@ -20,6 +20,9 @@ typedef struct kr_resource_type {
     /* Fills the zeroed struct `resource`. All that it points to must belong to `arena`. This may
      * ask the cache for other resources, with `arena` as their owner. */
     kr_status (*make)(void *context, kr_arena *arena, void *resource, kr_error *error);
+    /* For a resource that puts off some of its work until it is used: reports whether that work has
+     * failed. It is NULL for any other. */
+    kr_status (*check)(const void *resource, kr_error *error);
 } kr_resource_type;
 
 /* A request for one resource. */
@@ -36,6 +39,9 @@ kr_status kr_cache_create(kr_arena *arena, kr_cache **cache, kr_error *error);
  * to. The resource stays valid until the arena `owner` is freed. */
 kr_status kr_cache_get(kr_cache *cache, kr_resource_request request, kr_arena *owner,
                        void *resource, kr_error *error);
+
+/* Fails if the deferred work of any resource has failed. No thread may be using the resources. */
+kr_status kr_cache_check(const kr_cache *cache, kr_error *error);
 
 /* Whether the cache holds this resource from before its last trim. */
 bool kr_cache_is_reused(const kr_cache *cache, const kr_resource_type *type, uint64_t version);

@@ -14,7 +14,7 @@
 const char *kr_file_problem(const char *path) {
     struct stat info;
     if (stat(path, &info) != 0 || access(path, R_OK) != 0)
-        return strcasestr(path, "<UDIM>") ? "UDIM tiles are not supported" : strerror(errno);
+        return strerror(errno);
     if (S_ISDIR(info.st_mode))
         return "it is a folder";
     return S_ISREG(info.st_mode) ? NULL : "it is not a regular file";

@@ -10,10 +10,11 @@ enum { HEAD_SIZE = 4096 };
 
 /* What a format holds, which decides the advice. */
 typedef enum format_kind {
-    MODEL,     /* another program's scene, mesh or hair */
-    MATERIAL,  /* another program's material */
-    CONTAINER, /* any of several formats, so the extension is believed before the signature */
-    OTHER      /* it gets only the advice in its own row, if any */
+    MODEL,       /* another program's scene, mesh or hair */
+    WHOLE_SCENE, /* a scene that keratin imports */
+    MATERIAL,    /* another program's material */
+    CONTAINER,   /* any of several formats, so the extension is believed before the signature */
+    OTHER        /* it gets only the advice in its own row, if any */
 } format_kind;
 
 /* One row of the table. Rows that continue a format, with another signature, repeat its name. */
@@ -34,11 +35,12 @@ static const char EXPORT_HAIR[] = "export the hair as Alembic curves";
 static const file_format FORMATS[] = {
     {"an FBX file", ".fbx ", "Kaydara FBX Binary", .kind = MODEL},
     {"an FBX file", "", "; FBX", .kind = MODEL},
-    {"a glTF file", ".gltf ", "{", "\"bufferView\"", .kind = MODEL},
-    {"a binary glTF (GLB) file", ".glb .vrm ", "glTF", .kind = MODEL},
-    {"a USD file", ".usd .usda ", "#usda ", .kind = MODEL},
-    {"a USD file", ".usdc ", "PXR-USDC", .kind = MODEL},
-    {"a USDZ package", ".usdz ", .kind = MODEL},
+    {"a glTF file", ".gltf ", "{", "\"bufferView\"", WHOLE_SCENE, .read_as = KR_READS_IMPORT},
+    {"a binary glTF (GLB) file", ".glb .vrm ", "glTF", .kind = WHOLE_SCENE,
+     .read_as = KR_READS_IMPORT},
+    {"a USD file", ".usda .usd ", "#usda ", .kind = WHOLE_SCENE, .read_as = KR_READS_IMPORT},
+    {"a USD file", ".usdc .usd ", "PXR-USDC", .kind = WHOLE_SCENE, .read_as = KR_READS_IMPORT},
+    {"a USDZ package", ".usdz ", .kind = WHOLE_SCENE, .read_as = KR_READS_IMPORT},
     {"an STL file", ".stl ", "solid", "facet normal", .kind = MODEL},
     {"a Blender file", ".blend .blend1 ", "BLENDER", .kind = MODEL},
     {"a Maya scene", ".ma .mb ", "//Maya ASCII", .kind = MODEL},
@@ -153,7 +155,8 @@ static const file_format *identify(const char *path, const file_head *head) {
             by_extension = format;
     }
     bool is_foreign_model =
-        by_extension && (by_extension->kind == MODEL || by_extension->kind == MATERIAL);
+        by_extension && (by_extension->kind == MODEL || by_extension->kind == WHOLE_SCENE ||
+                         by_extension->kind == MATERIAL);
     if (!by_signature || (by_signature->kind == CONTAINER && is_foreign_model))
         return by_extension;
     return by_signature;
@@ -177,12 +180,15 @@ static const char *readable_formats(unsigned reads) {
     case KR_READS_IMAGE:
         return "an image is needed here, such as OpenEXR, PNG or JPEG";
     case KR_READS_SCENE | KR_READS_IMAGE:
-        return "keratin reads only images, its own JSON, materials from .mtlx, "
+        return "keratin reads only images, its own JSON, glTF, USD, materials from .mtlx, "
                "meshes " GEOMETRY_FORMATS;
     case KR_READS_STRANDS | KR_READS_MESH:
         return "keratin reads meshes only " GEOMETRY_FORMATS;
+    case KR_READS_IMPORT | KR_READS_STRANDS | KR_READS_MESH:
+        return "keratin imports only glTF, USD, meshes " GEOMETRY_FORMATS;
     default:
-        return "keratin reads scenes only from its own JSON, materials from JSON and .mtlx, "
+        return "keratin reads scenes only from its own JSON, glTF and USD, materials from JSON and "
+               ".mtlx, "
                "meshes " GEOMETRY_FORMATS;
     }
 }
@@ -191,14 +197,17 @@ static const char *readable_formats(unsigned reads) {
 static const char *advice_for(const file_format *format, unsigned reads) {
     if (format->kind == MATERIAL || (format->kind == MODEL && reads == KR_READS_MATERIALX))
         return reads & KR_READS_MATERIALX ? "export the material as MaterialX" : NULL;
+    if (format->kind == WHOLE_SCENE && reads != KR_READS_IMAGE)
+        return "give it to the scene's key \"import\" instead";
     if (format->kind != MODEL)
         return format->advice;
     if (reads == KR_READS_IMAGE)
         return NULL;
     if (reads == KR_READS_STRANDS || format->advice)
         return EXPORT_HAIR;
-    return reads == KR_READS_MESH
-               ? "export it as OBJ or Alembic"
+    return reads == KR_READS_MESH ? "export it as OBJ or Alembic"
+           : reads & KR_READS_IMPORT
+               ? "export it as USD or glTF"
                : "export its meshes as OBJ or Alembic, and its hair as Alembic curves";
 }
 

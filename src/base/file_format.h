@@ -11,8 +11,10 @@ enum {
     KR_READS_STRANDS = 4,
     KR_READS_MESH = 8,
     KR_READS_IMAGE = 16,
+    KR_READS_IMPORT = 32, /* glTF or USD */
     /* A groom, a mesh or a material can be rendered in place of a scene. */
-    KR_READS_SCENE = KR_READS_JSON | KR_READS_MATERIALX | KR_READS_STRANDS | KR_READS_MESH
+    KR_READS_SCENE =
+        KR_READS_JSON | KR_READS_IMPORT | KR_READS_MATERIALX | KR_READS_STRANDS | KR_READS_MESH
 };
 
 /* Fails if the file is in a known format that is not among `reads`, or if it is in one of those but

@@ -96,7 +96,9 @@ enum {
     /* A plugin has a texture, which it may read at the UV of a strand's root. */
     KR_MAY_READ_ROOT_UVS = 1 << 18,
     /* One of its textures reads the UVs, as all but a few node graphs do. */
-    KR_READS_UVS = 1 << 19
+    KR_READS_UVS = 1 << 19,
+    /* Camera rays pass through the backs of its triangles. */
+    KR_CULLS_BACKFACES = 1 << 20
 };
 
 /* A homogeneous participating medium. */

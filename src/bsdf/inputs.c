@@ -1,7 +1,12 @@
 #include "bsdf/inputs.h"
 
+#include <string.h>
+
 static kr_graph_point graph_point(const kr_shape_point *point, kr_uv uv) {
-    return (kr_graph_point){point->color, uv, point->root_uv, point->uv.u, point->strand, false};
+    kr_graph_point at = {point->color, uv, point->root_uv, .root_to_tip = point->uv.u,
+                         .strand = point->strand};
+    memcpy(at.extra_uvs, point->extra_uvs, sizeof at.extra_uvs);
+    return at;
 }
 
 kr_rgb kr_map_evaluate_at(const kr_map *map, const kr_shape_point *point, kr_uv uv) {

@@ -76,7 +76,7 @@ kr_status kr_material_prepare(const kr_family *family, const kr_entry *entry, kr
     if (model->is_fiber) {
         const kr_card_params *card = material->card = card_params_of(&model->table, entry->values);
         const kr_map *map = card->opacity.map;
-        if (map && map->channel == KR_CHANNEL_A && map->texture->channels % 2)
+        if (map && map->texture && map->channel == KR_CHANNEL_A && map->texture->channels % 2)
             return kr_fail(error, map->file, "it has no alpha channel for \"opacity\" to read");
         material->traits |=
             card->opacity.map || card->opacity.value[0] < 1 ? KR_HAS_ALPHA_CUTOUT : 0U;

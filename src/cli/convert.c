@@ -1,9 +1,11 @@
-/* keratin convert: an image to PNG or JPEG, or a groom to another format. */
+/* keratin convert: an image to PNG or JPEG, a groom to another format, or an imported file to a
+ * scene. */
 #include "cli/cli.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { OPTION_LAYER = OPTION_OTHER, OPTION_OBJECT, OPTION_FRAME };
 
@@ -70,9 +72,44 @@ static int convert_groom(const arguments *args) {
                   &error);
 }
 
+/* The options of an image's display are stored in the scene, as for a render. */
+static int convert_scene(const arguments *args) {
+    kr_scene *scene = NULL;
+    kr_error error;
+    kr_options options = printing_options();
+    const char *frame = option_value(args, OPTION_FRAME), *output = args->operands[1];
+    kr_status status =
+        option_value(args, OPTION_LAYER) || option_value(args, OPTION_OBJECT)
+            ? usage_error(&error, "%s: --layer and --object are not for scenes", args->operands[0])
+            : load_scene(args, &scene, &error);
+    if (status == KR_OK && frame)
+        status = kr_scene_set(scene, "frame", frame, &error);
+    if (status == KR_OK)
+        status = kr_file_guard_add_input(args->guard, args->operands[0], &error);
+    if (status == KR_OK)
+        status = kr_file_guard_add_output(args->guard, output, &error);
+    if (status == KR_OK)
+        status = kr_scene_convert(scene, output, &options, &error);
+    kr_scene_free(scene);
+    return finish(status, &error);
+}
+
+static bool is_scene_name(const char *path) {
+    const char *extension = strrchr(path, '.');
+    return extension &&
+           (strcasecmp(extension, ".json") == 0 || strcasecmp(extension, ".jsonc") == 0);
+}
+
 static int convert(const arguments *args, void *flags) {
     (void)flags;
     kr_error error;
+    if (is_scene_name(args->operands[1]))
+        return convert_scene(args);
+    if (option_value(args, OPTION_SET) || kr_file_is_imported(args->operands[0]))
+        return finish(usage_error(&error,
+                                  "%s: a scene is converted only to a name that ends in .json",
+                                  args->operands[1]),
+                      &error);
     if (is_standard_input(args->operands[0]))
         return finish(
             usage_error(
@@ -97,7 +134,9 @@ int run_convert(const command *self, int argc, const char **argv) {
         VALUE_OPTION("object", OPTION_OBJECT, "NAME",
                      "Convert only this object of an Alembic file"),
         VALUE_OPTION("frame", OPTION_FRAME, "N",
-                     "Convert this frame of an Alembic file (default: its first)"),
-        OPTION_GROUP(display_options, NULL), POPT_TABLEEND};
+                     "Convert this frame of an Alembic, USD or glTF file (default: its first)"),
+        VALUE_OPTION("set", OPTION_SET, "PATH=VALUE", "Change a key of the scene that is written"),
+        OPTION_GROUP(display_options, NULL),
+        POPT_TABLEEND};
     return with_arguments(self, argc, argv, options, 2, convert, NULL);
 }

@@ -29,9 +29,10 @@ static const command commands[] = {
     {"info", "FILE [--json]", "Describe a groom, mesh, image, material or scene",
      "FILE may be - for a JSON scene or material on standard input.\n",
      "keratin info scenes/demo.json", run_info},
-    {"convert", "IN OUT [OPTION...]", "Convert an EXR to PNG or JPEG, or a groom to another format",
+    {"convert", "IN OUT [OPTION...]", "Convert an EXR, a groom, or a USD or glTF file",
      "OUT's extension chooses the format: .png, .jpg or .jpeg for an image, and .hair,\n"
-     ".obj, .ply or Mitsuba's .txt for a groom.\n",
+     ".obj, .ply or Mitsuba's .txt for a groom. With .json, IN is written as a keratin\n"
+     "scene, and its geometry and textures go into the folder \"assets\" beside it.\n",
      "keratin convert hair.exr hair.png --exposure 1 --tone-map filmic", run_convert},
     {"compare", "REFERENCE TEST", "Measure the difference between two images",
      "The error metrics are FLIP, RMSE, relative MSE and SSIM. Each image is a render\n"

@@ -25,6 +25,14 @@ typedef struct kr_mesh_source {
     kr_attribute_rate uv_rate;
     const float *colors; /* linear red, green and blue for each vertex or corner */
     kr_attribute_rate color_rate;
+    const float
+        *extra_uvs[KR_EXTRA_UV_SETS]; /* the further UV sets, up to the first that is NULL */
+    kr_attribute_rate extra_uv_rates[KR_EXTRA_UV_SETS];
+    const float *tangents; /* a tangent and a bitangent for each vertex: six numbers */
+    const uint32_t *holes; /* for each face, 1 if it is a hole */
+    size_t crease_count;
+    const uint32_t *crease_ends; /* two vertices for each crease; they are equal for a corner */
+    const float *crease_sharpnesses;
     const uint32_t *material_indices;  /* each face's index in `material_names`; NULL for all 0 */
     const char *const *material_names; /* without any, the mesh has one slot, called "" */
     size_t material_count;

@@ -47,8 +47,9 @@ typedef struct kr_shape_point {
     kr_vec3 tangent;                /* the direction of dp/du; on a strand, toward the tip */
     kr_vec3 bitangent;              /* the direction of dp/dv */
     kr_rgb color;                   /* the colour of the strand or the vertices, if they have one */
-    float error;     /* a ray whose origin is offset this far along the normal clears the shape */
-    kr_uv uv;        /* on a strand: u runs from root to tip, and v across it */
+    float error; /* a ray whose origin is offset this far along the normal clears the shape */
+    kr_uv uv;    /* on a strand: u runs from root to tip, and v across it */
+    kr_uv extra_uvs[KR_EXTRA_UV_SETS]; /* on a mesh: its further UV sets, or 0 */
     float h;         /* on a strand: the ray's offset from the axis in radii, from -1 to 1 */
     uint32_t strand; /* on a strand: its index in the groom */
     kr_uv root_uv;   /* on a strand: the UV of its root on the scalp, if that is known */

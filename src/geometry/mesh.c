@@ -58,6 +58,7 @@ kr_status kr_mesh_copy(const kr_mesh *mesh, kr_arena *arena, kr_mesh *copy, kr_e
     copy->tangent_count = 0;
     copy->tangents = NULL;
     copy->tangent_indices = NULL;
+    copy->given_tangents = NULL;
     copy->positions =
         duplicate(mesh->positions, mesh->position_count, sizeof(kr_packed3), arena, &failed);
     copy->normals =
@@ -66,6 +67,9 @@ kr_status kr_mesh_copy(const kr_mesh *mesh, kr_arena *arena, kr_mesh *copy, kr_e
     copy->normal_indices = duplicate(mesh->normal_indices, count, size, arena, &failed);
     copy->uv_indices = duplicate(mesh->uv_indices, count, size, arena, &failed);
     copy->color_indices = duplicate(mesh->color_indices, count, size, arena, &failed);
+    for (int set = 0; set < KR_EXTRA_UV_SETS; set++)
+        copy->extra_uv_indices[set] =
+            duplicate(mesh->extra_uv_indices[set], count, size, arena, &failed);
     return failed ? kr_fail_memory(error) : KR_OK;
 }
 
@@ -100,6 +104,8 @@ void kr_mesh_transform(kr_mesh *mesh, const kr_transform *transform) {
         reverse_corners(mesh->uv_indices, mesh->triangle_count);
         reverse_corners(mesh->color_indices, mesh->triangle_count);
         reverse_corners(mesh->tangent_indices, mesh->triangle_count);
+        for (int set = 0; set < KR_EXTRA_UV_SETS; set++)
+            reverse_corners(mesh->extra_uv_indices[set], mesh->triangle_count);
     }
 }
 
@@ -119,6 +125,12 @@ static kr_dvec3 edge_to(const kr_mesh *mesh, size_t triangle, int corner) {
 
 kr_dvec3 kr_mesh_area_vector(const kr_mesh *mesh, size_t triangle) {
     return kr_dcross(edge_to(mesh, triangle, 1), edge_to(mesh, triangle, 2));
+}
+
+kr_vec3 kr_angle_weighted_normal(kr_vec3 corner, kr_vec3 next, kr_vec3 previous) {
+    const kr_dvec3 a = kr_widen(next - corner), b = kr_widen(previous - corner),
+                   across = kr_dcross(a, b);
+    return kr_direction_of(across, kr_splat(0)) * (float)atan2(kr_dlength(across), kr_ddot(a, b));
 }
 
 kr_uv_derivatives kr_mesh_uv_derivatives(const kr_mesh *mesh, size_t triangle) {
@@ -147,15 +159,24 @@ static kr_vec3 interpolate(kr_vec3 a, kr_vec3 b, kr_vec3 c, kr_uv weights) {
     return a + (b - a) * weights.u + (c - a) * weights.v;
 }
 
-kr_uv kr_mesh_uv(const kr_mesh *mesh, size_t triangle, kr_uv weights) {
-    const uint32_t *index = kr_triangle_corners(mesh->uv_indices, triangle);
-    if (!index)
-        return (kr_uv){0, 0};
+static inline kr_uv interpolate_uv(const kr_uv *uvs, const uint32_t *index, kr_uv weights) {
     kr_float4 uv[3];
     for (int i = 0; i < 3; i++)
-        uv[i] = (kr_float4){mesh->uvs[index[i]].u, mesh->uvs[index[i]].v};
+        uv[i] = (kr_float4){uvs[index[i]].u, uvs[index[i]].v};
     kr_float4 at = interpolate(uv[0], uv[1], uv[2], weights);
     return (kr_uv){at[0], at[1]};
+}
+
+kr_uv kr_mesh_uv(const kr_mesh *mesh, size_t triangle, kr_uv weights) {
+    const uint32_t *index = kr_triangle_corners(mesh->uv_indices, triangle);
+    return index ? interpolate_uv(mesh->uvs, index, weights) : (kr_uv){0, 0};
+}
+
+void kr_mesh_set_extra_uvs(const kr_mesh *mesh, size_t triangle, kr_uv weights,
+                           kr_shape_point *point) {
+    for (int set = 0; set < KR_EXTRA_UV_SETS && mesh->extra_uv_indices[set]; set++)
+        point->extra_uvs[set] = interpolate_uv(
+            mesh->extra_uvs[set], mesh->extra_uv_indices[set][triangle].corner, weights);
 }
 
 kr_rgb kr_mesh_color(const kr_mesh *mesh, size_t triangle, kr_uv weights) {
@@ -217,6 +238,7 @@ kr_shape_point kr_mesh_point_at(const kr_mesh *mesh, size_t triangle, kr_uv weig
                             .uv = kr_mesh_uv(mesh, triangle, weights)};
     set_point(mesh, triangle, weights, kr_mesh_area_vector(mesh, triangle), &point);
     kr_mesh_set_tangents(mesh, triangle, weights, &point);
+    kr_mesh_set_extra_uvs(mesh, triangle, weights, &point);
     return point;
 }
 

@@ -29,6 +29,10 @@ typedef struct kr_mesh {
     kr_triangle *color_indices;               /* NULL if there are no vertex colours */
     kr_triangle *triangles;                   /* each triangle's indices of positions */
     kr_triangle *normal_indices, *uv_indices; /* NULL, or KR_NO_INDEX where a triangle has none */
+    kr_uv *extra_uvs[KR_EXTRA_UV_SETS];
+    kr_triangle *extra_uv_indices[KR_EXTRA_UV_SETS]; /* NULL from the first set that it lacks */
+    /* The tangents that its file gives for each position, or NULL. A zero tangent is not given. */
+    const kr_vertex_tangents *given_tangents;
     uint32_t *slots; /* each triangle's material slot; NULL for a quad or a sphere */
     size_t tangent_count;
     kr_vertex_tangents *tangents; /* from kr_mesh_make_tangents */
@@ -72,7 +76,8 @@ kr_status kr_mesh_smooth(kr_mesh *mesh, const uint32_t *groups, kr_arena *arena,
  * exporters write them for flat faces. A triangle without normals is faster to shade. */
 void kr_mesh_drop_flat_normals(kr_mesh *mesh);
 
-/* Computes MikkTSpace vertex tangents. It does nothing to a mesh without UVs. */
+/* Gives vertex tangents to the triangles: those of the file, or else MikkTSpace's if they have UVs.
+ */
 kr_status kr_mesh_make_tangents(kr_mesh *mesh, kr_arena *arena, kr_error *error);
 
 /* Gives, for each position, the index of the first position that equals it. */
@@ -85,6 +90,11 @@ static inline kr_vec3 kr_mesh_corner(const kr_mesh *mesh, size_t triangle, int c
 
 /* The cross product of a triangle's edges: its geometric normal times twice its area. */
 kr_dvec3 kr_mesh_area_vector(const kr_mesh *mesh, size_t triangle);
+
+/* What a face adds to the normal of one of its vertices: its unit normal there, times its angle
+ * there (Thuermer and Wuethrich 1998, "Computing Vertex Normals from Polygonal Facets"). `next` and
+ * `previous` are the corners on either side. */
+kr_vec3 kr_angle_weighted_normal(kr_vec3 corner, kr_vec3 next, kr_vec3 previous);
 
 /* How a triangle's position changes with its UVs. Both vectors are multiplied by the absolute value
  * of `signed_area`, which avoids a division. */
@@ -112,6 +122,10 @@ void kr_mesh_set_hit_point(const kr_mesh *mesh, const kr_shape_hit *hit, kr_shap
 
 /* The UV at a point of a triangle. `weights` are as in kr_mesh_point_at. */
 kr_uv kr_mesh_uv(const kr_mesh *mesh, size_t triangle, kr_uv weights);
+
+/* Sets the point's further UV sets, of those that the mesh has. */
+void kr_mesh_set_extra_uvs(const kr_mesh *mesh, size_t triangle, kr_uv weights,
+                           kr_shape_point *point);
 
 /* The vertex colour at a point of a triangle, or black if the mesh has none. */
 kr_rgb kr_mesh_color(const kr_mesh *mesh, size_t triangle, kr_uv weights);

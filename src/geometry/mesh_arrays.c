@@ -130,6 +130,45 @@ static kr_status copy_attributes(const mesh_import *m, kr_polygon_mesh *p) {
     return KR_OK;
 }
 
+static kr_status copy_extras(const mesh_import *m, kr_polygon_mesh *p) {
+    const kr_mesh_source *s = m->source;
+    const void *values = NULL;
+    for (int i = 0; i < KR_EXTRA_UV_SETS && s->extra_uvs[i]; i++) {
+        kr_uv_set *set = &p->extra_uv_sets[i];
+        KR_TRY(index_attribute(m, p, s->extra_uv_rates[i], &set->count, &set->indices));
+        KR_TRY(copy_floats(m, "extra_uvs", s->extra_uvs[i], set->count, 2, &values));
+        set->uvs = values;
+    }
+    if (s->tangents) {
+        KR_TRY(copy_floats(m, "tangents", s->tangents, s->position_count, 6, &values));
+        p->tangents = values;
+    }
+    return copy_indices(m, s->holes, p->face_count, &p->holes);
+}
+
+static kr_status copy_creases(const mesh_import *m, kr_polygon_mesh *p) {
+    const kr_mesh_source *s = m->source;
+    kr_crease *creases = NULL;
+    if (!s->crease_count)
+        return KR_OK;
+    if (!s->crease_ends || !s->crease_sharpnesses || s->crease_count > KR_MAX_MESH_CORNERS)
+        return kr_fail(m->error, m->name, "creases: an array is missing, or is too long");
+    KR_TRY(check_indices(m, "creases", s->crease_ends, 2 * s->crease_count, s->position_count,
+                         "positions"));
+    KR_TRY(KR_ALLOC(m->arena, creases, s->crease_count, m->error));
+    for (size_t i = 0; i < s->crease_count; i++) {
+        creases[i] = (kr_crease){{s->crease_ends[2 * i], s->crease_ends[2 * i + 1]},
+                                 s->crease_sharpnesses[i]};
+        if (!(creases[i].sharpness >= 0))
+            return kr_fail(m->error, m->name,
+                           "crease %zu has the sharpness %g, which must be 0 or more", i,
+                           creases[i].sharpness);
+    }
+    p->creases = creases;
+    p->crease_count = s->crease_count;
+    return KR_OK;
+}
+
 /* Makes a slot for each material name, and copies each face's slot. */
 static kr_status copy_materials(const mesh_import *m, kr_polygon_mesh *p) {
     const kr_mesh_source *s = m->source;
@@ -167,5 +206,7 @@ kr_status kr_polygon_mesh_from_arrays(const kr_mesh_source *source, const char *
     KR_TRY(copy_indices(&m, source->face_sizes, polygons->face_count, &polygons->face_sizes));
     KR_TRY(copy_indices(&m, source->indices, source->index_count, &polygons->position_indices));
     KR_TRY(copy_attributes(&m, polygons));
+    KR_TRY(copy_extras(&m, polygons));
+    KR_TRY(copy_creases(&m, polygons));
     return copy_materials(&m, polygons);
 }

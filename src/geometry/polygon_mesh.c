@@ -11,6 +11,23 @@ static void *copy_values(const void *values, size_t count, size_t size, kr_arena
     return copy ? memcpy(copy, values, count * size) : NULL;
 }
 
+/* Gives the mesh the attributes that few meshes have. */
+static kr_status allocate_extras(const kr_polygon_mesh *polygons, kr_arena *arena, kr_mesh *mesh,
+                                 kr_error *error) {
+    for (int i = 0; i < KR_EXTRA_UV_SETS && polygons->extra_uv_sets[i].indices; i++) {
+        const kr_uv_set *set = &polygons->extra_uv_sets[i];
+        if (!(mesh->extra_uvs[i] = copy_values(set->uvs, set->count, sizeof(kr_uv), arena)))
+            return kr_fail_memory(error);
+        KR_TRY(KR_ALLOC(arena, mesh->extra_uv_indices[i], kr_polygon_mesh_triangle_count(polygons),
+                        error));
+    }
+    if (!polygons->tangents)
+        return KR_OK;
+    mesh->given_tangents = copy_values(polygons->tangents, polygons->position_count,
+                                       sizeof *polygons->tangents, arena);
+    return mesh->given_tangents ? KR_OK : kr_fail_memory(error);
+}
+
 /* Gives the mesh its copies of the polygons' values, and room for its triangles. */
 static kr_status allocate_mesh(const kr_polygon_mesh *polygons, kr_arena *arena, kr_mesh *mesh,
                                kr_error *error) {
@@ -36,6 +53,7 @@ static kr_status allocate_mesh(const kr_polygon_mesh *polygons, kr_arena *arena,
         KR_TRY(KR_ALLOC(arena, mesh->normal_indices, count, error));
     if (polygons->color_indices)
         KR_TRY(KR_ALLOC(arena, mesh->color_indices, count, error));
+    KR_TRY(allocate_extras(polygons, arena, mesh, error));
     return kr_material_slots_copy(&polygons->material_slots, arena, &mesh->material_slots, error);
 }
 
@@ -63,9 +81,16 @@ static void add_face(const kr_polygon_mesh *polygons, size_t face, size_t first,
             mesh->normal_indices[triangle] = look_up(polygons->normal_indices + first, corners);
         if (polygons->color_indices)
             mesh->color_indices[triangle] = look_up(polygons->color_indices + first, corners);
+        for (int set = 0; set < KR_EXTRA_UV_SETS && mesh->extra_uv_indices[set]; set++)
+            mesh->extra_uv_indices[set][triangle] =
+                look_up(polygons->extra_uv_sets[set].indices + first, corners);
         if (polygons->face_slots)
             mesh->slots[triangle] = polygons->face_slots[face];
     }
+}
+
+static bool is_hole(const kr_polygon_mesh *polygons, size_t face) {
+    return polygons->holes && polygons->holes[face];
 }
 
 static kr_status add_faces(const kr_polygon_mesh *polygons, kr_arena *scratch, kr_mesh *mesh,
@@ -77,7 +102,8 @@ static kr_status add_faces(const kr_polygon_mesh *polygons, kr_arena *scratch, k
     kr_polygon_corner *workspace = NULL;
     KR_TRY(KR_ALLOC(scratch, workspace, max_size, error));
     for (size_t face = 0, first = 0; face < polygons->face_count; face++) {
-        add_face(polygons, face, first, workspace, mesh);
+        if (!is_hole(polygons, face))
+            add_face(polygons, face, first, workspace, mesh);
         first += kr_polygon_mesh_face_size(polygons, face);
     }
     return KR_OK;
@@ -89,7 +115,8 @@ static kr_status smooth_groups(const kr_polygon_mesh *polygons, kr_arena *scratc
     uint32_t *groups = NULL;
     KR_TRY(KR_ALLOC(scratch, groups, mesh->triangle_count, error));
     for (size_t face = 0, triangle = 0; face < polygons->face_count; face++)
-        for (uint32_t i = 2; i < kr_polygon_mesh_face_size(polygons, face); i++)
+        for (uint32_t i = 2;
+             i < kr_polygon_mesh_face_size(polygons, face) && !is_hole(polygons, face); i++)
             groups[triangle++] = polygons->smoothing_groups[face];
     return kr_mesh_smooth(mesh, groups, arena, error);
 }

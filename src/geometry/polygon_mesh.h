@@ -8,6 +8,24 @@ enum {
     KR_MAX_MESH_CORNERS = 1 << 30   /* in all faces together; it also limits the positions */
 };
 
+/* A crease of this sharpness or more stays sharp at every level. */
+#define KR_INFINITE_SHARPNESS 10.F
+
+/* A sharp edge of a subdivision surface, or a sharp corner if its two ends are the same. It stays
+ * sharp for `sharpness` levels of subdivision (DeRose et al. 1998, "Subdivision Surfaces in
+ * Character Animation"). */
+typedef struct kr_crease {
+    uint32_t ends[2]; /* indices of positions */
+    float sharpness;
+} kr_crease;
+
+/* A UV set after the first. Every corner has a UV in it. */
+typedef struct kr_uv_set {
+    size_t count;
+    const kr_uv *uvs;
+    const uint32_t *indices; /* for each corner; NULL if the mesh lacks the set */
+} kr_uv_set;
+
 /* The arrays are read-only views of memory that something else owns.
  *
  * A corner is one vertex of one face. Corners are numbered face after face, and run
@@ -27,6 +45,8 @@ typedef struct kr_polygon_mesh {
      * every corner of a face that has none. */
     const uint32_t *normal_indices, *uv_indices;
     const uint32_t *color_indices; /* for each corner; NULL if the mesh has no colours */
+    kr_uv_set extra_uv_sets[KR_EXTRA_UV_SETS];
+    const kr_vertex_tangents *tangents; /* for each position, or NULL */
 
     size_t face_count;
     const uint32_t *face_sizes; /* each face's number of corners; NULL if all are triangles */
@@ -34,6 +54,12 @@ typedef struct kr_polygon_mesh {
     /* Each face's smoothing group, or NULL if all are 0. Faces without normals get smooth ones,
      * averaged among the faces of their group. Group 0 stays flat. */
     const uint32_t *smoothing_groups;
+    /* For each face, or NULL if all are 0. A face with 1 is a hole, which shapes a subdivision
+     * surface but is not drawn. */
+    const uint32_t *holes;
+
+    size_t crease_count;
+    const kr_crease *creases;
 
     kr_material_slots material_slots;
 } kr_polygon_mesh;
@@ -43,7 +69,7 @@ static inline uint32_t kr_polygon_mesh_face_size(const kr_polygon_mesh *polygons
     return polygons->face_sizes ? polygons->face_sizes[face] : 3;
 }
 
-/* The number of triangles that triangulation gives: n - 2 for each face of n corners. */
+/* The number of triangles in the faces, with the holes: n - 2 for each face of n corners. */
 static inline size_t kr_polygon_mesh_triangle_count(const kr_polygon_mesh *polygons) {
     return polygons->corner_count - 2 * polygons->face_count;
 }

@@ -88,14 +88,28 @@ static kr_status add_triangle(builder *b, size_t triangle, kr_error *error) {
     return KR_OK;
 }
 
+static bool has_given_tangents(const kr_mesh *mesh, size_t triangle) {
+    const uint32_t position = mesh->triangles[triangle].corner[0];
+    return mesh->given_tangents &&
+           !kr_equal3(kr_unpack(mesh->given_tangents[position].tangent), kr_splat(0));
+}
+
+/* The file's tangents come first among the vertices, so they have the indices of the positions. */
 static kr_status build(builder *b, kr_arena *arena, kr_error *error) {
     kr_mesh *mesh = b->mesh;
     KR_TRY(kr_mesh_weld(mesh, &b->scratch, &b->welded, error));
     KR_TRY(KR_ALLOC(&b->scratch, b->latest, mesh->position_count, error));
     KR_TRY(KR_ALLOC(arena, mesh->tangent_indices, mesh->triangle_count, error));
     memset(mesh->tangent_indices, 0xff, mesh->triangle_count * sizeof(kr_triangle));
+    for (size_t i = 0; mesh->given_tangents && i < mesh->position_count; i++) {
+        const vertex given = {.tangent = mesh->given_tangents[i].tangent,
+                              .bitangent = mesh->given_tangents[i].bitangent};
+        KR_TRY(KR_PUSH(&b->scratch, b->vertices, given, error));
+    }
     for (size_t i = 0; i < mesh->triangle_count; i++)
-        if (kr_triangle_corners(mesh->uv_indices, i))
+        if (has_given_tangents(mesh, i))
+            mesh->tangent_indices[i] = mesh->triangles[i];
+        else if (kr_triangle_corners(mesh->uv_indices, i))
             KR_TRY(add_triangle(b, i, error));
 
     mesh->tangent_count = b->vertices.count;
@@ -110,7 +124,7 @@ static kr_status build(builder *b, kr_arena *arena, kr_error *error) {
 }
 
 kr_status kr_mesh_make_tangents(kr_mesh *mesh, kr_arena *arena, kr_error *error) {
-    if (!mesh->uv_indices)
+    if (!mesh->uv_indices && !mesh->given_tangents)
         return KR_OK;
     builder b = {.mesh = mesh};
     kr_status status = build(&b, arena, error);

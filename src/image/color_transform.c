@@ -209,18 +209,26 @@ kr_status kr_color_to_rec709(kr_color_space space, kr_float4 *color, kr_error *e
                             error);
 }
 
-kr_status kr_byte_decoder_make(const char *path, const kr_color_encoding *encoding,
-                               kr_byte_decoder *decoder, bool *is_supported, kr_error *error) {
+kr_status kr_decoder_make(const char *path, const kr_color_encoding *encoding,
+                          kr_code_format format, kr_arena *arena, kr_decoder **decoder,
+                          kr_error *error) {
+    const size_t count = kr_code_count(format);
+    kr_decoder *made = kr_arena_alloc(arena, 1, sizeof *made + count * sizeof(float));
+    if (!made)
+        return kr_fail_memory(error);
     transform t = {0};
     kr_status status = init_transform(path, encoding, &t, error);
-    *decoder = (kr_byte_decoder){.has_matrix = t.has_matrix, .matrix = t.matrix};
-    *is_supported = status == KR_OK && !t.icc_tables;
-    for (int code = 0; code < KR_BYTE_CODES && *is_supported; code++) {
-        float value = (float)code / 255, rgb[] = {value, value, value};
+    *made = (kr_decoder){format, t.has_matrix, t.matrix};
+    bool is_supported = status == KR_OK && !t.icc_tables;
+    for (unsigned code = 0; code < count && is_supported; code++) {
+        float value = kr_code_value(format, code), rgb[] = {value, value, value};
+        if (!isfinite(value))
+            continue;
         linearize(&t, rgb);
-        decoder->linear[code] = rgb[0];
-        *is_supported = rgb[0] == rgb[1] && rgb[1] == rgb[2];
+        made->linear[code] = rgb[0];
+        is_supported = rgb[0] == rgb[1] && rgb[1] == rgb[2];
     }
     free_transform(&t);
+    *decoder = is_supported ? made : NULL;
     return status;
 }

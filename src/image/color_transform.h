@@ -6,6 +6,7 @@
 #pragma once
 
 #include "image/color_space.h"
+#include "math/half.h"
 #include "math/vector.h"
 
 /* A matrix from linear values with other primaries to Rec.709. It stores what red, white and blue
@@ -41,14 +42,33 @@ kr_status kr_color_to_rec709(kr_color_space space, kr_float4 *color, kr_error *e
 /* The number of values that an 8-bit sample can have. */
 enum { KR_BYTE_CODES = 256 };
 
-/* The conversion of 8-bit colours, which lets a texture stay in bytes. */
-typedef struct kr_byte_decoder {
-    float linear[KR_BYTE_CODES]; /* the linear value of each code */
-    bool has_matrix;             /* false if the primaries are those of Rec.709 */
-    kr_color_matrix matrix;
-} kr_byte_decoder;
+/* The number of values that a 16-bit sample can have. */
+enum { KR_WORD_CODES = 65536 };
 
-/* Fills the decoder and sets `*is_supported` if the encoding is one curve, shared by all channels,
- * and a matrix. Only some ICC profiles are not. `path` is used only in error messages. */
-kr_status kr_byte_decoder_make(const char *path, const kr_color_encoding *encoding,
-                               kr_byte_decoder *decoder, bool *is_supported, kr_error *error);
+/* How a texture stores a sample that is not a float. */
+typedef enum kr_code_format { KR_CODES_8, KR_CODES_16, KR_CODES_HALF } kr_code_format;
+
+/* The conversion of a file's codes, which lets a texture keep them as they are. */
+typedef struct kr_decoder {
+    kr_code_format format;
+    bool has_matrix; /* false if the primaries are those of Rec.709 */
+    kr_color_matrix matrix;
+    float linear[]; /* the linear value of each code */
+} kr_decoder;
+
+/* The number of codes that a format has. */
+static inline size_t kr_code_count(kr_code_format format) {
+    return format == KR_CODES_8 ? KR_BYTE_CODES : KR_WORD_CODES;
+}
+
+/* The number that a code stands for, before any transfer function. */
+static inline float kr_code_value(kr_code_format format, unsigned code) {
+    return format == KR_CODES_HALF ? kr_half_to_float((uint16_t)code)
+                                   : (float)code / (float)(kr_code_count(format) - 1);
+}
+
+/* Makes a decoder if the encoding is one curve, shared by all channels, and a matrix. Only some ICC
+ * profiles are not, and they give NULL. `path` is used only in error messages. */
+kr_status kr_decoder_make(const char *path, const kr_color_encoding *encoding,
+                          kr_code_format format, kr_arena *arena, kr_decoder **decoder,
+                          kr_error *error);

@@ -3,23 +3,43 @@
 #include "base/hash.h"
 #include "image/color.h"
 #include "image/node_json.h"
+#include "image/udim_files.h"
 #include "schema/attachment.h"
 #include "schema/types.h"
 
-const kr_type kr_type_pixel_array = {.name = "an image", .read = kr_read_attachment};
+const kr_type kr_type_memory_image = {.name = "an image", .read = kr_read_attachment};
+
+static kr_status read_image_file(const kr_reader *reader, const kr_param *param, const cJSON *node,
+                                 void *field) {
+    const char *path = cJSON_IsString(node) ? kr_path_resolve(reader->arena, reader->document->path,
+                                                              node->valuestring)
+                                            : NULL;
+    if (!path || !kr_udim_is_pattern(path))
+        return kr_type_file.read(reader, param, node, field);
+    kr_udim_files tiles;
+    KR_TRY(kr_udim_list(path, reader->arena, &tiles, reader->error));
+    if (!tiles.count)
+        return kr_reader_fail(reader, node, "there is no tile of \"%s\"", path);
+    *(const char **)field = path;
+    return kr_file_list_add_image(reader->document->files, path, reader->error);
+}
+
+const kr_type kr_type_image_file = {
+    .name = "path", .expected = "a file name", .schema = KR_SCHEMA_STRING, .read = read_image_file};
 
 static const char *const WRAPS[] = {"repeat", "clamp", NULL};
 const char *const kr_channel_names[] = {"r", "g", "b", "a", "luminance", NULL};
 
 static const kr_param map_rows[] = {
-    {KR_KEY(kr_map, file, file, NULL,
+    {KR_KEY(kr_map, file, image_file, NULL,
             "The image file, in PNG, JPEG, TIFF, EXR, HDR or [another supported "
-            "format](images.md). A texture needs either this key or `nodes`.")},
+            "format](images.md). With `<UDIM>` in its name, it is a [set of "
+            "tiles](images.md#udim-tiles). A texture needs either this key or `nodes`.")},
     {.name = "nodes",
      .type = &kr_type_nodes,
      .help = "A [node graph](nodes.md) that computes the texture, as a map of [nodes](#node). The "
              "node called `output` gives the value. A texture that has this key has no others."},
-    KR_ARRAYS_KEY(kr_map, array, kr_type_pixel_array),
+    KR_ARRAYS_KEY(kr_map, array, kr_type_memory_image),
     {KR_KEY(kr_map, scale, color, "1",
             "A factor or tint that multiplies the texture's values. In a normal map it multiplies "
             "x, y and "
@@ -81,7 +101,9 @@ static kr_status read_map(const kr_reader *reader, const kr_param *param, const 
     if (!has_nodes && param->type != &kr_type_color_input &&
         map->color_space == KR_COLOR_SPACE_AUTO)
         map->color_space = KR_COLOR_SPACE_RAW;
-    return KR_OK;
+    return has_nodes
+               ? KR_OK
+               : kr_udim_set_make(kr_map_source(map), reader->arena, &map->udim, reader->error);
 }
 
 static kr_status read_input(const kr_reader *reader, const kr_param *param, const cJSON *node,
@@ -130,12 +152,16 @@ uint64_t kr_map_texels_version(const kr_map *map) {
     const kr_texture_source source = kr_map_source(map);
     const kr_float4 adjustments[] = {
         map->scale, map->offset, {map->min, map->max, (float)map->channel}};
-    return KR_HASH_VALUE(kr_texture_source_version(&source), adjustments);
+    return KR_HASH_VALUE(map->udim ? kr_udim_set_version(map->udim)
+                                   : kr_texture_source_version(&source),
+                         adjustments);
 }
 
 kr_status kr_map_bind(kr_map *map, kr_texture_cache *cache, kr_error *error) {
     if (map->graph)
         return kr_node_graph_bind(map->graph, cache, error);
+    if (map->udim)
+        return kr_udim_set_bind(map->udim, cache, error);
     KR_TRY(kr_texture_cache_get(cache, kr_map_source(map), &map->texture, error));
     return cache->makes_mips
                ? kr_texture_cache_get_mips(cache, kr_map_source(map), &map->mips, error)
@@ -182,13 +208,21 @@ static kr_uv transformed_uv(const kr_map *map, kr_uv uv) {
                    uv.v * (float)map->uv_scale[1] + (float)map->uv_offset[1]};
 }
 
+/* A UDIM set is 0 where it has no tile. */
+static kr_float4 lookup_tile(const kr_udim_set *set, kr_uv uv) {
+    const kr_texture *tile = kr_udim_set_find(set, &uv);
+    return tile ? kr_texture_lookup(tile, uv, KR_WRAP_CLAMP, KR_WRAP_CLAMP) : kr_splat(0);
+}
+
 static kr_float4 lookup(const kr_map *map, kr_uv uv) {
+    if (map->udim)
+        return lookup_tile(map->udim, transformed_uv(map, uv));
     return kr_texture_lookup(map->texture, transformed_uv(map, uv), (kr_wrap)map->wrap,
                              (kr_wrap)map->wrap);
 }
 
 void kr_map_prefetch(const kr_map *map, kr_uv uv) {
-    if (!map->graph)
+    if (map->texture)
         kr_texture_prefetch(map->texture, transformed_uv(map, uv), (kr_wrap)map->wrap);
 }
 
@@ -201,7 +235,8 @@ static kr_rgb adjust(const kr_map *map, kr_float4 texel) {
 
 kr_rgb kr_map_lookup(const kr_map *map, kr_uv uv) {
     if (map->graph)
-        return kr_map_evaluate(map, &(kr_graph_point){kr_splat(0.5F), uv, uv, .root_to_tip = 0.5F});
+        return kr_map_evaluate(
+            map, &(kr_graph_point){kr_splat(0.5F), uv, uv, {uv, uv, uv}, .root_to_tip = 0.5F});
     return adjust(map, lookup(map, uv));
 }
 
@@ -225,7 +260,7 @@ static int nearest_texel(float coordinate, int size, kr_wrap wrap) {
 }
 
 kr_rgb kr_map_lookup_nearest(const kr_map *map, kr_uv uv) {
-    if (map->graph)
+    if (!map->texture)
         return kr_map_lookup(map, uv);
     const kr_window *window = &map->texture->window;
     uv = transformed_uv(map, uv);
@@ -244,8 +279,8 @@ kr_rgb kr_map_texel(const kr_map *map, int x, int y) {
 kr_rgb kr_input_mean(const kr_input *input) {
     if (!input->map)
         return input->value;
-    if (input->map->graph)
-        return kr_node_graph_mean(input->map);
+    if (!input->map->texture)
+        return kr_map_estimate_mean(input->map);
     const kr_window *window = &input->map->texture->window;
     kr_rgb mean = {0};
     for (int y = 0; y < window->height; y++) {
@@ -258,6 +293,12 @@ kr_rgb kr_input_mean(const kr_input *input) {
 }
 
 kr_vec3 kr_map_normal(const kr_map *map, kr_uv uv) {
-    kr_vec3 half_normal = kr_texture_decode_normal(map->texture, lookup(map, uv));
+    uv = transformed_uv(map, uv);
+    const kr_texture *texture = map->udim ? kr_udim_set_find(map->udim, &uv) : map->texture;
+    if (!texture)
+        return kr_vec(0, 0, 1);
+    const kr_wrap wrap = map->udim ? KR_WRAP_CLAMP : (kr_wrap)map->wrap;
+    kr_vec3 half_normal =
+        kr_texture_decode_normal(texture, kr_texture_lookup(texture, uv, wrap, wrap));
     return half_normal * map->scale + map->offset * 0.5F;
 }

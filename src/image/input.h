@@ -2,7 +2,7 @@
  * texture map, which a scene writes as `{"file": ...}` or `{"nodes": ...}`. */
 #pragma once
 
-#include "image/texture_cache.h"
+#include "image/udim.h"
 
 struct kr_table;
 struct kr_type;
@@ -24,7 +24,7 @@ extern const char *const kr_channel_names[];
  * from, if it did. */
 typedef struct kr_map {
     const char *file;
-    const kr_pixel_array *array; /* in place of the file */
+    const kr_memory_image *array; /* in place of the file */
     kr_rgb scale, offset;
     int color_space; /* kr_color_space */
     int wrap;        /* kr_wrap */
@@ -32,7 +32,8 @@ typedef struct kr_map {
     double uv_scale[2], uv_offset[2];
 
     float min, max;              /* the parameter's range, to which look-ups are clamped */
-    const kr_texture *texture;   /* once it is bound */
+    const kr_texture *texture;   /* once it is bound, unless it has a UDIM set or a graph */
+    kr_udim_set *udim;           /* NULL for a single image */
     const kr_mip_map *mips;      /* only if the cache that bound it makes them */
     struct kr_node_graph *graph; /* NULL for a plain image */
 } kr_map;
@@ -52,8 +53,11 @@ extern const struct kr_type kr_type_texture;
 /* The keys of a texture, which fill a kr_map. */
 extern const struct kr_table kr_map_table;
 
-/* The type of an attachment whose data is a kr_pixel_array. */
-extern const struct kr_type kr_type_pixel_array;
+/* The type of a path that names an image file or a UDIM set. Its field is a `const char *`. */
+extern const struct kr_type kr_type_image_file;
+
+/* The type of an attachment whose data is a kr_memory_image. */
+extern const struct kr_type kr_type_memory_image;
 
 /* Loads a map's image, or those of its graph. */
 kr_status kr_map_bind(kr_map *map, kr_texture_cache *cache, kr_error *error);
@@ -98,24 +102,26 @@ kr_rgb kr_map_lookup(const kr_map *map, kr_uv uv);
  * and v change across a pixel. Unless the map has a graph, the last lane is the image's alpha. */
 kr_float4 kr_map_lookup_filtered(const kr_map *map, kr_uv uv, kr_uv footprint);
 
-/* Does what kr_map_lookup does with the nearest texel alone. A graph keeps its own filters. */
+/* Does what kr_map_lookup does with the nearest texel alone. A graph or a UDIM set keeps its
+ * own filter. */
 kr_rgb kr_map_lookup_nearest(const kr_map *map, kr_uv uv);
 
-/* Starts to load the texels that kr_map_lookup will read. It does nothing for a graph. */
+/* Starts to load the texels that kr_map_lookup will read. It does so only for a single image. */
 void kr_map_prefetch(const kr_map *map, kr_uv uv);
 
 /* Looks up a latitude-longitude environment map, which wraps from side to side but not over the
  * poles. The UV transform is not applied. */
 kr_rgb kr_map_lookup_panorama(const kr_map *map, kr_uv uv);
 
-/* One texel, with rows counted from the top and the UV transform left out. */
+/* One texel of a single image, with rows counted from the top and the UV transform left out. */
 kr_rgb kr_map_texel(const kr_map *map, int x, int y);
 
 /* The unnormalised normal in a tangent-space normal map that has no graph. x runs along u, and y
  * along v. */
 kr_vec3 kr_map_normal(const kr_map *map, kr_uv uv);
 
-/* An input's constant, or the mean of its map's texels. For a graph, see kr_node_graph_mean. */
+/* An input's constant, or the mean of its map's texels. For a graph or a UDIM set, see
+ * kr_map_estimate_mean. */
 kr_rgb kr_input_mean(const kr_input *input);
 
 /* The value of a colour input at `uv`. */

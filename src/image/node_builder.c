@@ -173,10 +173,10 @@ static kr_status copy_graph(kr_node_builder *builder, kr_node_id root, kr_arena 
 static bool find_plain_lookup(const kr_node_builder *b, const kr_node *lookup, kr_map *map) {
     const kr_node_image *image = lookup->image;
     kr_address_mode address = image->address[0];
-    if (image->is_tiled || image->filter != KR_TEXEL_LINEAR || address != image->address[1] ||
+    if (image->map->udim || image->filter != KR_TEXEL_LINEAR || address != image->address[1] ||
         (address != KR_ADDRESS_PERIODIC && address != KR_ADDRESS_CLAMP))
         return false;
-    *map = *image->tiles[0];
+    *map = *image->map;
     map->wrap = address == KR_ADDRESS_CLAMP ? KR_WRAP_CLAMP : KR_WRAP_REPEAT;
     for (int axis = 0; axis < 2; axis++) {
         kr_node_term term = kr_node_term_of(b, lookup->args[0], axis);

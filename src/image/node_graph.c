@@ -81,6 +81,7 @@ static float strand_random(uint32_t strand) {
 unsigned kr_op_attribute(kr_op op) {
     switch (op) {
     case KR_OP_UV:
+    case KR_OP_EXTRA_UV:
     case KR_OP_HANDEDNESS:
         return KR_ATTRIBUTE_UV;
     case KR_OP_ROOT_UV:
@@ -128,6 +129,8 @@ kr_float4 kr_node_apply(const kr_node *node, kr_float4 a, kr_float4 b, kr_float4
     case KR_OP_VERTEX_COLOR:
     case KR_OP_HANDEDNESS:
         return read_attribute(node->op, point);
+    case KR_OP_EXTRA_UV:
+        return (kr_float4){point->extra_uvs[node->lanes[0]].u, point->extra_uvs[node->lanes[0]].v};
     case KR_OP_RAMP:
         return ramp_at(node->ramp, a[0]);
     case KR_OP_IMAGE:
@@ -189,12 +192,9 @@ kr_rgb kr_map_evaluate(const kr_map *map, const kr_graph_point *point) {
 }
 
 kr_status kr_node_graph_bind(const kr_node_graph *graph, kr_texture_cache *cache, kr_error *error) {
-    for (size_t i = 0; i < graph->count; i++) {
-        const kr_node_image *image = graph->nodes[i].image;
-        for (int tile = 0; image && tile < image->columns * image->rows; tile++)
-            if (image->tiles[tile])
-                KR_TRY(kr_map_bind(image->tiles[tile], cache, error));
-    }
+    for (size_t i = 0; i < graph->count; i++)
+        if (graph->nodes[i].image)
+            KR_TRY(kr_map_bind(graph->nodes[i].image->map, cache, error));
     return KR_OK;
 }
 
@@ -212,22 +212,18 @@ static kr_rgb mean_over_tile(const kr_map *map, int column, int row) {
 }
 
 /* The mean of a map over the tiles that a UDIM set has. */
-static kr_rgb mean_over_tiles(const kr_map *map, const kr_node_image *udim_set) {
+static kr_rgb mean_over_tiles(const kr_map *map, const kr_udim_set *udim_set) {
     kr_rgb sum = {0};
-    float count = 0;
-    for (int tile = 0; tile < udim_set->columns * udim_set->rows; tile++)
-        if (udim_set->tiles[tile]) {
-            sum += mean_over_tile(map, tile % udim_set->columns, tile / udim_set->columns);
-            count++;
-        }
-    return sum / count;
+    for (size_t i = 0; i < udim_set->count; i++)
+        sum += mean_over_tile(map, udim_set->tiles[i].column, udim_set->tiles[i].row);
+    return sum / (float)udim_set->count;
 }
 
-kr_rgb kr_node_graph_mean(const kr_map *map) {
-    const kr_node_image *udim_set = NULL;
-    for (size_t i = 0; i < map->graph->count && !udim_set; i++) {
+kr_rgb kr_map_estimate_mean(const kr_map *map) {
+    const kr_udim_set *udim_set = map->udim;
+    for (size_t i = 0; !udim_set && i < map->graph->count; i++) {
         const kr_node_image *image = map->graph->nodes[i].image;
-        udim_set = image && image->is_tiled ? image : NULL;
+        udim_set = image ? image->map->udim : NULL;
     }
     return kr_max4(udim_set ? mean_over_tiles(map, udim_set) : mean_over_tile(map, 0, 0),
                    kr_splat(MIN_MEAN));
@@ -236,9 +232,9 @@ kr_rgb kr_node_graph_mean(const kr_map *map) {
 kr_status kr_node_graph_bake(const kr_map *map, int min_width, int min_height, kr_arena *arena,
                              kr_texture *texture, kr_error *error) {
     kr_window window = {0, 0, min_width, min_height, min_width, min_height};
-    for (size_t i = 0; i < map->graph->count; i++) {
+    for (size_t i = 0; map->graph && i < map->graph->count; i++) {
         const kr_node_image *image = map->graph->nodes[i].image;
-        const kr_window *own = image && !image->is_tiled ? &image->tiles[0]->texture->window : NULL;
+        const kr_window *own = image && image->map->texture ? &image->map->texture->window : NULL;
         window = own && kr_window_area(own) > kr_window_area(&window) ? *own : window;
     }
     kr_packed3 *texel = NULL;

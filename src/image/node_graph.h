@@ -13,6 +13,7 @@ enum { KR_MAX_GRAPH_NODES = 2048 };
 typedef enum kr_op {
     KR_OP_CONSTANT,
     KR_OP_UV,            /* (u, v, 0, 0) */
+    KR_OP_EXTRA_UV,      /* likewise, in the further UV set that the node's first lane numbers */
     KR_OP_ROOT_UV,       /* likewise, at a strand's root */
     KR_OP_ROOT_TO_TIP,   /* the position along a strand, from 0 to 1 */
     KR_OP_STRAND_RANDOM, /* a number from 0 to 1 for each strand */
@@ -82,6 +83,7 @@ typedef struct kr_node_graph {
 typedef struct kr_graph_point {
     kr_rgb color;
     kr_uv uv, root_uv;
+    kr_uv extra_uvs[KR_EXTRA_UV_SETS];
     float root_to_tip;
     uint32_t strand;  /* its index in the groom */
     bool is_mirrored; /* the directions of u and v and the normal are left-handed */
@@ -103,12 +105,12 @@ kr_rgb kr_map_evaluate(const kr_map *map, const kr_graph_point *point);
 /* Loads the graph's images. */
 kr_status kr_node_graph_bind(const kr_node_graph *graph, kr_texture_cache *cache, kr_error *error);
 
-/* Estimates the mean of a map that has a graph, over the unit square, or over the tiles of the
- * graph's first UDIM set. The result is above 0, since the estimate may miss a small bright
+/* Estimates the mean of a map that has a graph or a UDIM set, over the unit square, or over the
+ * tiles of its first UDIM set. The result is above 0, since the estimate may miss a small bright
  * spot. */
-kr_rgb kr_node_graph_mean(const kr_map *map);
+kr_rgb kr_map_estimate_mean(const kr_map *map);
 
-/* Evaluates a map that has a graph at the centre of each texel of an RGB texture that covers the
+/* Evaluates a map at the centre of each texel of an RGB texture that covers the
  * unit square. The texture is as fine as the graph's finest image, and at least `min_width` by
  * `min_height`. */
 kr_status kr_node_graph_bake(const kr_map *map, int min_width, int min_height, kr_arena *arena,

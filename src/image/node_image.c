@@ -1,16 +1,14 @@
 /* Texture filtering, address modes and UDIM tiles, built on bilinear look-ups. */
 #include "image/node_image.h"
 
-/* A bilinear look-up in a map that repeats. */
-typedef kr_float4 (*lookup_function)(const kr_map *map, kr_uv uv);
-
 /* The one or two bilinear look-ups that a filter needs along an axis. */
 typedef struct taps {
     int count;
     float positions[2], weights[2];
 } taps;
 
-/* The coordinate at which a repeating map of `size` texels has the value that `mode` asks for. */
+/* The coordinate at which a repeating texture of `size` texels has the value that `mode` asks for.
+ */
 static float apply_address_mode(float x, float size, kr_address_mode mode) {
     if (mode == KR_ADDRESS_PERIODIC)
         return x;
@@ -43,46 +41,43 @@ static taps find_taps(float x, int texels, kr_address_mode mode, kr_texel_filter
     return found;
 }
 
-/* Returns the UDIM tile that holds `uv`, and makes `uv` relative to it. Returns NULL if there is no
- * tile there, or if the constant address mode applies. */
-static const kr_map *find_tile(const kr_node_image *image, kr_uv *uv) {
-    float columns = (float)image->columns, rows = (float)image->rows;
-    bool has_u = uv->u >= 0 && uv->u <= columns, has_v = uv->v >= 0 && uv->v <= rows;
-    if (!image->is_tiled) {
-        bool is_outside = (!has_u && image->address[0] == KR_ADDRESS_CONSTANT) ||
-                          (!has_v && image->address[1] == KR_ADDRESS_CONSTANT);
-        return is_outside ? NULL : image->tiles[0];
-    }
-    if (!has_u || !has_v)
-        return NULL;
-    int column = (int)kr_min(uv->u, columns - 1), row = (int)kr_min(uv->v, rows - 1);
-    *uv = (kr_uv){uv->u - (float)column, uv->v - (float)row};
-    return image->tiles[row * image->columns + column];
+/* Returns the texture that holds `uv`, and makes `uv` relative to it. Returns NULL if a UDIM set
+ * has no tile there, or if the constant address mode applies. */
+static const kr_texture *find_texture(const kr_node_image *image, kr_uv *uv) {
+    if (image->map->udim)
+        return kr_udim_set_find(image->map->udim, uv);
+    const bool has_u = uv->u >= 0 && uv->u <= 1, has_v = uv->v >= 0 && uv->v <= 1;
+    const bool is_outside = (!has_u && image->address[0] == KR_ADDRESS_CONSTANT) ||
+                            (!has_v && image->address[1] == KR_ADDRESS_CONSTANT);
+    return is_outside ? NULL : image->map->texture;
 }
 
 /* Filters the image at `uv`, as a weighted sum of up to four bilinear look-ups. */
-static kr_float4 sample(const kr_node_image *image, kr_uv uv, lookup_function lookup,
-                        kr_float4 fallback) {
-    const kr_map *map = find_tile(image, &uv);
-    if (!map)
+static kr_float4 sample(const kr_node_image *image, kr_uv uv, bool is_normal, kr_float4 fallback) {
+    const kr_texture *texture = find_texture(image, &uv);
+    if (!texture)
         return fallback;
-    const kr_window *window = &map->texture->window;
-    taps u = find_taps(uv.u, window->width, image->is_tiled ? KR_ADDRESS_CLAMP : image->address[0],
+    const bool is_tile = image->map->udim;
+    taps u = find_taps(uv.u, texture->window.width, is_tile ? KR_ADDRESS_CLAMP : image->address[0],
                        image->filter);
-    taps v = find_taps(uv.v, window->height, image->is_tiled ? KR_ADDRESS_CLAMP : image->address[1],
+    taps v = find_taps(uv.v, texture->window.height, is_tile ? KR_ADDRESS_CLAMP : image->address[1],
                        image->filter);
     kr_float4 sum = {0};
     for (int y = 0; y < v.count; y++)
-        for (int x = 0; x < u.count; x++)
-            sum += lookup(map, (kr_uv){u.positions[x], v.positions[y]}) *
+        for (int x = 0; x < u.count; x++) {
+            const kr_float4 texel = kr_texture_lookup(
+                texture, (kr_uv){u.positions[x], v.positions[y]}, KR_WRAP_REPEAT, KR_WRAP_REPEAT);
+            sum += (is_normal ? kr_texture_decode_normal(texture, texel)
+                              : kr_map_clamp(image->map, texel)) *
                    (u.weights[x] * v.weights[y]);
+        }
     return sum;
 }
 
 kr_float4 kr_node_image_color(const kr_node_image *image, kr_uv uv, kr_float4 fallback) {
-    return sample(image, uv, kr_map_lookup, fallback);
+    return sample(image, uv, false, fallback);
 }
 
 kr_vec3 kr_node_image_normal(const kr_node_image *image, kr_uv uv) {
-    return sample(image, uv, kr_map_normal, kr_vec(0, 0, 1));
+    return sample(image, uv, true, kr_vec(0, 0, 1));
 }

@@ -16,13 +16,9 @@ typedef enum kr_address_mode {
 /* How values between texels are interpolated. The cubic filter is a B-spline. */
 typedef enum kr_texel_filter { KR_TEXEL_LINEAR, KR_TEXEL_CLOSEST, KR_TEXEL_CUBIC } kr_texel_filter;
 
-/* The files behind a MaterialX image node, and how they are sampled. */
+/* The image of a node, and how it is sampled. Each tile of a UDIM set is clamped at its edges. */
 typedef struct kr_node_image {
-    /* By rows from v = 0, with NULL for a tile that the set lacks. Each map repeats, and has no UV
-     * transform and a scale of 1 in all four lanes. */
-    kr_map **tiles;
-    int columns, rows;          /* both 1 for a single file */
-    bool is_tiled;              /* each tile covers one unit square, and is clamped at its edges */
+    kr_map *map;                /* it has no UV transform, and a scale of 1 in all four lanes */
     kr_address_mode address[2]; /* along u and v, for a single file */
     kr_texel_filter filter;
 } kr_node_image;
@@ -30,6 +26,6 @@ typedef struct kr_node_image {
 /* Linear RGBA, or `fallback` where there is no tile or the address mode is constant. */
 kr_float4 kr_node_image_color(const kr_node_image *image, kr_uv uv, kr_float4 fallback);
 
-/* The tangent-space normal at `uv`, decoded by kr_map_normal. It is (0, 0, 1) where the image has
- * no value. */
+/* The tangent-space normal at `uv`, decoded by kr_texture_decode_normal. It is (0, 0, 1) where the
+ * image has no value. */
 kr_vec3 kr_node_image_normal(const kr_node_image *image, kr_uv uv);

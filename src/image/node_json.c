@@ -46,8 +46,9 @@ static const char *const CHANNELS[] = {"r", "g", "b", "a", NULL};
 typedef struct node_params {
     int type;
     const char *file;
-    const kr_pixel_array *array;
-    int color_space, wrap, filter, channel;
+    const kr_memory_image *array;
+    int color_space, wrap, wrap_v, filter, channel;
+    int64_t set;
     kr_ramp stops;
 } node_params;
 
@@ -117,14 +118,19 @@ static const kr_param node_rows[] = {
      .type = &kr_type_node_inputs,
      .help = "The node's arguments. Each is the name of another node, a number, or a list of up "
              "to four numbers."},
-    {KEY(file, file, NULL, "For an `image`: the image file.")},
-    KR_ARRAYS_KEY(node_params, array, kr_type_pixel_array),
+    {KEY(set, integer, "0", "For a `uv`: the number of the mesh's [UV set](nodes.md#uv-sets)."),
+     .range = {0, KR_EXTRA_UV_SETS, false}},
+    {KEY(file, image_file, NULL,
+         "For an `image`: the image file, or a [UDIM set](images.md#udim-tiles).")},
+    KR_ARRAYS_KEY(node_params, array, kr_type_memory_image),
     {KEY(color_space, choice, "\"auto\"",
          "For an `image`: the [colour space](images.md#colour-spaces) of the file. `auto` reads it "
          "as a colour, so give `raw` for a roughness map or a normal map."),
      .choices = kr_color_space_names},
     {KEY(wrap, choice, "\"repeat\"",
          "For an `image`: what UVs outside the range 0 to 1 give. `clip` gives 0."),
+     .choices = WRAPS},
+    {KEY(wrap_v, choice, NULL, "For an `image`: the wrap mode along v, if it differs from `wrap`."),
      .choices = WRAPS},
     {KEY(filter, choice, "\"linear\"",
          "For an `image`: how values between texels are interpolated. `cubic` is a B-spline."),
@@ -138,8 +144,9 @@ static const kr_param node_rows[] = {
 /* Refuses a key that belongs to another type of node, and a node that lacks its own. */
 static kr_status check_node(const kr_reader *reader, const cJSON *node, void *values) {
     static const char *const OWNERS[][2] = {
-        {"file", "image"},   {"arrays", "image"},    {"color_space", "image"}, {"wrap", "image"},
-        {"filter", "image"}, {"channel", "extract"}, {"stops", "ramp"}};
+        {"file", "image"}, {"arrays", "image"}, {"color_space", "image"},
+        {"wrap", "image"}, {"filter", "image"}, {"channel", "extract"},
+        {"stops", "ramp"}, {"wrap_v", "image"}, {"set", "uv"}};
     const node_params *params = values;
     if (!kr_json_get(node, "type"))
         return kr_reader_fail(reader, node, "the key \"type\" is missing");
@@ -220,16 +227,17 @@ static kr_status compile_input(compiler *c, const cJSON *input, kr_node_id *id) 
 
 static kr_status make_image(const kr_reader *reader, const node_params *params,
                             kr_node_image **image) {
-    kr_map **tile = NULL;
+    kr_map *map = NULL;
     KR_TRY(KR_ALLOC(reader->arena, *image, 1, reader->error));
-    KR_TRY(KR_ALLOC(reader->arena, tile, 1, reader->error));
-    KR_TRY(KR_ALLOC(reader->arena, *tile, 1, reader->error));
-    **tile = (kr_map){
+    KR_TRY(KR_ALLOC(reader->arena, map, 1, reader->error));
+    *map = (kr_map){
         params->file,  params->array,      kr_splat(1),      .color_space = params->color_space,
         .channel = -1, .uv_scale = {1, 1}, .min = -INFINITY, .max = INFINITY};
-    const kr_address_mode wrap = (kr_address_mode)params->wrap;
-    **image = (kr_node_image){tile, 1, 1, .address = {wrap, wrap}, (kr_texel_filter)params->filter};
-    return KR_OK;
+    const int wrap_v = params->wrap_v < 0 ? params->wrap : params->wrap_v;
+    **image = (kr_node_image){map,
+                              {(kr_address_mode)params->wrap, (kr_address_mode)wrap_v},
+                              (kr_texel_filter)params->filter};
+    return kr_udim_set_make(kr_map_source(map), reader->arena, &map->udim, reader->error);
 }
 
 /* Joins the first lanes of four nodes. */
@@ -262,6 +270,8 @@ static kr_status compile_node(compiler *c, const cJSON *node, kr_node_id *id) {
     kr_node made = {.op = type->op, .args = {args[0], args[1], args[2]}};
     made.ramp = type->op == KR_OP_RAMP ? &params->stops : NULL;
     memset(made.lanes, params->channel, sizeof made.lanes);
+    if (params->set > 0)
+        made = (kr_node){.op = KR_OP_EXTRA_UV, .lanes = {(uint8_t)(params->set - 1)}};
     if (type->op == KR_OP_IMAGE)
         KR_TRY(make_image(&c->reader, params, &made.image));
     if (type->op == KR_OP_IMAGE && count == 0)
@@ -274,7 +284,7 @@ static kr_status compile_node(compiler *c, const cJSON *node, kr_node_id *id) {
 static uint64_t version_of(const compiler *c, const kr_node_graph *graph) {
     uint64_t version = kr_entry_version(c->reader.document, c->json, NULL, &(kr_file_list){0});
     for (const kr_node *node = graph->nodes; node != graph->nodes + graph->count; node++) {
-        const uint64_t texels = node->image ? kr_map_texels_version(node->image->tiles[0]) : 0;
+        const uint64_t texels = node->image ? kr_map_texels_version(node->image->map) : 0;
         version = KR_HASH_VALUE(version, texels);
     }
     return version;

@@ -26,8 +26,11 @@ static const kr_texture *copy_texture(copier *c, const kr_texture *texture) {
         return NULL;
     copy->samples = copy_items(c, texture->samples,
                                kr_window_area(&texture->window) * (size_t)texture->channels,
-                               texture->decoder ? 1 : sizeof(float));
-    copy->decoder = copy_items(c, texture->decoder, 1, sizeof *texture->decoder);
+                               kr_texture_sample_size(texture));
+    const kr_decoder *decoder = texture->decoder;
+    if (decoder)
+        copy->decoder = copy_items(
+            c, decoder, 1, sizeof *decoder + kr_code_count(decoder->format) * sizeof(float));
     return copy;
 }
 

@@ -44,8 +44,8 @@ kr_status kr_picture_from_srgb(const unsigned char *codes, int width, int height
 static kr_status read_integers(const image_file *file, kr_picture *picture) {
     kr_texture *texture = NULL;
     KR_TRY(KR_ALLOC(file->arena, texture, 1, file->error));
-    KR_TRY(kr_texture_decode(file->path, &file->layout, &file->encoding, file->arena, texture,
-                             file->error));
+    KR_TRY(kr_texture_decode(file->path, &file->layout, &file->encoding, KR_STORE_FLOATS,
+                             file->arena, texture, file->error));
     KR_TRY(premultiply(texture, file->arena, picture, file->error));
     picture->is_display =
         file->encoding.transfer != KR_TRANSFER_PQ && file->encoding.transfer != KR_TRANSFER_ACESCCT;

@@ -21,12 +21,19 @@ static bool has_alpha(const kr_texture *texture) {
     return texture->channels % 2 == 0;
 }
 
-/* Reads a texel in linear values, but with the primaries of the file if it is held in bytes. */
+/* Reads a texel in linear values, but with the primaries of the file if it is held in codes. */
 static inline kr_float4 read_texel(const kr_texture *texture, int x, int y) {
     size_t first =
         ((size_t)y * (size_t)texture->window.width + (size_t)x) * (size_t)texture->channels;
     size_t step = texture->channels >= 3;
     int alpha = texture->channels - 1;
+    if (texture->decoder && texture->decoder->format != KR_CODES_8) {
+        const uint16_t *code = (const uint16_t *)texture->samples + first;
+        const float *linear = texture->decoder->linear;
+        return (kr_float4){linear[code[0]], linear[code[step]], linear[code[2 * step]],
+                           has_alpha(texture) ? kr_code_value(texture->decoder->format, code[alpha])
+                                              : 1};
+    }
     if (texture->decoder) {
         const unsigned char *code = (const unsigned char *)texture->samples + first;
         const float *linear = texture->decoder->linear;
@@ -40,7 +47,7 @@ static inline kr_float4 read_texel(const kr_texture *texture, int x, int y) {
 
 /* Gives a result of read_texel, or a blend of several, the primaries of Rec.709. */
 static kr_float4 to_rec709(const kr_texture *texture, kr_float4 texel) {
-    const kr_byte_decoder *decoder = texture->decoder;
+    const kr_decoder *decoder = texture->decoder;
     return decoder && decoder->has_matrix ? kr_color_matrix_apply(&decoder->matrix, texel) : texel;
 }
 
@@ -104,7 +111,7 @@ kr_float4 kr_texture_lookup(const kr_texture *texture, kr_uv uv, kr_wrap wrap_u,
 void kr_texture_prefetch(const kr_texture *texture, kr_uv uv, kr_wrap wrap) {
     texel_pair x = find_texel_pair(uv.u, texture->window.width, wrap);
     texel_pair y = find_texel_pair(1 - uv.v, texture->window.height, wrap);
-    size_t texel_size = (size_t)texture->channels * (texture->decoder ? 1 : sizeof(float));
+    size_t texel_size = (size_t)texture->channels * kr_texture_sample_size(texture);
     size_t row_size = texel_size * (size_t)texture->window.width;
     const char *column = (const char *)texture->samples + texel_size * (size_t)x.after;
     __builtin_prefetch(column + row_size * (size_t)y.before);

@@ -13,21 +13,30 @@ typedef enum kr_wrap { KR_WRAP_REPEAT, KR_WRAP_CLAMP } kr_wrap;
 
 /* A texture, whose colours are linear Rec.709 and not premultiplied by alpha. */
 typedef struct kr_texture {
-    kr_window window;               /* always the whole frame */
-    int channels;                   /* 1 (grey), 2 (grey and alpha), 3 (RGB) or 4 (RGBA) */
-    int largest_code;               /* 255 or 65535; 0 for a file of floats */
-    void *samples;                  /* bytes if `decoder` is set, else linear floats */
-    const kr_byte_decoder *decoder; /* from bytes to linear values */
-    bool is_data;                   /* the values are as stored, and alpha is just a channel */
-    bool was_premultiplied;         /* the file was, so filtering weights colours by alpha */
+    kr_window window;          /* always the whole frame */
+    int channels;              /* 1 (grey), 2 (grey and alpha), 3 (RGB) or 4 (RGBA) */
+    int largest_code;          /* 255 or 65535; 0 for a file of floats */
+    void *samples;             /* codes if `decoder` is set, else linear floats */
+    const kr_decoder *decoder; /* from the codes to linear values */
+    bool is_data;              /* the values are as stored, and alpha is just a channel */
+    bool was_premultiplied;    /* the file was, so filtering weights colours by alpha */
     /* For a table that `keratin bsdf bake` wrote, the slices that it stacks. Otherwise 0. */
     int baked_slices;
 } kr_texture;
 
+/* The bytes that one of a texture's samples takes. */
+static inline size_t kr_texture_sample_size(const kr_texture *texture) {
+    return !texture->decoder ? sizeof(float) : texture->decoder->format == KR_CODES_8 ? 1 : 2;
+}
+
+/* What a texture does with 16-bit integers and halves. Floats are quicker to read, and take twice
+ * the memory. Bytes always stay bytes. */
+typedef enum kr_texture_storage { KR_STORE_FLOATS, KR_STORE_OWN_DEPTH } kr_texture_storage;
+
 /* Reads an image as docs/images.md describes. Any `space` but the automatic one overrides the
  * file's own. Refuses a cube map, and an image that holds NaN or infinity (texture_file.c). */
-kr_status kr_texture_load(const char *path, kr_color_space space, kr_arena *arena,
-                          kr_texture *texture, kr_error *error);
+kr_status kr_texture_load(const char *path, kr_color_space space, kr_texture_storage storage,
+                          kr_arena *arena, kr_texture *texture, kr_error *error);
 
 /* Makes a texture from a copy of RGB or premultiplied RGBA floats. With the automatic colour space,
  * they are linear Rec.709. */
@@ -41,8 +50,8 @@ kr_status kr_texture_from_srgb(const unsigned char *codes, kr_window window, int
 
 /* Reads the given channels of a file, in the given encoding, whatever its projection. */
 kr_status kr_texture_decode(const char *path, const kr_channel_layout *layout,
-                            const kr_color_encoding *encoding, kr_arena *arena, kr_texture *texture,
-                            kr_error *error);
+                            const kr_color_encoding *encoding, kr_texture_storage storage,
+                            kr_arena *arena, kr_texture *texture, kr_error *error);
 
 /* One texel as RGBA, with rows counted from the top. */
 kr_float4 kr_texture_texel(const kr_texture *texture, int x, int y);

@@ -1,24 +1,10 @@
 #include "image/texture_cache.h"
 
-#include "base/file_version.h"
-#include "base/hash.h"
-
-uint64_t kr_texture_source_version(const kr_texture_source *source) {
-    uint64_t version = source->array ? source->array->version : kr_file_version(0, source->file);
-    return KR_HASH_VALUE(version, source->color_space);
+static kr_status make_texture(void *source, kr_arena *arena, void *texture, kr_error *error) {
+    return kr_texture_source_load(source, KR_STORE_FLOATS, arena, texture, error);
 }
 
-static kr_status make_texture(void *context, kr_arena *arena, void *texture, kr_error *error) {
-    const kr_texture_source *source = context;
-    const kr_pixel_array *array = source->array;
-    kr_status status =
-        array ? kr_texture_from_floats(array->pixels, array->window, array->channels,
-                                       source->color_space, arena, texture, error)
-              : kr_texture_load(source->file, source->color_space, arena, texture, error);
-    return kr_memory_for(status, error, "the texture \"%s\"", array ? "(an array)" : source->file);
-}
-
-static const kr_resource_type TEXTURE = {sizeof(kr_texture), make_texture};
+static const kr_resource_type TEXTURE = {sizeof(kr_texture), .make = make_texture};
 
 kr_status kr_texture_cache_get(kr_texture_cache *textures, kr_texture_source source,
                                const kr_texture **texture, kr_error *error) {
@@ -42,7 +28,7 @@ static kr_status make_mips(void *context, kr_arena *arena, void *mips, kr_error 
     return kr_mip_map_build(texture, arena, mips, error);
 }
 
-static const kr_resource_type MIP_MAP = {sizeof(kr_mip_map), make_mips};
+static const kr_resource_type MIP_MAP = {sizeof(kr_mip_map), .make = make_mips};
 
 kr_status kr_texture_cache_get_mips(kr_texture_cache *textures, kr_texture_source source,
                                     const kr_mip_map **mips, kr_error *error) {

@@ -2,6 +2,7 @@
 #include "image/attributes.h"
 #include "image/texture.h"
 
+#include <float.h>
 #include <string.h>
 
 static size_t sample_count(const kr_texture *texture) {
@@ -61,18 +62,58 @@ static kr_status convert_floats(const char *path, const kr_color_encoding *encod
     return check_finite(path, texture, error);
 }
 
+/* Leaves the texture without a decoder if none can convert the encoding. */
+static kr_status give_decoder(const char *path, const kr_color_encoding *encoding,
+                              kr_code_format format, kr_arena *arena, kr_texture *texture,
+                              kr_error *error) {
+    kr_decoder *decoder = NULL;
+    KR_TRY(kr_decoder_make(path, encoding, format, arena, &decoder, error));
+    if (decoder)
+        decoder->has_matrix &= texture->channels >= 3;
+    texture->decoder = decoder;
+    return KR_OK;
+}
+
+/* Finds the 16-bit code of each float. Returns false if one has none, as happens to a colour that
+ * has been divided by its alpha, or to a 32-bit integer. */
+static bool find_codes(const kr_texture *texture, const kr_decoder *decoder, uint16_t *codes) {
+    const float *values = texture->samples;
+    const bool is_half = decoder->format == KR_CODES_HALF;
+    for (size_t i = 0; i < sample_count(texture); i++) {
+        if (!isfinite(values[i]))
+            return false;
+        codes[i] = is_half ? kr_half_from_float(values[i])
+                           : (uint16_t)(kr_clamp(values[i], 0, 1) * UINT16_MAX + 0.5F);
+        const float miss = fabsf(kr_code_value(decoder->format, codes[i]) - values[i]);
+        if (miss > (is_half ? 0 : FLT_EPSILON) || !isfinite(decoder->linear[codes[i]]))
+            return false;
+    }
+    return true;
+}
+
+/* Stores a file's 16-bit samples in 16 bits again, if that loses nothing. */
+static kr_status convert_words(const char *path, const kr_color_encoding *encoding,
+                               kr_code_format format, kr_arena *arena, kr_texture *texture,
+                               kr_error *error) {
+    uint16_t *codes = NULL;
+    KR_TRY(KR_ALLOC(arena, codes, sample_count(texture), error));
+    KR_TRY(give_decoder(path, encoding, format, arena, texture, error));
+    if (texture->decoder && find_codes(texture, texture->decoder, codes)) {
+        kr_arena_release(arena, texture->samples);
+        texture->samples = codes;
+        return KR_OK;
+    }
+    kr_arena_release(arena, codes);
+    texture->decoder = NULL;
+    return convert_floats(path, encoding, texture, error);
+}
+
 /* Bytes stay bytes, which take a quarter of the memory, unless no decoder can convert them. */
 static kr_status convert_bytes(const char *path, const kr_color_encoding *encoding, kr_arena *arena,
                                kr_texture *texture, kr_error *error) {
-    kr_byte_decoder *decoder = NULL;
-    bool fits = false;
-    KR_TRY(KR_ALLOC(arena, decoder, 1, error));
-    KR_TRY(kr_byte_decoder_make(path, encoding, decoder, &fits, error));
-    decoder->has_matrix &= texture->channels >= 3;
-    if (fits) {
-        texture->decoder = decoder;
+    KR_TRY(give_decoder(path, encoding, KR_CODES_8, arena, texture, error));
+    if (texture->decoder)
         return KR_OK;
-    }
     unsigned char *bytes = texture->samples;
     float *values = NULL;
     KR_TRY(KR_ALLOC(arena, values, sample_count(texture), error));
@@ -84,8 +125,8 @@ static kr_status convert_bytes(const char *path, const kr_color_encoding *encodi
 }
 
 kr_status kr_texture_decode(const char *path, const kr_channel_layout *layout,
-                            const kr_color_encoding *encoding, kr_arena *arena, kr_texture *texture,
-                            kr_error *error) {
+                            const kr_color_encoding *encoding, kr_texture_storage storage,
+                            kr_arena *arena, kr_texture *texture, kr_error *error) {
     static const int largest_code[] = {
         [KR_DEPTH_8] = 255, [KR_DEPTH_16] = 65535, [KR_DEPTH_HALF] = 0, [KR_DEPTH_FLOAT] = 0};
     int sources[4] = {layout->color[0], layout->color[1], layout->color[2]};
@@ -106,7 +147,10 @@ kr_status kr_texture_decode(const char *path, const kr_channel_layout *layout,
     if (raster.depth != KR_DEPTH_8) {
         if (texture->was_premultiplied)
             divide_floats_by_alpha(texture);
-        return convert_floats(path, encoding, texture, error);
+        const kr_code_format format = raster.depth == KR_DEPTH_16 ? KR_CODES_16 : KR_CODES_HALF;
+        return storage == KR_STORE_OWN_DEPTH && raster.depth != KR_DEPTH_FLOAT
+                   ? convert_words(path, encoding, format, arena, texture, error)
+                   : convert_floats(path, encoding, texture, error);
     }
     fill_unused_alpha(raster.tags.format, texture);
     if (texture->was_premultiplied)
@@ -114,8 +158,8 @@ kr_status kr_texture_decode(const char *path, const kr_channel_layout *layout,
     return convert_bytes(path, encoding, arena, texture, error);
 }
 
-kr_status kr_texture_load(const char *path, kr_color_space space, kr_arena *arena,
-                          kr_texture *texture, kr_error *error) {
+kr_status kr_texture_load(const char *path, kr_color_space space, kr_texture_storage storage,
+                          kr_arena *arena, kr_texture *texture, kr_error *error) {
     kr_raster header;
     kr_channel_layout layout;
     KR_TRY(kr_raster_read(path, 0, arena, &header, error));
@@ -138,7 +182,7 @@ kr_status kr_texture_load(const char *path, kr_color_space space, kr_arena *aren
     if (space == KR_COLOR_SPACE_AUTO)
         KR_TRY(kr_color_encoding_of_file(path, &header.tags, header.depth < KR_DEPTH_HALF,
                                          &encoding, error));
-    KR_TRY(kr_texture_decode(path, &layout, &encoding, arena, texture, error));
+    KR_TRY(kr_texture_decode(path, &layout, &encoding, storage, arena, texture, error));
     texture->baked_slices = kr_attribute_number(&header.metadata, "keratin:slices");
     return KR_OK;
 }

@@ -1,14 +1,17 @@
 #include "import/arrays.h"
 
 #include "base/hash.h"
-#include "geometry/arrays.h"
 #include "image/input.h"
+#include "image/udim_files.h"
+#include "scene/object.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 const kr_type kr_type_strand_arrays = {.name = "strands", .read = kr_read_attachment};
 const kr_type kr_type_mesh_arrays = {.name = "a mesh", .read = kr_read_attachment};
+const kr_type kr_type_transform_arrays = {.name = "transforms", .read = kr_read_attachment};
 
 /* Starts an attachment, and gives its zeroed data of `size` bytes. */
 static kr_status start_attachment(const kr_type *type, size_t size, kr_attachment *attachment,
@@ -47,9 +50,35 @@ static uint64_t hash_polygons(const kr_polygon_mesh *mesh) {
     hash = HASH_ARRAY(hash, mesh->color_indices, mesh->corner_count);
     hash = HASH_ARRAY(hash, mesh->face_sizes, mesh->face_count);
     hash = HASH_ARRAY(hash, mesh->face_slots, mesh->face_count);
+    for (const kr_uv_set *set = mesh->extra_uv_sets;
+         set != mesh->extra_uv_sets + KR_EXTRA_UV_SETS && set->indices; set++)
+        hash = HASH_ARRAY(HASH_ARRAY(hash, set->uvs, set->count), set->indices, mesh->corner_count);
+    hash = HASH_ARRAY(hash, mesh->tangents, mesh->position_count);
+    hash = HASH_ARRAY(hash, mesh->holes, mesh->face_count);
+    hash = HASH_ARRAY(hash, mesh->creases, mesh->crease_count);
     for (size_t i = 0; i < mesh->material_slots.names.count; i++)
         hash = kr_hash_text(hash, mesh->material_slots.names.items[i]);
     return hash;
+}
+
+kr_status kr_import_strands_source(const kr_strands_source *source, kr_attachment *attachment,
+                                   kr_error *error) {
+    void *strands = NULL;
+    KR_TRY(
+        start_attachment(&kr_type_strand_arrays, sizeof(kr_strands), attachment, &strands, error));
+    KR_TRY(kr_strands_from_arrays(source, NULL, &attachment->memory->arena, strands, error));
+    set_id(attachment, hash_strands(strands));
+    return KR_OK;
+}
+
+kr_status kr_import_mesh_source(const kr_mesh_source *source, kr_attachment *attachment,
+                                kr_error *error) {
+    void *mesh = NULL;
+    KR_TRY(
+        start_attachment(&kr_type_mesh_arrays, sizeof(kr_polygon_mesh), attachment, &mesh, error));
+    KR_TRY(kr_polygon_mesh_from_arrays(source, NULL, &attachment->memory->arena, mesh, error));
+    set_id(attachment, hash_polygons(mesh));
+    return KR_OK;
 }
 
 kr_status kr_import_strand_arrays(const kr_strand_arrays *arrays, kr_attachment *attachment,
@@ -58,9 +87,7 @@ kr_status kr_import_strand_arrays(const kr_strand_arrays *arrays, kr_attachment 
                                      [KR_CURVE_CATMULL_ROM] = KR_BASIS_CATMULL_ROM,
                                      [KR_CURVE_BSPLINE] = KR_BASIS_BSPLINE,
                                      [KR_CURVE_BEZIER] = KR_BASIS_BEZIER};
-    void *strands = NULL;
-    KR_TRY(
-        start_attachment(&kr_type_strand_arrays, sizeof(kr_strands), attachment, &strands, error));
+    *attachment = (kr_attachment){0};
     if ((size_t)arrays->basis >= KR_COUNT(BASES))
         return kr_fail(error, NULL, "basis is %d, which is not a kr_curve_basis",
                        (int)arrays->basis);
@@ -73,16 +100,11 @@ kr_status kr_import_strand_arrays(const kr_strand_arrays *arrays, kr_attachment 
                                       .colors = arrays->colors,
                                       .root_uvs = arrays->root_uvs,
                                       .basis = BASES[arrays->basis]};
-    KR_TRY(kr_strands_from_arrays(&source, NULL, &attachment->memory->arena, strands, error));
-    set_id(attachment, hash_strands(strands));
-    return KR_OK;
+    return kr_import_strands_source(&source, attachment, error);
 }
 
 kr_status kr_import_mesh_arrays(const kr_mesh_arrays *arrays, kr_attachment *attachment,
                                 kr_error *error) {
-    void *mesh = NULL;
-    KR_TRY(
-        start_attachment(&kr_type_mesh_arrays, sizeof(kr_polygon_mesh), attachment, &mesh, error));
     const kr_mesh_source source = {
         .positions = arrays->positions,
         .position_count = arrays->vertex_count,
@@ -98,10 +120,11 @@ kr_status kr_import_mesh_arrays(const kr_mesh_arrays *arrays, kr_attachment *att
         .color_rate = arrays->colors_per_corner ? KR_RATE_CORNER : KR_RATE_VERTEX,
         .material_indices = arrays->material_indices,
         .material_names = arrays->material_names,
-        .material_count = arrays->material_count};
-    KR_TRY(kr_polygon_mesh_from_arrays(&source, NULL, &attachment->memory->arena, mesh, error));
-    set_id(attachment, hash_polygons(mesh));
-    return KR_OK;
+        .material_count = arrays->material_count,
+        .crease_count = arrays->crease_count,
+        .crease_ends = arrays->crease_vertices,
+        .crease_sharpnesses = arrays->crease_sharpnesses};
+    return kr_import_mesh_source(&source, attachment, error);
 }
 
 static bool is_opaque(const kr_picture *picture) {
@@ -115,7 +138,7 @@ kr_status kr_import_pixel_array(const kr_picture *picture, kr_attachment *attach
                                 kr_error *error) {
     void *data = NULL;
     KR_TRY(
-        start_attachment(&kr_type_pixel_array, sizeof(kr_pixel_array), attachment, &data, error));
+        start_attachment(&kr_type_memory_image, sizeof(kr_memory_image), attachment, &data, error));
     const int width = picture->window.width, height = picture->window.height;
     const size_t area = kr_window_area(&picture->window), channels = is_opaque(picture) ? 3 : 4;
     float *pixels = NULL;
@@ -127,11 +150,63 @@ kr_status kr_import_pixel_array(const kr_picture *picture, kr_attachment *attach
                 return kr_fail(error, NULL, "pixel (%zu, %zu) is infinite or not a number",
                                i % (size_t)width, i / (size_t)width);
         }
-    kr_pixel_array *array = data;
-    *array = (kr_pixel_array){.window = {0, 0, width, height, width, height},
-                              .channels = (int)channels,
-                              .pixels = pixels};
+    kr_memory_image *array = data;
+    *array = (kr_memory_image){.window = {0, 0, width, height, width, height},
+                               .channels = (int)channels,
+                               .pixels = pixels};
     array->version = HASH_ARRAY(KR_HASH_VALUE(0, array->window), pixels, area * channels);
     set_id(attachment, array->version);
     return KR_OK;
+}
+
+kr_status kr_import_transforms(const kr_transform *transforms, size_t count,
+                               kr_attachment *attachment, kr_error *error) {
+    void *list = NULL;
+    kr_transform *copies = NULL;
+    KR_TRY(start_attachment(&kr_type_transform_arrays, sizeof(kr_transform_list), attachment, &list,
+                            error));
+    KR_TRY(KR_ALLOC(&attachment->memory->arena, copies, count, error));
+    for (size_t i = 0; i < count; i++) {
+        if (!kr_transform_is_usable(&transforms[i]))
+            return kr_fail(error, NULL, "transform %zu is flat, too large or not a number", i);
+        copies[i] = transforms[i];
+    }
+    *(kr_transform_list *)list = (kr_transform_list){copies, count};
+    set_id(attachment, kr_hash_bytes(0, copies, count * sizeof *copies));
+    return KR_OK;
+}
+
+static kr_status copy_image_file(const kr_memory_image *given, kr_shared_arena *memory,
+                                 kr_memory_image *copy, kr_error *error) {
+    *copy = (kr_memory_image){
+        kr_hash_bytes((uint64_t)given->udim, given->file.data, given->file.size), memory,
+        .file.size = given->file.size, .name = kr_arena_format(&memory->arena, "%s", given->name),
+        .udim = given->udim};
+    KR_TRY(KR_ALLOC(&memory->arena, copy->file.data, given->file.size, error));
+    if (given->file.size)
+        memcpy(copy->file.data, given->file.data, given->file.size);
+    return copy->name ? KR_OK : kr_fail_memory(error);
+}
+
+kr_status kr_import_image_files(const kr_memory_image *files, size_t count,
+                                kr_attachment *attachment, kr_error *error) {
+    void *data = NULL;
+    kr_memory_image *copies = NULL;
+    KR_TRY(
+        start_attachment(&kr_type_memory_image, sizeof(kr_memory_image), attachment, &data, error));
+    KR_TRY(KR_ALLOC(&attachment->memory->arena, copies, count, error));
+    const bool is_set = count != 1 || files->udim;
+    kr_memory_image *image = data;
+    *image = (kr_memory_image){.memory = attachment->memory, .tiles = copies, .tile_count = count};
+    for (size_t i = 0; i < count; i++) {
+        if (is_set && (files[i].udim < KR_FIRST_UDIM || files[i].udim > KR_LAST_UDIM))
+            return kr_fail(error, files[i].name, "%d is not the number of a UDIM tile",
+                           files[i].udim);
+        KR_TRY(copy_image_file(&files[i], attachment->memory, &copies[i], error));
+        image->version = KR_HASH_VALUE(image->version, copies[i].version);
+    }
+    if (!is_set)
+        *image = copies[0];
+    set_id(attachment, image->version);
+    return count ? KR_OK : kr_fail(error, NULL, "a UDIM set has no tile");
 }

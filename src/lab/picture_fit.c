@@ -170,7 +170,7 @@ static kr_status prepare_material(const kr_fit_view *view, const kr_fit_material
         return KR_OK;
     kr_entry entry;
     kr_texture_cache textures = {arena, view->prepared.cache,
-                                 view->prepared.hair_pass->settings.cards.mip_maps};
+                                 .makes_mips = view->prepared.hair_pass->settings.cards.mip_maps};
     KR_TRY(kr_entry_read(&(kr_reader){&fitted->document, arena, error, NULL}, &kr_material_family,
                          fitted->document.root, &entry));
     KR_TRY(kr_material_create(&entry, &textures, &materials[index], error));

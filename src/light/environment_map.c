@@ -81,7 +81,7 @@ typedef struct map_request {
 static kr_status make_plain_map(const kr_map *given, kr_arena *arena, kr_map *map,
                                 kr_error *error) {
     *map = *given;
-    if (!given->graph)
+    if (given->texture)
         return kr_texture_over_black(given->texture, arena, &map->texture, error);
     kr_texture *baked = NULL;
     KR_TRY(KR_ALLOC(arena, baked, 1, error));
@@ -114,7 +114,7 @@ static kr_status make_map(void *context, kr_arena *arena, void *resource, kr_err
 }
 
 /* The result may point to the map's own texture. Any world that asks for it holds that too. */
-static const kr_resource_type MAP = {sizeof(kr_environment_map), make_map};
+static const kr_resource_type MAP = {sizeof(kr_environment_map), .make = make_map};
 
 kr_status kr_environment_map_get(const kr_light_builder *builder, const kr_light_params *params,
                                  const kr_environment_map **map) {

@@ -20,6 +20,9 @@ typedef struct kr_uv {
     float u, v;
 } kr_uv;
 
+/* How many UV sets a mesh may have besides its first. */
+enum { KR_EXTRA_UV_SETS = 3 };
+
 /* Makes a vector, with 0 in its spare lane. */
 static inline kr_vec3 kr_vec(float x, float y, float z) {
     return (kr_vec3){x, y, z, 0};

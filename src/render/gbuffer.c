@@ -142,6 +142,7 @@ kr_status kr_gbuffer_record(const kr_gbuffer_request *request, kr_arena *arena, 
          shared.end_sample *= 2) {
         KR_TRY(kr_parallel_for(&(kr_parallel_loop){height, &shared, record_row, NULL},
                                request->threads, error));
+        KR_TRY(kr_cache_check(prepared->cache, error));
         gbuffer->samples = shared.end_sample;
         gbuffer->passes++;
         records = 0;

@@ -1,6 +1,7 @@
 #include "render/prepared_scene.h"
 
 #include "base/threads.h"
+#include "import/alembic_camera.h"
 #include "import/json/scene_json.h"
 #include "integrator/realtime/hair_pass.h"
 #include "render/pilot.h"
@@ -38,6 +39,7 @@ static kr_status make_camera(kr_prepared_scene *prepared, const kr_options *opti
                              kr_error *error) {
     const kr_description *scene = &prepared->description;
     kr_camera *camera = &prepared->camera;
+    KR_TRY(kr_import_alembic_camera(&prepared->description, options, error));
     *camera = kr_camera_make(scene, &prepared->world);
     if (fabs(fabs(camera->pixel_size[0]) / camera->pixel_size[1] - 1) > MAX_PIXEL_STRETCH)
         kr_warn(options,

@@ -110,5 +110,6 @@ kr_status kr_render_pass(const kr_prepared_scene *prepared, const kr_pass *pass,
     counts->shadow_rays += shared.shadow_rays;
     counts->overflows += shared.overflows;
     film->non_finite += shared.non_finite;
+    KR_TRY(kr_cache_check(prepared->cache, error)); /* the rays may have met a damaged UDIM tile */
     return status;
 }

@@ -1,7 +1,7 @@
 /* The parameters of a scene's camera. */
 #pragma once
 
-#include "math/transform.h"
+#include "geometry/formats/geometry_file.h"
 
 typedef enum kr_camera_kind {
     KR_CAMERA_PERSPECTIVE,
@@ -23,6 +23,12 @@ typedef struct kr_camera_params {
     double fov;      /* vertical */
     double aperture; /* the lens's diameter */
     double focus_distance;
+    const char *file; /* an Alembic file that gives what the scene does not; or NULL */
+    kr_alembic_selection selection;
+    kr_transform transform; /* from that file's coordinates */
+    struct {
+        bool up, from, fov, shift;
+    } is_given; /* which of the keys that have defaults the scene gives */
 
     /* An orthographic camera. */
     double height;

@@ -3,6 +3,7 @@
 
 #include "geometry/formats/geometry_file.h"
 #include "geometry/groom/groom.h"
+#include "geometry/subdivision/subdivision.h"
 
 typedef enum kr_object_kind {
     KR_OBJECT_STRANDS, /* curves from a file or from arrays */
@@ -30,6 +31,19 @@ typedef struct kr_name_list {
     const char **items;
     size_t count;
 } kr_name_list;
+
+/* Whether an object may have this transform: it is finite, not too large, and not flat. */
+static inline bool kr_transform_is_usable(const kr_transform *t) {
+    return kr_transform_mean_scale(t) >= 1 / KR_MAX_COORDINATE &&
+           kr_dlength(t->x) + kr_dlength(t->y) + kr_dlength(t->z) + kr_dlength(t->origin) <=
+               KR_MAX_COORDINATE;
+}
+
+/* The places of an instance's copies. None flattens what it transforms. */
+typedef struct kr_transform_list {
+    const kr_transform *items;
+    size_t count;
+} kr_transform_list;
 
 /* Gives the faces of one material slot of a mesh one of the scene's materials. */
 typedef struct kr_material_binding {
@@ -63,8 +77,10 @@ typedef struct kr_object_params {
     const kr_polygon_mesh *polygons;
 
     /* Strands and grooms. */
-    kr_uv_list root_uvs; /* they override the strands' own */
-    double width[2];     /* at the root and the tip; they override the strands' own */
+    kr_uv_list root_uvs;       /* they override the strands' own */
+    const char *scalp;         /* the object from whose surface strands take their root UVs */
+    int64_t points_per_strand; /* of a PLY file of bare points; -1 if not given */
+    double width[2];           /* at the root and the tip; they override the strands' own */
     double taper, taper_start, tolerance;
     int basis; /* kr_basis; it overrides the strands' own */
     int shape; /* kr_strand_shape */
@@ -76,10 +92,15 @@ typedef struct kr_object_params {
     kr_name_list faces;  /* the surface's material slots that have hair */
     kr_groom_style groom;
 
-    int normals;        /* of a mesh: kr_normals */
-    double radius;      /* of a sphere */
-    double size[2];     /* of a quad */
-    const char *source; /* of an instance: the object that it repeats */
+    /* Meshes. */
+    int normals; /* kr_normals */
+    kr_subdivision subdivision;
+    kr_input displacement; /* along the normal, before the transform */
+
+    double radius;                       /* of a sphere */
+    double size[2];                      /* of a quad */
+    const char *source;                  /* of an instance: the object that it repeats */
+    const kr_transform_list *transforms; /* of an instance that makes many copies; otherwise NULL */
 } kr_object_params;
 
 /* Whether an object of this kind is made of curves, and not of a surface. */

@@ -31,6 +31,14 @@ static kr_status at_key(kr_status status, const kr_entry *object, const char *ke
     return status;
 }
 
+/* Refuses an instance that has "transforms", where one object is needed. */
+static kr_status refuse_many_copies(const kr_entry *object, kr_error *error) {
+    return ((const kr_object_params *)object->values)->transforms
+               ? kr_fail(error, NULL, "\"%s\" stands for many copies, and this needs one object",
+                         object->name)
+               : KR_OK;
+}
+
 /* Follows a chain of instances from `object` to the object that has the geometry. */
 static kr_status find_source(const kr_description *scene, const kr_entry *object,
                              const kr_entry **source, kr_error *error) {
@@ -44,6 +52,7 @@ static kr_status find_source(const kr_description *scene, const kr_entry *object
         const kr_object_params *params = instance->values;
         KR_TRY(at_key(find_entry(&scene->objects, "object", params->source, source, error),
                       instance, "source", NULL, error));
+        KR_TRY(at_key(refuse_many_copies(*source, error), instance, "source", NULL, error));
     }
     return KR_OK;
 }
@@ -53,6 +62,7 @@ static kr_status find_source_kind(const kr_description *scene, const char *name,
                                   kr_error *error) {
     const kr_entry *object = NULL, *source = NULL;
     KR_TRY(find_entry(&scene->objects, "object", name, &object, error));
+    KR_TRY(refuse_many_copies(object, error));
     KR_TRY(find_source(scene, object, &source, error));
     *kind = source->kind;
     return KR_OK;
@@ -79,6 +89,8 @@ static kr_status check_groom(const kr_description *scene, const kr_entry *object
     if (params->surface)
         KR_TRY(
             at_key(check_surface(scene, params->surface, error), object, "surface", NULL, error));
+    if (params->scalp)
+        KR_TRY(at_key(check_surface(scene, params->scalp, error), object, "scalp", NULL, error));
     for (size_t i = 0; i < params->avoid.count; i++) {
         char item[24];
         snprintf(item, sizeof item, "%zu", i);

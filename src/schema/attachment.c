@@ -1,5 +1,6 @@
 #include "schema/attachment.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* The index of the first attachment whose ID is not before `id`. They are sorted by their IDs. */
@@ -35,6 +36,30 @@ kr_status kr_document_attach(kr_document *document, const kr_attachment *attachm
     *place = *attachment;
     kr_shared_arena_retain(attachment->memory);
     return KR_OK;
+}
+
+static int by_id(const void *a, const void *b) {
+    return strcmp(((const kr_attachment *)a)->id, ((const kr_attachment *)b)->id);
+}
+
+kr_status kr_document_attach_all(kr_document *document, const kr_attachment *attachments,
+                                 size_t count, kr_error *error) {
+    kr_status status = KR_OK;
+    for (size_t i = 0; i < count && status == KR_OK; i++)
+        if ((status = KR_PUSH(&document->arena, document->attachments, attachments[i], error)) ==
+            KR_OK)
+            kr_shared_arena_retain(attachments[i].memory);
+    kr_attachment *all = document->attachments.items;
+    size_t kept = 0;
+    if (all)
+        qsort(all, document->attachments.count, sizeof *all, by_id);
+    for (size_t i = 0; all && i < document->attachments.count; i++)
+        if (kept && by_id(&all[kept - 1], &all[i]) == 0)
+            kr_shared_arena_release(all[i].memory);
+        else
+            all[kept++] = all[i];
+    document->attachments.count = kept;
+    return status;
 }
 
 /* Whether `node` is the value of a key "arrays". */

@@ -9,6 +9,10 @@
 kr_status kr_document_attach(kr_document *document, const kr_attachment *attachment,
                              kr_error *error);
 
+/* Does what kr_document_attach does with many attachments, in less time. */
+kr_status kr_document_attach_all(kr_document *document, const kr_attachment *attachments,
+                                 size_t count, kr_error *error);
+
 /* Returns NULL if the document has no attachment with this ID, or if `id` is NULL. */
 kr_attachment *kr_document_attachment(const kr_document *document, const char *id);
 

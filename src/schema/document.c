@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/file_format.h"
 #include "base/names.h"
+#include "schema/import_cache.h"
 #include "schema/json_text.h"
 
 #include <string.h>
@@ -27,6 +28,7 @@ static kr_status parse(kr_document *document, const char *path, char *text, kr_e
     document->text = text;
     if (!document->path || !text)
         return kr_fail_memory(error);
+    KR_TRY(kr_import_cache_create(&document->import_cache, error));
     KR_TRY(kr_json_text_parse(document, text, error));
     return check_duplicate_keys(document, document->root, error);
 }
@@ -54,7 +56,10 @@ static kr_status copy_text(kr_arena *arena, const char *text, const char **copy,
 }
 
 kr_status kr_document_copy(kr_document *copy, const kr_document *document, kr_error *error) {
-    *copy = (kr_document){.root = cJSON_Duplicate(document->root, true)};
+    *copy = (kr_document){.root = cJSON_Duplicate(document->root, true),
+                          .import_cache = document->import_cache};
+    if (copy->import_cache)
+        kr_shared_arena_retain(copy->import_cache->owner);
     kr_arena *arena = &copy->arena;
     const char *text = NULL;
     KR_TRY(copy_text(arena, document->path, &copy->path, error));
@@ -80,6 +85,8 @@ kr_status kr_document_copy(kr_document *copy, const kr_document *document, kr_er
 void kr_document_free(kr_document *document) {
     for (size_t i = 0; i < document->attachments.count; i++)
         kr_shared_arena_release(document->attachments.items[i].memory);
+    if (document->import_cache)
+        kr_shared_arena_release(document->import_cache->owner);
     cJSON_Delete(document->root);
     kr_arena_free(&document->arena);
     *document = (kr_document){0};

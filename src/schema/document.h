@@ -44,6 +44,13 @@ typedef struct kr_document {
     KR_ARRAY(kr_attachment) attachments;
     /* If this is not NULL, each file name that is read from the document is added to it. */
     kr_file_list *files;
+    /* The last result of the key "import" (import_cache.h). It is NULL in a tree that was not
+     * parsed. */
+    struct kr_import_cache *import_cache;
+    /* That result may be of another frame. This is for checking the keys of many frames quickly. */
+    bool takes_any_imported_frame;
+    /* In a document that has been evaluated: what its key "import" gave, or NULL. */
+    const struct kr_imported_scene *imported;
 } kr_document;
 
 /* Reads and parses a JSON file. Duplicate keys, trailing text and bad escapes are errors. Free the
@@ -66,6 +73,10 @@ void kr_document_free(kr_document *document);
  * or a bare word that becomes a string. The value null removes the key. */
 kr_status kr_document_set(kr_document *document, const char *path, const char *value,
                           kr_error *error);
+
+/* Does what kr_document_set does with the value null, but stores the null. In a scene with
+ * "import", that removes the imported value. */
+kr_status kr_document_store_null(kr_document *document, const char *path, kr_error *error);
 
 /* Sets the value at a dotted path to the tree `value`, of which it takes ownership even if it
  * fails. A JSON null removes the key. */
@@ -101,11 +112,17 @@ void kr_document_locate(const kr_document *document, kr_error *error);
 /* Marks a tree as not from the document's text, so that messages give it no line. */
 void kr_json_forget_positions(cJSON *node);
 
-/* Marks a tree as written by keratin and not by the user, in a document that has no text. */
+/* Marks a tree as written by keratin and not by the user. */
 void kr_json_mark_built_in(cJSON *node);
 
 /* Whether a value was marked by kr_json_mark_built_in, and has not been overridden since. */
 bool kr_json_is_built_in(const cJSON *node);
+
+/* Marks a tree as made from an imported file. */
+void kr_json_mark_imported(cJSON *node);
+
+/* Whether a value came from an imported file, and has not been overridden since. */
+bool kr_json_is_imported(const cJSON *node);
 
 /* Marks a tree as the value of an animation track, either at a keyframe or interpolated between
  * two. */

@@ -6,7 +6,7 @@
 
 /* keratin never reads a number from cJSON's `valueint`, so that field holds the node's byte offset
  * in the text (json_text.h). A node that is not in the text has one of these origins there. */
-enum { NO_POSITION = -1, AT_KEYFRAME = -2, INTERPOLATED = -3, BUILT_IN = -4 };
+enum { NO_POSITION = -1, AT_KEYFRAME = -2, INTERPOLATED = -3, BUILT_IN = -4, IMPORTED = -5 };
 
 /* Sets the origin of `node` and of all its descendants. */
 static void set_origin(cJSON *node, int origin) {
@@ -25,6 +25,14 @@ void kr_json_mark_built_in(cJSON *node) {
 
 bool kr_json_is_built_in(const cJSON *node) {
     return node->valueint == BUILT_IN;
+}
+
+void kr_json_mark_imported(cJSON *node) {
+    set_origin(node, IMPORTED);
+}
+
+bool kr_json_is_imported(const cJSON *node) {
+    return node->valueint == IMPORTED;
 }
 
 void kr_json_mark_keyframed(cJSON *node, bool is_interpolated) {
@@ -68,6 +76,8 @@ void kr_document_set_error(const kr_document *document, const cJSON *node, kr_er
         return;
     if (node->valueint == NO_POSITION)
         snprintf(error->place + used, sizeof error->place - used, " (as overridden)");
+    else if (node->valueint <= BUILT_IN)
+        snprintf(error->place + used, sizeof error->place - used, " (as imported)");
     else if (node->valueint < 0)
         snprintf(error->place + used, sizeof error->place - used, " (as keyframed for %s)",
                  document->frame_label);

@@ -81,10 +81,12 @@ static kr_status attach(const change *c, cJSON *parent, const char *name, cJSON 
     return KR_OK;
 }
 
-/* Adds an empty object to `parent`, for a part of the path that does not exist yet. */
+/* Adds an empty object to `parent`, for a part of the path that does not exist yet, or in place of
+ * the null
+ * `*added`. */
 static kr_status add_object(const change *c, cJSON *parent, const char *name, cJSON **added) {
-    cJSON *object = *added = cJSON_CreateObject();
-    kr_status status = attach(c, parent, name, NULL, &object);
+    cJSON *old = *added, *object = *added = cJSON_CreateObject();
+    kr_status status = attach(c, parent, name, old, &object);
     cJSON_Delete(object);
     return status;
 }
@@ -116,7 +118,7 @@ static kr_status apply(change *c, char *name) {
         }
         if (!rest)
             return attach(c, parent, name, child, &c->value);
-        if (!child)
+        if (!child || cJSON_IsNull(child))
             KR_TRY(add_object(c, parent, name, &child));
     }
     return fail_change(c, "the path is more than 64 names deep", "");
@@ -140,17 +142,27 @@ static kr_status parse_value(change *c, const char *text) {
     return c->value ? KR_OK : kr_fail_memory(c->error);
 }
 
-kr_status kr_document_put(kr_document *document, const char *path, cJSON *value, kr_error *error) {
-    change c = {document, path, value, error};
-    if (cJSON_IsNull(c.value)) {
-        cJSON_Delete(c.value);
-        c.value = NULL;
-    }
-    char *name = kr_arena_alloc(&document->arena, strlen(path) + 1, 1);
-    kr_status status = name ? apply(&c, name) : kr_fail_memory(error);
+/* Makes a change, and takes ownership of its value. */
+static kr_status make_change(change c) {
+    kr_arena *arena = &c.document->arena;
+    char *name = kr_arena_alloc(arena, strlen(c.path) + 1, 1);
+    kr_status status = name ? apply(&c, name) : kr_fail_memory(c.error);
     cJSON_Delete(c.value);
-    kr_arena_release(&document->arena, name);
+    kr_arena_release(arena, name);
     return status;
+}
+
+kr_status kr_document_put(kr_document *document, const char *path, cJSON *value, kr_error *error) {
+    if (cJSON_IsNull(value)) {
+        cJSON_Delete(value);
+        value = NULL;
+    }
+    return make_change((change){document, path, value, error});
+}
+
+kr_status kr_document_store_null(kr_document *document, const char *path, kr_error *error) {
+    cJSON *value = cJSON_CreateNull();
+    return value ? make_change((change){document, path, value, error}) : kr_fail_memory(error);
 }
 
 kr_status kr_document_set(kr_document *document, const char *path, const char *value,

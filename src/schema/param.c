@@ -27,6 +27,14 @@ bool kr_table_has_type(const kr_table *table, const char *type) {
            (table->alias && strcasecmp(type, table->alias) == 0);
 }
 
+const kr_table *kr_family_table_named(const kr_family *family, const char *type) {
+    const kr_table *table = NULL;
+    for (size_t i = 0; type && (table = family->member(i)); i++)
+        if (kr_table_has_type(table, type))
+            break;
+    return table;
+}
+
 kr_range kr_param_range(const kr_param *param) {
     bool has_range = param->range.min < param->range.max;
     return has_range ? param->range : (kr_range){-KR_LARGEST, KR_LARGEST, false};

@@ -171,6 +171,9 @@ const kr_param *kr_table_param_named(const kr_table *table, const char *name);
 /* Whether the "type" of an entry names this table or its alias, ignoring case. */
 bool kr_table_has_type(const kr_table *table, const char *type);
 
+/* The table of a family that `type` names, or NULL if there is none or if `type` is NULL. */
+const kr_table *kr_family_table_named(const kr_family *family, const char *type);
+
 /* Returns the parameter's range, or -KR_LARGEST to KR_LARGEST if it states none. */
 kr_range kr_param_range(const kr_param *param);
 

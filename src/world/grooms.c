@@ -154,7 +154,6 @@ static int64_t default_points(const groom_builder *b, const kr_groom_style *styl
 /* Loads the texture under `key`, if there is one, and checks that there are UVs to read it at. */
 static kr_status load_map(const groom_builder *b, const char *key, kr_map *map) {
     const kr_groom_sources *sources = &b->sources;
-    const kr_world_context *context = &b->loader->context;
     if (!map)
         return KR_OK;
     bool has_uvs = sources->has_scalp ? sources->meshes->uv_indices != NULL
@@ -163,8 +162,7 @@ static kr_status load_map(const groom_builder *b, const char *key, kr_map *map) 
         return kr_fail_in(b->loader->error, ("objects.%s.%s", b->object->entry->name, key),
                           "a texture needs UVs, and the %s none",
                           sources->has_scalp ? "surface has" : "guides have");
-    return kr_map_bind(map, &(kr_texture_cache){context->arena, .cache = context->cache},
-                       b->loader->error);
+    return kr_loader_bind(b->loader, map);
 }
 
 /* Turns the style's points, directions and regions so that +Y is up. */

@@ -3,6 +3,8 @@
 
 #include "geometry/terminator.h"
 
+#include <string.h>
+
 static kr_vec3 transform_tangent(const kr_instance *instance, kr_vec3 v) {
     return kr_narrow(kr_dnormalize(kr_transform_vector(&instance->transform, kr_widen(v))));
 }
@@ -76,6 +78,7 @@ static bool reads_tangents(const kr_material *material) {
 static void clear_optional_fields(kr_shape_point *point) {
     point->tangent = point->bitangent = point->color = kr_splat(0);
     point->uv = point->root_uv = (kr_uv){0};
+    memset(point->extra_uvs, 0, sizeof point->extra_uvs);
     point->h = 0;
     point->strand = 0;
     point->is_card = false;
@@ -105,6 +108,8 @@ static void set_shape_point(const kr_shape *shape, const kr_material *material,
         point->uv = kr_mesh_uv(&shape->mesh, hit->primitive, weights);
     if (needs_uv && shape->mesh.color_indices)
         point->color = kr_mesh_color(&shape->mesh, hit->primitive, weights);
+    if (needs_uv && shape->mesh.extra_uv_indices[0])
+        kr_mesh_set_extra_uvs(&shape->mesh, hit->primitive, weights, point);
     if (needs_tangents)
         kr_mesh_set_tangents(&shape->mesh, hit->primitive, weights, point);
 }
@@ -239,6 +244,13 @@ static uint32_t first_segment_of_crossing(const kr_instance *instance, const kr_
     return segment;
 }
 
+/* The winding decides which side is the back, in the shape's own space, as it does in glTF. */
+static bool is_back_face(const kr_instance *instance, const kr_ray *ray, uint32_t triangle) {
+    return instance->shape->kind == KR_SHAPE_MESH &&
+           kr_ddot(kr_mesh_area_vector(&instance->shape->mesh, triangle),
+                   kr_widen(kr_instance_local_line(instance, ray->line).direction)) > 0;
+}
+
 bool kr_hit_passes_alpha_test(const kr_world *world, const kr_ray *ray, const kr_hit *hit) {
     const kr_instance *instance = &world->instances.items[hit->id.instance];
     if (instance->is_hidden_from_camera && ray->from_camera)
@@ -249,6 +261,9 @@ bool kr_hit_passes_alpha_test(const kr_world *world, const kr_ray *ray, const kr
             return is_card && ray->cards == KR_CARDS_ONLY;
     }
     const kr_material *material = kr_instance_material(instance, hit->id.primitive);
+    if (material && material->traits & KR_CULLS_BACKFACES && ray->from_camera &&
+        is_back_face(instance, ray, hit->id.primitive))
+        return false;
     if (!material || !(material->traits & KR_HAS_ALPHA_CUTOUT))
         return true;
     kr_interaction at;

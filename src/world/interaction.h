@@ -158,9 +158,14 @@ void kr_interaction_smooth(kr_interaction *at);
  * kr_interaction_smooth. It is zero unless the ray grazes the face. */
 kr_vec3 kr_interaction_terminator_offset(const kr_interaction *at, kr_vec3 direction);
 
+/* Whether a ray needs kr_hit_passes_alpha_test at all. */
+static inline bool kr_ray_may_pass_surfaces(const kr_world *world, const kr_ray *ray) {
+    return world->traits & (KR_HAS_ALPHA_CUTOUT | (ray->from_camera ? KR_CULLS_BACKFACES : 0U));
+}
+
 /* The stochastic alpha test, for alpha cutouts: whether a partly opaque surface is there for this
  * ray. The answer is a hash of the ray's seed and the hit. A solid is there, or not, for the whole
- * path. */
+ * path. A culled back face is never there. */
 bool kr_hit_passes_alpha_test(const kr_world *world, const kr_ray *ray, const kr_hit *hit);
 
 /* Whether a hit is on a strand, and not on a mesh or a quadric. */

@@ -49,9 +49,9 @@ typedef struct kr_source_geometry {
 typedef struct kr_object {
     const kr_entry *entry;
     const kr_object_params *params;
-    struct kr_object *source;     /* the object that has the geometry: itself, unless an instance */
-    kr_transform after;           /* what instancing and motion add to the source's transform */
-    bool is_drawn;                /* it is visible, and has geometry at this frame */
+    struct kr_object *source; /* the object that has the geometry: itself, unless an instance */
+    kr_transform after;       /* its placement, or with many copies, what comes before each one's */
+    bool is_drawn;            /* it is visible, and has geometry at this frame */
     const kr_material *materials; /* NULL until they are assigned */
     bool has_slots;               /* it has a material for each slot of the mesh */
 
@@ -93,14 +93,45 @@ static inline kr_object *kr_loader_object(const kr_loader *loader, const char *n
     return &loader->objects[kr_entries_index(&loader->description->objects, name)];
 }
 
+/* Where the update finds textures, for `owner` to keep alive. */
+static inline kr_texture_cache kr_loader_textures(const kr_loader *loader, kr_arena *owner) {
+    return (kr_texture_cache){owner, loader->context.cache,
+                              .defers_tiles = loader->context.skips_unused};
+}
+
+/* Loads the image of a light's or an object's map. */
+static inline kr_status kr_loader_bind(const kr_loader *loader, kr_map *map) {
+    kr_texture_cache textures = kr_loader_textures(loader, loader->context.arena);
+    return kr_map_bind(map, &textures, loader->error);
+}
+
 /* Whether the object draws hair that is grown, and not the strands that it is given. */
 static inline bool kr_object_is_grown(const kr_object *source) {
     return source->params->groom.strands > 0;
 }
 
-/* The bounds of an object as it is placed, in the scene's coordinates. */
+/* The number of times that an object is drawn. */
+static inline size_t kr_object_copy_count(const kr_object *object) {
+    return object->params->transforms ? object->params->transforms->count : 1;
+}
+
+/* What instancing and motion add to the source's transform, for one of an object's copies. */
+static inline kr_transform kr_object_placement(const kr_object *object, size_t copy) {
+    const kr_transform_list *list = object->params->transforms;
+    return list ? kr_transform_then(kr_transform_then(object->after, list->items[copy]),
+                                    object->params->transform)
+                : object->after;
+}
+
+/* The bounds of an object's copies as they are placed, in the scene's coordinates. */
 static inline kr_box kr_object_bounds(const kr_object *object) {
-    return kr_box_transform(&object->source->summary->bounds, &object->after);
+    kr_box all = KR_EMPTY_BOX;
+    for (size_t i = 0; i < kr_object_copy_count(object); i++) {
+        const kr_transform placement = kr_object_placement(object, i);
+        const kr_box one = kr_box_transform(&object->source->summary->bounds, &placement);
+        kr_box_merge(&all, &one);
+    }
+    return all;
 }
 
 /* The number of an object's materials, once they are assigned. */
@@ -130,6 +161,9 @@ void kr_unload_geometry(kr_object *source);
 
 /* Fills the strands and the transform of `source->grown`, in its memory (grooms.c). */
 kr_status kr_grow_hair(kr_loader *loader, kr_object *source);
+
+/* Gives the strands of `source->given` the UVs of their scalp (scalp.c). */
+kr_status kr_take_root_uvs_from_scalp(kr_loader *loader, kr_object *source);
 
 /* Finds the slot called `name`. The error has no place. */
 kr_status kr_find_material_slot(const kr_material_slots *slots, const char *name, size_t *slot,

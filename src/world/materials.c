@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "bsdf/hair/dual.h"
 #include "bsdf/realtime/shader_dual.h"
+#include "image/udim_files.h"
 #include "import/mtl/material.h"
 #include "world/loader.h"
 
@@ -58,12 +59,13 @@ static uint64_t version_of(const material_request *request) {
 
 static kr_status make_material(void *context, kr_arena *arena, void *material, kr_error *error) {
     const material_request *request = context;
-    kr_texture_cache textures = {arena, request->loader->context.cache, has_mips(request)};
+    kr_texture_cache textures = kr_loader_textures(request->loader, arena);
+    textures.makes_mips = has_mips(request);
     KR_TRY(kr_arena_keep_alive(arena, request->entry->memory, error));
     return kr_material_create(request->entry, &textures, material, error);
 }
 
-static const kr_resource_type MATERIAL = {sizeof(kr_material), make_material};
+static const kr_resource_type MATERIAL = {sizeof(kr_material), .make = make_material};
 
 /* Gets the cached form of a material, which `owner` then keeps alive. */
 static kr_status get_shared(material_request *request, kr_arena *owner, const kr_material **shared,
@@ -93,7 +95,7 @@ static kr_status make_far_field(void *context, kr_arena *arena, void *resource, 
     return hair->model->average(hair->data, arena, resource, error);
 }
 
-static const kr_resource_type FAR_FIELD = {sizeof(const void *), make_far_field};
+static const kr_resource_type FAR_FIELD = {sizeof(const void *), .make = make_far_field};
 
 static kr_status make_dual(void *context, kr_arena *arena, void *dual, kr_error *error) {
     const kr_render_params *render = &((material_request *)context)->loader->description->render;
@@ -102,7 +104,7 @@ static kr_status make_dual(void *context, kr_arena *arena, void *dual, kr_error 
     return kr_dual_prepare(hair, &render->dual_scattering.shading, arena, dual, error);
 }
 
-static const kr_resource_type DUAL_SCATTERING = {sizeof(kr_dual), make_dual};
+static const kr_resource_type DUAL_SCATTERING = {sizeof(kr_dual), .make = make_dual};
 
 /* Gives a physical hair material its tables for dual scattering. */
 static kr_status get_dual(const kr_loader *l, size_t index) {
@@ -167,24 +169,24 @@ typedef struct mtl_request {
 static kr_status make_mtl_material(void *context, kr_arena *arena, void *material,
                                    kr_error *error) {
     const mtl_request *request = context;
-    const kr_world_context *world = &request->loader->context;
-    return kr_mtl_create_material(request->mtl, request->mesh_path, world->options,
-                                  &(kr_texture_cache){arena, .cache = world->cache}, material,
-                                  error);
+    kr_texture_cache textures = kr_loader_textures(request->loader, arena);
+    return kr_mtl_create_material(request->mtl, request->mesh_path,
+                                  request->loader->context.options, &textures, material, error);
 }
 
-static const kr_resource_type MTL_MATERIAL = {sizeof(kr_material), make_mtl_material};
+static const kr_resource_type MTL_MATERIAL = {sizeof(kr_material), .make = make_mtl_material};
 
 kr_status kr_prepare_mtl_material(kr_loader *l, const kr_mtl *mtl, uint64_t library_version,
                                   const char *mesh_path, kr_material *material) {
     mtl_request request = {l, mtl, mesh_path};
     uint64_t version = kr_hash_text(library_version, mtl->name);
-    for (size_t i = 0; i < KR_MTL_MAP_KINDS; i++) {
-        const char *texture = mtl->maps[i].file;
-        if (!texture[0])
-            continue;
-        version = kr_file_version(version, texture);
-        KR_TRY(kr_file_list_add(l->context.files, texture, l->error));
+    kr_file_list textures = {.arena = &l->scratch};
+    for (size_t i = 0; i < KR_MTL_MAP_KINDS; i++)
+        if (mtl->maps[i].file[0])
+            KR_TRY(kr_file_list_add_image(&textures, mtl->maps[i].file, l->error));
+    for (size_t i = 0; i < textures.paths.count; i++) {
+        version = kr_file_version(version, textures.paths.items[i]);
+        KR_TRY(kr_file_list_add(l->context.files, textures.paths.items[i], l->error));
     }
     const kr_material *shared = NULL;
     KR_TRY(kr_cache_get(l->context.cache, (kr_resource_request){&MTL_MATERIAL, version, &request},

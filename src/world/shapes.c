@@ -109,7 +109,7 @@ static kr_status make_shape(void *context, kr_arena *arena, void *resource, kr_e
                          "the object \"%s\"", entry->name);
 }
 
-static const kr_resource_type SHAPE = {sizeof(kr_shape), make_shape};
+static const kr_resource_type SHAPE = {sizeof(kr_shape), .make = make_shape};
 
 kr_status kr_make_shape(kr_loader *l, kr_object *source) {
     if (source->shape)
@@ -140,7 +140,7 @@ static kr_status make_shells(void *mesh, kr_arena *arena, void *shells, kr_error
     return kr_shells_find(mesh, arena, shells, error);
 }
 
-static const kr_resource_type SHELLS = {sizeof(kr_shells), make_shells};
+static const kr_resource_type SHELLS = {sizeof(kr_shells), .make = make_shells};
 
 kr_status kr_find_shape_shells(kr_loader *l, kr_shape *shape) {
     if (shape->shells)

@@ -1,4 +1,5 @@
 /* Loading an object's source geometry from its file or its arrays. */
+#include "geometry/displacement.h"
 #include "world/loader.h"
 
 #include <string.h>
@@ -40,15 +41,18 @@ static void measure_strands(const kr_loader *l, const kr_object *source,
 static kr_status read_file(const kr_loader *l, kr_object *source, unsigned wants, kr_arena *arena,
                            kr_geometry_file *file) {
     const kr_object_params *params = source->params;
-    kr_geometry_request request = {.path = params->file,
-                                   .wants = wants,
-                                   .selection = params->selection,
-                                   .as_written = params->basis >= 0,
-                                   .options = l->context.options,
-                                   .arena = arena,
-                                   .error = l->error,
-                                   .may_be_absent = true,
-                                   .progress = l->context.progress};
+    kr_geometry_request request = {
+        .path = params->file,
+        .wants = wants,
+        .selection = params->selection,
+        .as_written = params->basis >= 0,
+        .options = l->context.options,
+        .arena = arena,
+        .error = l->error,
+        .may_be_absent = true,
+        .progress = l->context.progress,
+        .is_for_subdivision = params->subdivision.levels > 0,
+        .points_per_strand = params->points_per_strand > 0 ? (size_t)params->points_per_strand : 0};
     if (wants == KR_WANT_MESH) /* a mesh has no such key */
         request.selection.group = -1;
     KR_TRY(kr_geometry_file_read(&request, file));
@@ -71,7 +75,7 @@ static kr_status read_strands(const kr_loader *l, kr_object *source) {
     return strands->root_uvs ? KR_OK : KR_ALLOC(arena, strands->root_uvs, strands->count, l->error);
 }
 
-static kr_status load_strands(const kr_loader *l, kr_object *source) {
+static kr_status load_strands(kr_loader *l, kr_object *source) {
     const kr_object_params *params = source->params;
     kr_source_geometry *given = &source->given;
     if (params->strands)
@@ -85,39 +89,68 @@ static kr_status load_strands(const kr_loader *l, kr_object *source) {
     if (params->root_uvs.items)
         given->strands.root_uvs = params->root_uvs.items;
     measure_strands(l, source, given);
-    return KR_OK;
+    return params->scalp ? kr_take_root_uvs_from_scalp(l, source) : KR_OK;
 }
 
-/* A file's polygons are freed as soon as they are triangulated. */
-static kr_status triangulate(const kr_loader *l, kr_object *source) {
+/* Reads, subdivides and triangulates a mesh. Its polygons belong to `scratch`. */
+static kr_status make_triangles(const kr_loader *l, kr_object *source, kr_arena *scratch) {
     const kr_object_params *params = source->params;
-    kr_arena *arena = &source->given.memory->arena, file_arena = {0};
-    kr_mesh *mesh = &source->given.mesh;
     kr_geometry_file file;
+    kr_polygon_mesh refined;
     const kr_polygon_mesh *polygons = params->polygons ? params->polygons : &file.polygons;
-    kr_status status =
-        params->polygons ? KR_OK : read_file(l, source, KR_WANT_MESH, &file_arena, &file);
-    if (status == KR_OK)
-        status = kr_polygon_mesh_triangulate(polygons, arena, mesh, l->error);
-    kr_arena_free(&file_arena);
+    if (!params->polygons)
+        KR_TRY(read_file(l, source, KR_WANT_MESH, scratch, &file));
+    if (params->subdivision.levels > 0 && polygons->face_count) {
+        kr_status status =
+            kr_subdivide(polygons, &params->subdivision, scratch, &refined, l->error);
+        if (status == KR_ERROR_INPUT)
+            kr_error_set_place(l->error, "objects.%s.subdivision", source->entry->name);
+        KR_TRY(status);
+        polygons = &refined;
+    }
+    return kr_polygon_mesh_triangulate(polygons, &source->given.memory->arena, &source->given.mesh,
+                                       l->error);
+}
+
+static kr_status displace(const kr_loader *l, kr_object *source) {
+    const kr_input *height = &source->params->displacement;
+    kr_mesh *mesh = &source->given.mesh;
+    if ((!height->map && height->value[0] == 0) || !mesh->triangle_count)
+        return KR_OK;
+    if (kr_input_attributes(height) & KR_ATTRIBUTE_UV && !mesh->uv_indices)
+        return kr_fail_in(l->error, ("objects.%s.displacement", source->entry->name),
+                          "a texture needs UVs, and the mesh has none");
+    if (height->map)
+        KR_TRY(kr_loader_bind(l, height->map));
+    KR_TRY(kr_mesh_displace(mesh, height, &source->given.memory->arena, l->error));
+    return kr_cache_check(l->context.cache, l->error); /* a UDIM tile may have been damaged */
+}
+
+static kr_status load_polygons(const kr_loader *l, kr_object *source) {
+    const kr_normals normals = source->params->normals;
+    kr_mesh *mesh = &source->given.mesh;
+    kr_arena scratch = {0};
+    kr_status status = make_triangles(l, source, &scratch);
+    kr_arena_free(&scratch);
     KR_TRY(status);
-    if (params->normals != KR_NORMALS_FILE)
+    if (normals != KR_NORMALS_FILE)
         mesh->normal_indices = NULL;
-    return params->normals == KR_NORMALS_SMOOTH ? kr_mesh_smooth(mesh, NULL, arena, l->error)
-                                                : KR_OK;
+    if (normals == KR_NORMALS_SMOOTH)
+        KR_TRY(kr_mesh_smooth(mesh, NULL, &source->given.memory->arena, l->error));
+    return displace(l, source);
 }
 
 static kr_status load_mesh(const kr_loader *l, kr_object *source) {
     kr_source_geometry *given = &source->given;
     KR_TRY(source->entry->kind == KR_OBJECT_MESH
-               ? triangulate(l, source)
+               ? load_polygons(l, source)
                : kr_mesh_quad(&given->mesh, source->params->size, &given->memory->arena, l->error));
     kr_box bounds = kr_mesh_bounds(&given->mesh);
     given->bounds = kr_box_transform(&bounds, &given->transform);
     return KR_OK;
 }
 
-static kr_status load_given(const kr_loader *l, kr_object *source) {
+static kr_status load_given(kr_loader *l, kr_object *source) {
     switch (source->entry->kind) {
     case KR_OBJECT_STRANDS:
         return load_strands(l, source);
@@ -160,6 +193,7 @@ kr_status kr_load_drawn_geometry(kr_loader *l, kr_object *source, kr_source_geom
     KR_TRY(start_geometry(source, &source->grown, l->error));
     kr_status status = kr_error_in_entry(kr_grow_hair(l, source), "objects", name, l->error);
     KR_TRY(kr_memory_for(status, l->error, "the hair of the object \"%s\"", name));
+    KR_TRY(kr_cache_check(l->context.cache, l->error)); /* a UDIM tile may have been damaged */
     measure_strands(l, source, &source->grown);
     source->grown.is_incomplete = source->given.is_incomplete;
     return KR_OK;

@@ -18,7 +18,17 @@ static kr_status make_is_animated(void *context, kr_arena *arena, void *resource
     return KR_OK;
 }
 
-static const kr_resource_type IS_ANIMATED = {sizeof(bool), make_is_animated};
+static const kr_resource_type IS_ANIMATED = {sizeof(bool), .make = make_is_animated};
+
+/* Makes a version depend on the object called `name`, which may be NULL. */
+static kr_status depend_on_object(kr_loader *l, const char *name, uint64_t *version) {
+    if (!name)
+        return KR_OK;
+    const kr_object *object = kr_loader_object(l, name);
+    KR_TRY(kr_find_given_version(l, object->source));
+    *version = KR_HASH_VALUE(KR_HASH_VALUE(*version, object->source->given_version), object->after);
+    return KR_OK;
+}
 
 kr_status kr_find_given_version(kr_loader *l, kr_object *source) {
     if (source->given_version)
@@ -27,6 +37,9 @@ kr_status kr_find_given_version(kr_loader *l, kr_object *source) {
     uint64_t version = KR_HASH_VALUE(source->entry->version, source->params->transform);
     version = KR_HASH_VALUE(KR_HASH_VALUE(version, scene->meters_per_unit), scene->up_axis);
     version = KR_HASH_VALUE(version, source->params->follows_frame);
+    KR_TRY(depend_on_object(l, source->params->scalp, &version));
+    if (source->params->scalp)
+        version = KR_HASH_VALUE(version, source->after);
     if (source->params->follows_frame) {
         const bool *is_animated = NULL;
         const kr_resource_request request = {&IS_ANIMATED, version, &(source_request){l, source}};
@@ -34,16 +47,6 @@ kr_status kr_find_given_version(kr_loader *l, kr_object *source) {
         source->is_animated = *is_animated;
     }
     source->given_version = source->is_animated ? KR_HASH_VALUE(version, scene->frame) : version;
-    return KR_OK;
-}
-
-/* Makes a groom's version depend on the object called `name`, which may be NULL. */
-static kr_status depend_on_object(kr_loader *l, const char *name, uint64_t *version) {
-    if (!name)
-        return KR_OK;
-    const kr_object *object = kr_loader_object(l, name);
-    KR_TRY(kr_find_given_version(l, object->source));
-    *version = KR_HASH_VALUE(KR_HASH_VALUE(*version, object->source->given_version), object->after);
     return KR_OK;
 }
 
@@ -104,7 +107,7 @@ static kr_status make_summary(void *context, kr_arena *arena, void *resource, kr
     return KR_OK;
 }
 
-static const kr_resource_type SUMMARY = {sizeof(kr_geometry_summary), make_summary};
+static const kr_resource_type SUMMARY = {sizeof(kr_geometry_summary), .make = make_summary};
 
 kr_status kr_summarize_geometry(kr_loader *l, kr_object *source) {
     if (source->summary)

@@ -14,7 +14,8 @@ static void link_to_source(const kr_loader *l, kr_object *object) {
     kr_object *source = object;
     object->after = KR_IDENTITY;
     while (source->entry->kind == KR_OBJECT_INSTANCE) {
-        object->after = kr_transform_then(source->params->transform, object->after);
+        if (!source->params->transforms)
+            object->after = kr_transform_then(source->params->transform, object->after);
         source = kr_loader_object(l, source->params->source);
     }
     if (source->params->has_motion)
@@ -58,18 +59,38 @@ static bool has_fiber_material(const kr_instance *instance) {
     return false;
 }
 
+/* Adds one copy of an object. `instance` has all that the copies share. */
+static kr_status place_copy(kr_loader *l, const kr_object *object, size_t copy,
+                            kr_instance instance) {
+    const kr_object *source = object->source;
+    const kr_transform placement = kr_object_placement(object, copy);
+    const kr_transform to_render = kr_transform_then(placement, l->world->to_render);
+    const kr_box bounds = kr_box_transform(&source->summary->bounds, &placement);
+    instance.size =
+        kr_max3(kr_narrow(kr_dscale(kr_dsub(bounds.high, bounds.low), l->world->scale)));
+    if (source->entry->kind == KR_OBJECT_SPHERE) {
+        kr_transform placed = kr_transform_then(kr_sphere_transform(source->params), to_render);
+        KR_TRY(
+            kr_add_quadric_shape(l, kr_quadric_make(KR_QUADRIC_SPHERE, placed), &instance.shape));
+        return add_instance(l, instance);
+    }
+    instance.shape = source->shape;
+    instance.is_instanced = source->is_instanced;
+    instance.transform = kr_transform_then(source->shape_to_scene, to_render);
+    instance.inverse = kr_transform_inverse(&instance.transform);
+    instance.is_stretched =
+        instance.is_instanced && kr_transform_stretch(&instance.transform) > MAX_EVEN_STRETCH;
+    return add_instance(l, instance);
+}
+
 /* The realtime integrator's rays may pass through cards (kr_card_filter), so for it even opaque
  * cards have an alpha test. */
 static kr_status place_object(kr_loader *l, kr_object *object) {
     if (!object->is_drawn)
         return KR_OK;
     kr_object *source = object->source;
-    kr_transform to_render = kr_transform_then(object->after, l->world->to_render);
-    kr_box bounds = kr_object_bounds(object);
-    kr_vec3 sides = kr_narrow(kr_dscale(kr_dsub(bounds.high, bounds.low), l->world->scale));
     kr_instance instance = {
         .name = object->entry->name,
-        .size = kr_max3(sides),
         .materials = object->materials,
         .has_slots = object->has_slots,
         .material_count = kr_object_material_count(object),
@@ -80,31 +101,22 @@ static kr_status place_object(kr_loader *l, kr_object *object) {
     if (l->description->render.integrator == KR_INTEGRATOR_REALTIME &&
         source->entry->kind != KR_OBJECT_SPHERE && !kr_hair_is_strands(instance.hair))
         instance.traits |= has_fiber_material(&instance) ? KR_HAS_ALPHA_CUTOUT : 0U;
-    if (source->entry->kind == KR_OBJECT_SPHERE) {
-        kr_transform placed = kr_transform_then(kr_sphere_transform(source->params), to_render);
-        KR_TRY(
-            kr_add_quadric_shape(l, kr_quadric_make(KR_QUADRIC_SPHERE, placed), &instance.shape));
-        return add_instance(l, instance);
+    if (source->entry->kind != KR_OBJECT_SPHERE) {
+        KR_TRY(kr_make_shape(l, source));
+        if (source->shape->kind == KR_SHAPE_MESH &&
+            instance.traits & (KR_IS_SOLID | KR_CASTS_CAUSTICS))
+            KR_TRY(kr_find_shape_shells(l, source->shape));
     }
-    KR_TRY(kr_make_shape(l, source));
-    if (source->shape->kind == KR_SHAPE_MESH && instance.traits & (KR_IS_SOLID | KR_CASTS_CAUSTICS))
-        KR_TRY(kr_find_shape_shells(l, source->shape));
-    instance.shape = source->shape;
-    instance.is_instanced = source->is_instanced;
-    instance.transform = kr_transform_then(source->shape_to_scene, to_render);
-    instance.inverse = kr_transform_inverse(&instance.transform);
-    instance.is_stretched =
-        instance.is_instanced && kr_transform_stretch(&instance.transform) > MAX_EVEN_STRETCH;
-    return add_instance(l, instance);
+    for (size_t copy = 0; copy < kr_object_copy_count(object); copy++)
+        KR_TRY(place_copy(l, object, copy, instance));
+    return KR_OK;
 }
 
 /* Loads an environment light's map, or places the surface of an area light. */
 static kr_status load_light(kr_loader *l, const kr_entry *light) {
     const kr_light_params *params = light->values;
     if (params->sky.map)
-        return kr_map_bind(params->sky.map,
-                           &(kr_texture_cache){l->context.arena, .cache = l->context.cache},
-                           l->error);
+        return kr_loader_bind(l, params->sky.map);
     if (!kr_is_area_light(light))
         return KR_OK;
     kr_instance instance = {.light = light, .is_hidden_light = !params->visible};

@@ -78,7 +78,7 @@ typedef struct kr_world_context {
     const kr_options *options; /* for warnings and the number of threads */
     kr_file_list *files;       /* gathers the further files that meshes name; may be NULL */
     kr_progress *progress;     /* may be NULL */
-    bool skips_unused;         /* leaves out the objects and materials that no ray can meet */
+    bool skips_unused;         /* leaves out the objects, materials and tiles that no ray meets */
 } kr_world_context;
 
 /* Makes the world of a scene, which must outlive it. Whatever has the same version as in an earlier

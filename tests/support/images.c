@@ -3,7 +3,7 @@
 
 kr_texture load_texture(const char *path, kr_color_space space) {
     kr_texture texture;
-    assert_ok(kr_texture_load(path, space, &arena, &texture, &error));
+    assert_ok(kr_texture_load(path, space, KR_STORE_FLOATS, &arena, &texture, &error));
     return texture;
 }
 
@@ -28,7 +28,8 @@ void expect_first_pixel(const char *path, kr_float4 straight, double tolerance, 
 }
 
 void expect_image_refusal(const char *path, const char *cause) {
-    expect_refusal(kr_texture_load(path, KR_COLOR_SPACE_AUTO, &arena, &(kr_texture){0}, &error),
+    expect_refusal(kr_texture_load(path, KR_COLOR_SPACE_AUTO, KR_STORE_FLOATS, &arena,
+                                   &(kr_texture){0}, &error),
                    cause);
     expect_refusal(kr_picture_read(path, &arena, &(kr_picture){0}, &error), cause);
     expect_contains(message(), path);

@@ -26,7 +26,7 @@ static kr_status make_number(void *context, kr_arena *own, void *resource, kr_er
     return kr_arena_adopt(own, &alive[version], note_freed, failure);
 }
 
-static const kr_resource_type NUMBER = {sizeof(int), make_number};
+static const kr_resource_type NUMBER = {sizeof(int), .make = make_number};
 
 static kr_status get(int version, kr_arena *owner) {
     const int *number = NULL;

@@ -250,8 +250,8 @@ Test(image_layout, images_that_are_not_flat_rgb_are_refused_with_the_cause) {
     const char *const as_textures[][2] = {{"vectors.exr", "not named as colours"},
                                           {"fisheye.hdr", "fisheye"}};
     for (size_t i = 0; i < KR_COUNT(as_textures); i++) {
-        expect_refusal(kr_texture_load(as_textures[i][0], KR_COLOR_SPACE_AUTO, &arena,
-                                       &(kr_texture){0}, &error),
+        expect_refusal(kr_texture_load(as_textures[i][0], KR_COLOR_SPACE_AUTO, KR_STORE_FLOATS,
+                                       &arena, &(kr_texture){0}, &error),
                        as_textures[i][1]);
         cr_expect_eq(load_picture(as_textures[i][0]).window.width, 1);
     }

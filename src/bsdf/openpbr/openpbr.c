@@ -161,11 +161,11 @@ static float mean_emission(const void *data) {
     return ((const openpbr_material *)data)->mean_emission;
 }
 
-/* A node graph has no texels of its own, and counts as a fine texture. */
+/* A node graph or a UDIM set has no one size, and counts as a fine texture. */
 static float resolution_of(const kr_input *input) {
     const float graph_resolution = 4096;
     const kr_map *map = input->map;
-    if (!map || map->graph)
+    if (!map || !map->texture)
         return map ? graph_resolution : 0;
     return (float)fmax(map->texture->window.width * fabs(map->uv_scale[0]),
                        map->texture->window.height * fabs(map->uv_scale[1]));
@@ -221,6 +221,7 @@ static unsigned traits(const void *data) {
     return (kr_slab_frames_need_tangents(params) ? 0U : KR_IGNORES_TANGENTS) |
            (is_solid ? KR_IS_SOLID : 0U) | (disperses ? KR_DISPERSES : 0U) |
            (has_cutout(params) ? KR_HAS_ALPHA_CUTOUT : 0U) |
+           (params->backface_culling ? KR_CULLS_BACKFACES : 0U) |
            kr_openpbr_transmission_traits(params) |
            (params->energy_compensation || kr_is_lambertian(params) ? 0U : KR_IS_UNCOMPENSATED) |
            (params->layering == KR_LAYERING_EXACT && !kr_is_lambertian(params) ? KR_IS_STOCHASTIC

@@ -140,6 +140,9 @@ const kr_param kr_openpbr_rows[] = {
          "Restores the light that bounces between microfacets on a rough surface. With false that "
          "light is lost, as it is in many game engines. Only `approximate` layering can turn it "
          "off.")},
+    {KEY(backface_culling, boolean, "false",
+         "Hides the backs of a mesh's faces from the camera, as a game engine does. They still "
+         "cast shadows and appear in reflections.")},
     {KEY(priority, integer, "0",
          "The priority for nested dielectrics: where solids overlap, the one with the highest "
          "priority fills the space."),

@@ -27,7 +27,7 @@ typedef struct kr_openpbr_params {
     kr_input geometry_normal, geometry_tangent, geometry_coat_normal, geometry_coat_tangent;
 
     int layering; /* A kr_layering. The parameters from here on are not in the specification. */
-    bool energy_compensation;
+    bool energy_compensation, backface_culling;
     int64_t priority;
     const char *file, *name;
 } kr_openpbr_params;

@@ -1,6 +1,8 @@
 /* A 3D texture is an image whose slices lie one below the other, as in a baked table. */
 #include "bsdf/realtime/plugin_texture.h"
 
+#include "image/udim_files.h"
+
 #include <string.h>
 
 static const kr_param table_rows[] = {{KR_KEY(kr_plugin_texture, slices, integer, NULL, NULL),
@@ -80,6 +82,9 @@ kr_status kr_plugin_texture_bind(kr_plugin_texture *texture, kr_texture_cache *c
     texture->interface = (kr_shader_texture){.sample = sample, .load = load};
     if (!map->file && !map->array)
         return KR_OK;
+    if (map->file && kr_udim_is_pattern(map->file))
+        return kr_fail(error, map->file,
+                       "a shader's texture must be one image, and not a UDIM set");
     KR_TRY(kr_map_bind(map, cache, error));
     const kr_texture *image = map->texture;
     if (image->baked_slices > 0 && !texture->has_wrap)

@@ -1,6 +1,8 @@
 /* Decoding the numbers of Alembic's arrays, and deciding their scope. */
 #include "geometry/formats/abc_array.h"
 
+#include "math/half.h"
+
 bool kr_abc_resolve_scope(kr_abc_array *array, const size_t counts[KR_ABC_SCOPES]) {
     const kr_abc_scope preferred[] = {array->scope,   KR_ABC_FACE_VARYING, KR_ABC_VERTEX,
                                       KR_ABC_UNIFORM, KR_ABC_CONSTANT,     KR_ABC_VARYING};
@@ -17,16 +19,6 @@ size_t kr_abc_type_size(unsigned type) {
     return type < KR_ABC_STRING ? sizes[type] : 0;
 }
 
-/* Decodes an IEEE 754 half: a sign, 5 bits of exponent and 10 of mantissa. A NaN becomes an
- * infinity, which is refused just the same. */
-static double half_to_double(uint32_t bits) {
-    int exponent = (int)(bits >> 10 & 31);
-    double size = exponent == 31 ? HUGE_VAL
-                  : exponent     ? ldexp(1024 + (bits & 1023), exponent - 25)
-                                 : ldexp(bits & 1023, -24);
-    return bits >> 15 ? -size : size;
-}
-
 double kr_abc_number(const kr_abc_array *array, size_t item, size_t component) {
     kr_bytes values = array->values;
     item = array->indices.size ? kr_bytes_u32(array->indices, 4 * item) : item;
@@ -37,7 +29,7 @@ double kr_abc_number(const kr_abc_array *array, size_t item, size_t component) {
     case KR_ABC_F64:
         return kr_bytes_f64(values, at);
     case KR_ABC_F16:
-        return half_to_double(kr_bytes_u16(values, at));
+        return kr_half_to_float((uint16_t)kr_bytes_u16(values, at));
     case KR_ABC_I8:
         return (int8_t)kr_bytes_u8(values, at);
     case KR_ABC_U16:

@@ -141,9 +141,26 @@ static kr_status visit_shape(traversal *w, const inherited_state *state, bool is
     return KR_OK;
 }
 
-/* Handles an object that is not a transform, by its schema. Cameras, lights and materials are
- * passed over, since they are not geometry. */
+static kr_status visit_camera(traversal *w, const inherited_state *state) {
+    const kr_geometry_request *r = w->file->request;
+    if (!(r->wants & KR_WANT_CAMERA))
+        return KR_OK;
+    if (!state->is_chosen) {
+        kr_suggestion_offer(&w->suggestion, state->shape.path);
+        return KR_OK;
+    }
+    KR_TRY(kr_alembic_camera(w->file, &state->shape, r->selection.object, w->contents));
+    w->animated = kr_abc_interval_union(w->animated, w->archive->animated);
+    return KR_OK;
+}
+
+/* Handles an object that is not a transform, by its schema. Lights and materials are passed over.
+ */
 static kr_status visit_geometry(traversal *w, inherited_state *state, kr_bytes schema) {
+    if (kr_abc_starts_with(schema, "AbcGeom_Camera_"))
+        return visit_camera(w, state);
+    if (w->file->request->wants == KR_WANT_CAMERA)
+        return KR_OK;
     bool is_curves = kr_abc_starts_with(schema, "AbcGeom_Curve_");
     state->shape.is_subdivided = kr_abc_starts_with(schema, "AbcGeom_SubD_");
     if (is_curves || state->shape.is_subdivided || kr_abc_starts_with(schema, "AbcGeom_PolyMesh_"))
@@ -229,9 +246,10 @@ static void choose_time(kr_abc_archive *a, const kr_alembic_selection *selection
 /* Explains why nothing was found to read. */
 static kr_status fail_empty(traversal *w) {
     const kr_geometry_request *r = w->file->request;
-    const char *wanted = r->wants == KR_WANT_STRANDS ? "curves"
-                         : r->wants == KR_WANT_MESH  ? "meshes"
-                                                     : "curves or meshes";
+    const char *wanted = r->wants == KR_WANT_STRANDS  ? "curves"
+                         : r->wants == KR_WANT_MESH   ? "meshes"
+                         : r->wants == KR_WANT_CAMERA ? "cameras"
+                                                      : "curves or meshes";
     if (w->contents->absent)
         return kr_fail(r->error, r->path, "its %s are all hidden or empty at this frame", wanted);
     if (w->suggestion.offered[0])
@@ -271,7 +289,9 @@ static kr_status read_archive(kr_alembic *file, kr_geometry_file *contents) {
                            .is_chosen = !r->selection.object};
     KR_TRY(traverse(&w, &top));
     a->animated = w.animated;
-    if (!file->curves.count && !file->meshes.count && !(contents->absent && r->may_be_absent)) {
+    const bool has_any = r->wants == KR_WANT_CAMERA ? contents->camera.path != NULL
+                                                    : file->curves.count || file->meshes.count;
+    if (!has_any && !(contents->absent && r->may_be_absent)) {
         kr_alembic_warn(file, contents);
         return fail_empty(&w);
     }

@@ -1,5 +1,5 @@
-/* Reading Alembic's curves and polygon meshes at one frame, each placed by the transforms above
- * it. */
+/* Reading Alembic's curves, polygon meshes and cameras at one frame, each placed by the transforms
+ * above it. */
 #pragma once
 
 #include "geometry/formats/geometry_file.h"
@@ -47,6 +47,11 @@ kr_status kr_alembic_curves(kr_alembic *file, kr_geometry_file *contents);
 
 /* Gathers the file's `meshes` into one. Its `absent_meshes` add only their material slots. */
 kr_status kr_alembic_meshes(kr_alembic *file, kr_polygon_mesh *polygons);
+
+/* Reads a camera object, unless the contents have a better one. `is_named` says that the user chose
+ * it by name. */
+kr_status kr_alembic_camera(kr_alembic *file, const kr_abc_shape *shape, bool is_named,
+                            kr_geometry_file *contents);
 
 /* Reads the transform in `schema` and composes it with `transform`, which is that of the objects
  * above it. */

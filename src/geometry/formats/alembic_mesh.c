@@ -163,6 +163,52 @@ static kr_status assign_slots(kr_alembic *file, mesh_object *p, kr_mesh_builder 
     return p->has_changing_faces ? reserve_slots(file, p->shape, builder) : a->status;
 }
 
+/* Appends a crease between two of the object's points, which `points` lists. */
+static kr_status add_crease(kr_alembic *file, const mesh_object *p, const kr_abc_array *points,
+                            size_t from, size_t to, double sharpness, kr_mesh_builder *builder) {
+    kr_crease crease = {.sharpness = (float)fmin(fmax(sharpness, 0), KR_INFINITE_SHARPNESS)};
+    for (int end = 0; end < 2; end++) {
+        const size_t point = to < points->count ? kr_abc_index(points, end ? to : from) : SIZE_MAX;
+        if (point >= p->values[KR_POSITION].count)
+            return kr_abc_fail(&file->archive, "a crease uses a point that is not among its %zu",
+                               p->values[KR_POSITION].count);
+        crease.ends[end] = (uint32_t)(p->first[KR_POSITION] + point);
+    }
+    return KR_PUSH(builder->arena, builder->creases, crease, builder->error);
+}
+
+/* A crease is a chain of points. It has one sharpness, or one for each of its edges. */
+static kr_status add_creases(kr_alembic *file, const mesh_object *p, kr_mesh_builder *builder) {
+    kr_abc_archive *a = &file->archive;
+    const kr_abc_array points = kr_abc_read(a, p->shape->geometry, ".creaseIndices", 1),
+                       lengths = kr_abc_read(a, p->shape->geometry, ".creaseLengths", 1),
+                       values = kr_abc_read(a, p->shape->geometry, ".creaseSharpnesses", 1);
+    for (size_t chain = 0, start = 0, edge = 0; chain < lengths.count; chain++) {
+        const size_t length = kr_abc_index(&lengths, chain);
+        for (size_t i = 1; i < length; i++, edge++) {
+            const size_t item = values.count == lengths.count ? chain : edge;
+            const double sharpness = item < values.count ? kr_abc_number(&values, item, 0) : 0;
+            KR_TRY(add_crease(file, p, &points, start + i - 1, start + i, sharpness, builder));
+        }
+        start += length;
+    }
+    return a->status;
+}
+
+static kr_status add_corners_and_holes(kr_alembic *file, const mesh_object *p,
+                                       kr_mesh_builder *builder) {
+    kr_abc_archive *a = &file->archive;
+    const kr_abc_array points = kr_abc_read(a, p->shape->geometry, ".cornerIndices", 1),
+                       values = kr_abc_read(a, p->shape->geometry, ".cornerSharpnesses", 1),
+                       holes = kr_abc_read(a, p->shape->geometry, ".holes", 1);
+    for (size_t i = 0; i < points.count && i < values.count; i++)
+        KR_TRY(add_crease(file, p, &points, i, i, kr_abc_number(&values, i, 0), builder));
+    for (size_t i = 0; i < holes.count; i++)
+        if (kr_abc_index(&holes, i) < p->sizes.count)
+            KR_TRY(kr_mesh_builder_add_hole(builder, p->first_face + kr_abc_index(&holes, i)));
+    return a->status;
+}
+
 static kr_status add_mesh(kr_alembic *file, const kr_abc_shape *shape, kr_mesh_builder *builder) {
     kr_abc_archive *a = &file->archive;
     a->place = shape->path;
@@ -186,6 +232,10 @@ static kr_status add_mesh(kr_alembic *file, const kr_abc_shape *shape, kr_mesh_b
         KR_TRY(add_values(file, &p, kind, builder));
     }
     KR_TRY(add_faces(file, &p, builder));
+    if (shape->is_subdivided) {
+        KR_TRY(add_creases(file, &p, builder));
+        KR_TRY(add_corners_and_holes(file, &p, builder));
+    }
     return assign_slots(file, &p, builder);
 }
 
@@ -201,8 +251,11 @@ kr_status kr_alembic_meshes(kr_alembic *file, kr_polygon_mesh *polygons) {
         file->archive.place = file->absent_meshes.items[i].path;
         KR_TRY(reserve_slots(file, &file->absent_meshes.items[i], &builder));
     }
-    if (has_subdivided)
-        kr_warn(r->options, "%s: subdivision surfaces are drawn as their control meshes", r->path);
+    if (has_subdivided && !r->is_for_subdivision)
+        kr_warn(r->options,
+                "%s: subdivision surfaces are drawn as their control meshes; give the mesh the key "
+                "\"subdivision\" to smooth them",
+                r->path);
     KR_TRY(kr_mesh_builder_finish(&builder, polygons));
     if (!polygons->face_count && !file->curves.count && !r->may_be_absent)
         return kr_fail(r->error, r->path, "its meshes have no faces");

@@ -18,7 +18,7 @@ typedef struct kr_alembic_selection {
 #define KR_WHOLE_FILE ((kr_alembic_selection){NULL, NAN, NAN, -1})
 
 /* The kinds of geometry, as bits. */
-enum { KR_WANT_STRANDS = 1, KR_WANT_MESH = 2 };
+enum { KR_WANT_STRANDS = 1, KR_WANT_MESH = 2, KR_WANT_CAMERA = 4 };
 
 /* What to read, and where to put it. */
 typedef struct kr_geometry_request {
@@ -30,8 +30,19 @@ typedef struct kr_geometry_request {
     kr_arena *arena; /* owns everything that is read */
     kr_error *error;
     bool may_be_absent; /* it is no error if all that is wanted is hidden or empty at this frame */
-    kr_progress *progress; /* is polled, so that the caller can cancel; it may be NULL */
+    kr_progress *progress;    /* is polled, so that the caller can cancel; it may be NULL */
+    bool is_for_subdivision;  /* the caller will subdivide the mesh */
+    size_t points_per_strand; /* of a PLY file of bare points; 0 to find it from the points */
 } kr_geometry_request;
+
+/* A perspective camera of an Alembic file. It looks along its -Z, with +Y up. */
+typedef struct kr_file_camera {
+    const char *path; /* of its object; NULL if there is no camera */
+    kr_transform transform;
+    /* The film's width and height, and its offset from the lens's axis, over the focal length. */
+    double size[2], offset[2];
+    double focus_distance, clip[2];
+} kr_file_camera;
 
 /* Why an object of an Alembic file was not read. */
 typedef enum kr_omission_reason {
@@ -57,6 +68,7 @@ typedef struct kr_geometry_file {
     kr_polygon_mesh polygons;
 
     /* Only an Alembic file sets the remaining fields. */
+    kr_file_camera camera;          /* the first that was chosen */
     size_t guide_count;             /* the number of simulation guides left out */
     KR_ARRAY(const char *) objects; /* the paths of the objects that were read */
     double frames[2];               /* the first and last frames; NaN if it has no time */

@@ -51,6 +51,12 @@ kr_status kr_mesh_builder_end_face(kr_mesh_builder *b, uint32_t size, uint32_t s
     return append(b, &b->face_sizes, size);
 }
 
+kr_status kr_mesh_builder_add_hole(kr_mesh_builder *b, size_t face) {
+    KR_TRY(pad(b, &b->holes, face + 1, 0));
+    b->holes.items[face] = 1;
+    return KR_OK;
+}
+
 kr_status kr_mesh_builder_find_slot(kr_mesh_builder *b, const char *name, uint32_t *slot) {
     return kr_material_slots_intern(&b->material_slots, name, b->arena, slot, b->error);
 }
@@ -77,6 +83,8 @@ static void compact_faces(kr_mesh_builder *b, kr_polygon_mesh *polygons) {
             b->face_slots.items[new_index] = b->face_slots.items[face];
             if (b->smoothing_groups.count)
                 b->smoothing_groups.items[new_index] = b->smoothing_groups.items[face];
+            if (b->holes.count)
+                b->holes.items[new_index] = b->holes.items[face];
             polygons->corner_count += size;
         }
         first += size;
@@ -89,6 +97,8 @@ kr_status kr_mesh_builder_finish(kr_mesh_builder *b, kr_polygon_mesh *polygons) 
             KR_TRY(pad(b, &b->indices[kind], b->indices[KR_POSITION].count, KR_NO_INDEX));
     if (b->smoothing_groups.count)
         KR_TRY(pad(b, &b->smoothing_groups, b->face_sizes.count, 0));
+    if (b->holes.count)
+        KR_TRY(pad(b, &b->holes, b->face_sizes.count, 0));
     *polygons = (kr_polygon_mesh){.position_count = b->positions.count,
                                   .normal_count = b->normals.count,
                                   .uv_count = b->uvs.count,
@@ -101,6 +111,9 @@ kr_status kr_mesh_builder_finish(kr_mesh_builder *b, kr_polygon_mesh *polygons) 
                                   .face_sizes = b->face_sizes.items,
                                   .face_slots = b->face_slots.items,
                                   .smoothing_groups = b->smoothing_groups.items,
+                                  .holes = b->holes.items,
+                                  .crease_count = b->creases.count,
+                                  .creases = b->creases.items,
                                   .material_slots = b->material_slots};
     compact_faces(b, polygons);
     return KR_OK;

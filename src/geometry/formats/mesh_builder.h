@@ -29,6 +29,8 @@ typedef struct kr_mesh_builder {
     kr_index_list indices[KR_ATTRIBUTE_KINDS];
     kr_index_list face_sizes, face_slots;
     kr_index_list smoothing_groups; /* it stops at the last face whose group is not 0 */
+    kr_index_list holes;            /* for each face, up to the last that is a hole */
+    KR_ARRAY(kr_crease) creases;
     kr_material_slots material_slots;
 } kr_mesh_builder;
 
@@ -45,6 +47,9 @@ kr_status kr_mesh_builder_add_corner(kr_mesh_builder *builder, kr_corner corner)
 /* Makes a face of the last `size` corners. Smoothing group 0 is flat. */
 kr_status kr_mesh_builder_end_face(kr_mesh_builder *builder, uint32_t size, uint32_t slot,
                                    uint32_t smoothing_group);
+
+/* Marks a face as a hole. */
+kr_status kr_mesh_builder_add_hole(kr_mesh_builder *builder, size_t face);
 
 /* Gives the index of the material slot called `name`, which is added if it is new. */
 kr_status kr_mesh_builder_find_slot(kr_mesh_builder *builder, const char *name, uint32_t *slot);

@@ -155,6 +155,42 @@ static kr_status check_face(const parser *p) {
     return KR_OK;
 }
 
+/* Reads OpenSubdiv's tags "t crease 2/1/0 FROM TO SHARPNESS" and "t corner 1/1/0 VERTEX SHARPNESS".
+ * The numbers with slashes count the vertices and the sharpnesses. A crease may be a longer chain,
+ * and its vertices count from 0. Other tags are skipped. */
+static kr_status add_tag(parser *p) {
+    char *text = p->text.arguments;
+    const bool is_corner = strncasecmp(text, "corner ", 7) == 0;
+    if (!is_corner && strncasecmp(text, "crease ", 7) != 0)
+        return KR_OK;
+    const long vertices = strtol(text + 7, &text, 10),
+               values = *text == '/' ? strtol(text + 1, NULL, 10) : 0;
+    text += strcspn(text, " ");
+    const size_t first = p->mesh.creases.count;
+    bool is_valid = values > 0;
+    for (long i = 0, previous = 0; i < vertices && is_valid; i++) {
+        const char *start = text;
+        const long vertex = strtol(start, &text, 10);
+        const kr_crease crease = {{(uint32_t)(is_corner ? vertex : previous), (uint32_t)vertex}, 0};
+        is_valid = text != start && vertex >= 0 && (size_t)vertex < p->mesh.positions.count;
+        if (is_corner || i > 0)
+            KR_TRY(KR_PUSH(p->mesh.arena, p->mesh.creases, crease, p->error));
+        previous = vertex;
+    }
+    double sharpness = 0;
+    for (size_t i = first; i < p->mesh.creases.count && is_valid; i++) {
+        const char *start = text;
+        if (i - first < (size_t)values)
+            is_valid = (sharpness = strtod(start, &text)) >= 0 && text != start;
+        p->mesh.creases.items[i].sharpness = (float)fmin(fmax(sharpness, 0), KR_INFINITE_SHARPNESS);
+    }
+    return is_valid
+               ? KR_OK
+               : kr_fail_line(p->error, p->text.path, p->text.line,
+                              "expected a tag such as \"t crease 2/1/0 0 1 2.5\", whose vertices "
+                              "count from 0 and come before it");
+}
+
 /* Handles a statement that is not a vertex, a face or a line. These are kept from tinyobjloader,
  * which would cut names at a space, and drop backslashes. */
 static kr_status handle_statement(parser *p) {
@@ -164,6 +200,8 @@ static kr_status handle_statement(parser *p) {
         p->slot = KR_NO_INDEX;
     } else if (kr_statement_is(s, "s")) {
         p->group = strcasecmp(s->arguments, "on") ? (uint32_t)strtoul(s->arguments, NULL, 10) : 1;
+    } else if (kr_statement_is(s, "t")) {
+        return add_tag(p);
     } else if (kr_statement_is(s, "mtllib") && *s->arguments) {
         return kr_material_slots_add_library(&p->mesh.material_slots, s->arguments, p->mesh.arena,
                                              p->error);

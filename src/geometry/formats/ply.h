@@ -60,6 +60,14 @@ extern const char *const kr_ply_basis_names[];
 /* Reads the mesh or the strands of a PLY file (ply_geometry.c). */
 kr_status kr_ply_read(const kr_geometry_request *request, kr_geometry_file *contents);
 
+/* Reads the element "instance" of a PLY file, which has a transform in each row (ply_instances.c).
+ */
+kr_status kr_ply_read_transforms(const char *path, kr_arena *arena, kr_transform **transforms,
+                                 size_t *count, kr_error *error);
+
+/* Writes transforms as binary PLY (ply_instances.c). */
+void kr_ply_write_transforms(FILE *stream, const kr_transform *transforms, size_t count);
+
 /* Writes strands as binary PLY, with all of their attributes (ply_writer.c). */
 void kr_ply_write_strands(FILE *stream, const kr_strands *strands);
 

@@ -54,7 +54,10 @@ void kr_ply_write_strands(FILE *stream, const kr_strands *strands) {
     }
 }
 
-/* A mesh's normals, UVs or colours. */
+/* The number of a mesh's attributes: its normals, its colours and its UV sets. */
+enum { ATTRIBUTES = 3 + KR_EXTRA_UV_SETS };
+
+/* One of those. */
 typedef struct attribute {
     const char *vertex_names, *list_name;
     const float *values;
@@ -71,12 +74,13 @@ static void put_value(FILE *stream, const attribute *a, size_t index) {
     fwrite_unlocked(a->values + index * a->width, sizeof(float), a->width, stream);
 }
 
-static void put_faces(FILE *stream, const kr_polygon_mesh *mesh, const attribute attributes[3]) {
+static void put_faces(FILE *stream, const kr_polygon_mesh *mesh,
+                      const attribute attributes[ATTRIBUTES]) {
     for (size_t face = 0, first = 0; face < mesh->face_count; face++) {
         const size_t size = kr_polygon_mesh_face_size(mesh, face);
         put_count(stream, size);
         fwrite_unlocked(mesh->position_indices + first, sizeof(uint32_t), size, stream);
-        for (const attribute *a = attributes; a != attributes + 3; a++) {
+        for (const attribute *a = attributes; a != attributes + ATTRIBUTES; a++) {
             if (!is_per_corner(mesh, a))
                 continue;
             put_count(stream, size * a->width);
@@ -84,35 +88,50 @@ static void put_faces(FILE *stream, const kr_polygon_mesh *mesh, const attribute
                 put_value(stream, a, a->indices[corner]);
         }
         put_count(stream, mesh->face_slots ? mesh->face_slots[face] : 0);
+        if (mesh->holes)
+            put_count(stream, mesh->holes[face]);
         first += size;
     }
 }
 
 void kr_ply_write_mesh(FILE *stream, const kr_polygon_mesh *mesh) {
-    const attribute attributes[] = {
+    const kr_uv_set *sets = mesh->extra_uv_sets;
+    const attribute attributes[ATTRIBUTES] = {
         {"nx ny nz", "normals", (const float *)mesh->normals, mesh->normal_indices, 3},
         {"s t", "texcoord", (const float *)mesh->uvs, mesh->uv_indices, 2},
-        {"red green blue", "colors", (const float *)mesh->colors, mesh->color_indices, 3}};
+        {"red green blue", "colors", (const float *)mesh->colors, mesh->color_indices, 3},
+        {"s1 t1", "texcoord1", (const float *)sets[0].uvs, sets[0].indices, 2},
+        {"s2 t2", "texcoord2", (const float *)sets[1].uvs, sets[1].indices, 2},
+        {"s3 t3", "texcoord3", (const float *)sets[2].uvs, sets[2].indices, 2}};
     const attribute *end = attributes + KR_COUNT(attributes);
     const kr_material_slots *slots = &mesh->material_slots;
     fprintf(stream, HEADER "element vertex %zu\n", mesh->position_count);
     declare(stream, "float", "x y z");
     for (const attribute *a = attributes; a != end; a++)
         declare(stream, "float", a->indices == mesh->position_indices ? a->vertex_names : "");
+    declare(stream, "float", mesh->tangents ? "tx ty tz bx by bz" : "");
     fprintf(stream, "element face %zu\nproperty list uint uint vertex_indices\n", mesh->face_count);
     for (const attribute *a = attributes; a != end; a++)
         declare(stream, "list uint float", is_per_corner(mesh, a) ? a->list_name : "");
-    fprintf(stream,
-            "property uint material_index\nelement material %zu\nproperty list uint uchar name\n"
-            "end_header\n",
+    declare(stream, "uint", mesh->holes ? "material_index hole" : "material_index");
+    if (mesh->crease_count)
+        fprintf(stream,
+                "element crease %zu\nproperty uint vertex1\nproperty uint vertex2\n"
+                "property float sharpness\n",
+                mesh->crease_count);
+    fprintf(stream, "element material %zu\nproperty list uint uchar name\nend_header\n",
             slots->names.count);
     for (size_t i = 0; i < mesh->position_count; i++) {
         PUT(stream, mesh->positions[i]);
         for (const attribute *a = attributes; a != end; a++)
             if (a->indices == mesh->position_indices)
                 put_value(stream, a, i);
+        if (mesh->tangents)
+            PUT(stream, mesh->tangents[i]);
     }
     put_faces(stream, mesh, attributes);
+    for (size_t i = 0; i < mesh->crease_count; i++)
+        PUT(stream, mesh->creases[i]);
     for (size_t i = 0; i < slots->names.count; i++) {
         put_count(stream, strlen(slots->names.items[i]));
         fputs(slots->names.items[i], stream);

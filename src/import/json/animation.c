@@ -1,5 +1,6 @@
 #include "import/json/animation.h"
 
+#include "import/json/import_key.h"
 #include "import/json/preview.h"
 #include "import/json/track.h"
 #include "schema/types.h"
@@ -7,7 +8,8 @@
 #include <string.h>
 
 static bool can_be_animated(const char *path) {
-    return !kr_path_under(path, "animation") && !kr_path_under(path, "frame");
+    return !kr_path_under(path, "animation") && !kr_path_under(path, "frame") &&
+           !kr_path_under(path, "import");
 }
 
 /* Makes an override in each keyframe of the track `node`. `rest` is the dotted path within the
@@ -67,11 +69,48 @@ static kr_status set_with_tracks(kr_document *document, const char *path, const 
     return KR_OK;
 }
 
+/* Turns "import": PATH into "import": {"file": PATH}, so that another key can be set in it. */
+static kr_status spell_out_import(kr_document *document, kr_error *error) {
+    const cJSON *path = kr_json_get(document->root, "import");
+    if (!cJSON_IsString(path))
+        return KR_OK;
+    kr_builder json = kr_builder_start();
+    kr_put_string(&json, json.root, "file", path->valuestring);
+    cJSON *keys = kr_builder_finish(&json);
+    return keys ? kr_document_put(document, "import", keys, error) : kr_fail_memory(error);
+}
+
+/* Whether removing `path` must leave a null, to remove an imported value. An entry that the scene
+ * defines itself, or an item of its list, is simply removed. */
+static bool removes_imported_value(kr_document *document, const char *path) {
+    if (!kr_json_get(document->root, "import") || !can_be_animated(path))
+        return false;
+    char *name = kr_arena_alloc(&document->arena, strlen(path) + 1, 1);
+    const cJSON *node = name ? document->root : NULL;
+    bool is_own = false;
+    for (int depth = 0; node && path; depth++) {
+        is_own |= cJSON_IsArray(node);
+        kr_path_next_name(&path, name);
+        node = kr_json_get(node, name);
+        is_own |= depth == 1 && !path && kr_json_get(node, "type");
+    }
+    kr_arena_release(&document->arena, name);
+    return !is_own;
+}
+
 kr_status kr_animation_override(kr_document *document, const char *path, const char *value,
                                 kr_error *error) {
+    const char *import_key = kr_path_under(path, "import");
+    if (import_key && import_key[0])
+        KR_TRY(spell_out_import(document, error));
+    const bool stores_null = strcmp(value, "null") == 0 && removes_imported_value(document, path);
+    const size_t notes = document->notes.count;
     KR_TRY(set_with_tracks(document, path, value, error));
     kr_preview_drop_replaced_pigments(document);
-    return KR_OK;
+    if (!stores_null)
+        return KR_OK;
+    document->notes.count = notes;
+    return kr_document_store_null(document, path, error);
 }
 
 /* Writes one track's value at `frame` into the evaluated document. A null value removes the key. */
@@ -113,15 +152,37 @@ static kr_status apply_tracks(const kr_reader *reader, kr_document *evaluated) {
     return KR_OK;
 }
 
+/* Gives the view a tree of its own, in which the import is merged, and the attachments of both. */
+static kr_status apply_import(const kr_document *document, kr_document *view, kr_error *error) {
+    memset(&view->attachments, 0, sizeof view->attachments);
+    view->root = NULL;
+    KR_TRY(kr_import_get(document, &view->arena, &view->imported, error));
+    KR_TRY(kr_import_merge(document, view->imported, &view->root, error));
+    KR_TRY(kr_document_attach_all(view, view->imported->attachments.items,
+                                  view->imported->attachments.count, error));
+    return kr_document_attach_all(view, document->attachments.items, document->attachments.count,
+                                  error);
+}
+
+kr_status kr_document_expand(const kr_document *document, kr_document *view, kr_error *error) {
+    *view = *document;
+    view->arena = (kr_arena){0};
+    view->import_cache = NULL;
+    memset(&view->notes, 0, sizeof view->notes);
+    if (!kr_json_get(document->root, "import") || !document->import_cache)
+        return KR_OK;
+    KR_TRY(apply_import(document, view, error));
+    cJSON_DeleteItemFromObjectCaseSensitive(view->root, "import");
+    return KR_OK;
+}
+
 kr_status kr_animation_evaluate(const kr_document *document, kr_document *evaluated,
                                 kr_error *error) {
-    *evaluated = *document;
-    evaluated->arena = (kr_arena){0};
-    evaluated->notes.capacity = evaluated->notes.count = 0;
-    evaluated->notes.items = NULL;
-    if (!kr_json_get(document->root, "animation"))
+    KR_TRY(kr_document_expand(document, evaluated, error));
+    if (!kr_json_get(evaluated->root, "animation"))
         return KR_OK;
-    evaluated->root = cJSON_Duplicate(document->root, true);
+    if (evaluated->root == document->root)
+        evaluated->root = cJSON_Duplicate(document->root, true);
     if (!evaluated->root)
         return kr_fail_memory(error);
     return apply_tracks(&(kr_reader){document, &evaluated->arena, error, NULL}, evaluated);
@@ -130,6 +191,7 @@ kr_status kr_animation_evaluate(const kr_document *document, kr_document *evalua
 void kr_animation_release(const kr_document *document, kr_document *evaluated) {
     if (evaluated->root == document->root)
         evaluated->root = NULL;
-    evaluated->attachments.count = 0; /* they are the original's */
+    if (evaluated->attachments.items == document->attachments.items)
+        evaluated->attachments.count = 0;
     kr_document_free(evaluated);
 }

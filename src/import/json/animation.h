@@ -10,7 +10,11 @@
 kr_status kr_animation_override(kr_document *document, const char *path, const char *value,
                                 kr_error *error);
 
-/* Makes a view of the document in which every track's value at the document's frame is written in.
+/* Makes a view of the document in which its key "import" is replaced by what that gives. Free it as
+ * the result of kr_animation_evaluate is freed. */
+kr_status kr_document_expand(const kr_document *document, kr_document *view, kr_error *error);
+
+/* Does what kr_document_expand does, and writes in every track's value at the document's frame.
  * The result borrows from the original, so free it only with kr_animation_release, even after a
  * failure. */
 kr_status kr_animation_evaluate(const kr_document *document, kr_document *evaluated,

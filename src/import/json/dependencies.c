@@ -7,6 +7,8 @@
 #include "geometry/formats/obj.h"
 #include "geometry/formats/strand_file.h"
 #include "image/tone_map.h"
+#include "image/udim_files.h"
+#include "import/imported_scene.h"
 #include "import/json/animation.h"
 #include "schema/entry_version.h"
 
@@ -16,7 +18,7 @@
 /* Whether a string under `key` names a file. The key may be a track's dotted path. */
 static bool names_file(const char *key, const char *value) {
     const char *dot = strrchr(key, '.'), *name = dot ? dot + 1 : key;
-    return strcmp(name, "file") == 0 ||
+    return strcmp(name, "file") == 0 || strcmp(key, "import") == 0 ||
            (strcmp(name, "tone_map") == 0 && kr_tone_map_names_file(value));
 }
 
@@ -62,7 +64,7 @@ static kr_status begin_search(search *s, const char *key, bool *is_first) {
 static kr_status add_named_file(void *context, cJSON *name) {
     search *s = context;
     const char *path = kr_path_resolve(&s->scratch, s->document->path, name->valuestring);
-    return path ? kr_file_list_add(&s->dependencies->files, path, s->error)
+    return path ? kr_file_list_add_image(&s->dependencies->files, path, s->error)
                 : kr_fail_memory(s->error);
 }
 
@@ -71,7 +73,9 @@ static kr_status add_named_file(void *context, cJSON *name) {
 static kr_status add_keyframed_file(void *context, cJSON *name) {
     search *s = context;
     const char *path = kr_path_resolve(&s->scratch, s->document->path, name->valuestring);
-    return path && kr_file_problem(path) ? KR_OK : add_named_file(context, name);
+    return path && kr_file_problem(path) && !kr_udim_is_pattern(path)
+               ? KR_OK
+               : add_named_file(context, name);
 }
 
 /* Reads the `mtllib` statements of an OBJ file into `slots->mtl_libraries`. They nearly always come
@@ -102,7 +106,7 @@ static kr_status add_mtl_libraries(search *s, const char *path, kr_arena *arena)
         for (size_t kind = 0; kind < KR_MTL_MAP_KINDS; kind++) {
             const char *texture = library.materials.items[i].maps[kind].file;
             if (texture[0])
-                KR_TRY(kr_file_list_add(&s->dependencies->files, texture, s->error));
+                KR_TRY(kr_file_list_add_image(&s->dependencies->files, texture, s->error));
         }
     return KR_OK;
 }
@@ -141,6 +145,9 @@ static kr_status search_document(search *s) {
     const cJSON *tracks = kr_json_get(root, "animation");
     for (cJSON *key = root ? root->child : NULL; key; key = key->next)
         KR_TRY(kr_json_visit_files(key, key == tracks ? add_keyframed_file : add_named_file, s));
+    const kr_imported_scene *imported = s->document->imported;
+    for (size_t i = 0; imported && i < imported->files.paths.count; i++)
+        KR_TRY(kr_file_list_add(&s->dependencies->files, imported->files.paths.items[i], s->error));
     KR_TRY(kr_json_visit_files(kr_json_get(root, "objects"), search_mesh, s));
     const cJSON *materials = kr_json_get(root, "materials");
     for (const cJSON *item = materials ? materials->child : NULL; item; item = item->next)

@@ -23,6 +23,6 @@ kr_status kr_dependencies_add(kr_dependencies *dependencies, const kr_document *
 /* A callback that receives a JSON string that names a file, and may change it. */
 typedef kr_status (*kr_file_visitor)(void *context, cJSON *name);
 
-/* Visits each string in or under `node` that names a file: the value of a key "file", or a keyframe
- * of a track that sets one. Stops at the first failure. */
+/* Visits each string in or under `node` that names a file: the value of a key "file" or "import",
+ * or a keyframe of a track that sets one. Stops at the first failure. */
 kr_status kr_json_visit_files(cJSON *node, kr_file_visitor visit, void *context);

@@ -5,6 +5,7 @@
 #include "bsdf/card.h"
 #include "import/json/animation.h"
 #include "import/json/dependencies.h"
+#include "import/json/import_key.h"
 #include "schema/attachment.h"
 
 #include <keratin/plugin.h>
@@ -24,8 +25,7 @@ typedef struct change {
     kr_error *error;
 } change;
 
-kr_status kr_document_require_material(const kr_document *scene, const char *name,
-                                       kr_error *error) {
+static kr_status require_material(const kr_document *scene, const char *name, kr_error *error) {
     const cJSON *materials = kr_json_get(scene->root, "materials");
     if (kr_json_get(materials, name))
         return KR_OK;
@@ -34,6 +34,16 @@ kr_status kr_document_require_material(const kr_document *scene, const char *nam
         kr_suggestion_offer(&suggestion, m->string);
     return kr_fail(error, scene->path, "the scene has no material \"%s\"%s", name,
                    kr_suggestion_advice(&suggestion));
+}
+
+kr_status kr_document_require_material(const kr_document *scene, const char *name,
+                                       kr_error *error) {
+    kr_document view;
+    kr_status status = kr_document_expand(scene, &view, error);
+    if (status == KR_OK)
+        status = require_material(&view, name, error);
+    kr_animation_release(scene, &view);
+    return status;
 }
 
 /* The context of `make_file_absolute`. */
@@ -132,8 +142,24 @@ static kr_status add_dependencies(kr_document *scene, const kr_document *materia
     return KR_OK;
 }
 
+/* The scene's keys are merged over an imported material, so those that the new material lacks are
+ * set to null. An imported card keeps its keys, as any other does. */
+static kr_status remove_imported_keys(change *c, const char *name, bool keeps_card_keys) {
+    const kr_imported_scene *imported = NULL;
+    const cJSON *key = NULL;
+    if (!kr_json_get(c->scene->root, "import"))
+        return KR_OK;
+    KR_TRY(kr_import_get(c->scene, &c->scratch, &imported, c->error));
+    cJSON_ArrayForEach (key, kr_json_get(kr_json_get(imported->json.root, "materials"), name))
+        if (!kr_json_get(c->keys, key->string) &&
+            !(keeps_card_keys && kr_table_param_named(&kr_card_table, key->string)) &&
+            !cJSON_AddNullToObject(c->keys, key->string))
+            return kr_fail_memory(c->error);
+    return KR_OK;
+}
+
 /* Validates the new material, and writes it over the scene's material `old`. */
-static kr_status replace(change *c, const cJSON *old) {
+static kr_status replace(change *c, const char *name, const cJSON *old) {
     if (!c->path || !c->keys || !c->card_tracks)
         return kr_fail_memory(c->error);
     kr_entry entry;
@@ -142,6 +168,7 @@ static kr_status replace(change *c, const cJSON *old) {
     KR_TRY(make_files_absolute(c));
     if (is_hair(kr_material_family.member(entry.kind)))
         KR_TRY(keep_card_keys(c, old));
+    KR_TRY(remove_imported_keys(c, name, is_hair(kr_material_family.member(entry.kind))));
     char *text = cJSON_PrintUnformatted(c->keys);
     kr_status status =
         text ? kr_animation_override(c->scene, c->path, text, c->error) : kr_fail_memory(c->error);
@@ -157,7 +184,7 @@ kr_status kr_document_set_material(kr_document *scene, const char *name,
     change c = {scene, material, .keys = cJSON_Duplicate(material->root, true),
                 .card_tracks = cJSON_CreateObject(), .error = error};
     c.path = kr_entry_path("materials", name, &c.scratch);
-    kr_status status = replace(&c, kr_json_get(kr_json_get(scene->root, "materials"), name));
+    kr_status status = replace(&c, name, kr_json_get(kr_json_get(scene->root, "materials"), name));
     cJSON_Delete(c.keys);
     cJSON_Delete(c.card_tracks);
     kr_arena_free(&c.scratch);

@@ -1,6 +1,5 @@
 #include "import/json/merge_patch.h"
 
-#include "bsdf/bsdf.h"
 #include "import/json/animation.h"
 #include "import/json/relocate.h"
 #include "import/json/tables.h"
@@ -28,26 +27,11 @@ static kr_status set_value(const merger *m, const char *path, const cJSON *value
     return status;
 }
 
-/* The family of the members of a top-level key, or NULL if they have none. */
-static const kr_family *family_under(const char *path) {
-    return strcmp(path, "materials") == 0 ? &kr_material_family
-           : strcmp(path, "objects") == 0 ? &kr_object_family
-           : strcmp(path, "lights") == 0  ? &kr_light_family
-                                          : NULL;
-}
-
-static const kr_table *table_named(const kr_family *family, const char *type) {
-    const kr_table *table = NULL;
-    for (size_t i = 0; type && (table = family->member(i)); i++)
-        if (kr_table_has_type(table, type))
-            break;
-    return table;
-}
-
 /* Removes the keys of the entry `target` that the type in its patch does not have. */
 static kr_status drop_foreign_keys(merger *m, const kr_family *family, const char *path,
                                    const cJSON *target, const cJSON *patch) {
-    const kr_table *table = table_named(family, cJSON_GetStringValue(kr_json_get(patch, "type")));
+    const kr_table *table =
+        kr_family_table_named(family, cJSON_GetStringValue(kr_json_get(patch, "type")));
     for (const cJSON *key = table ? target->child : NULL, *next; key; key = next) {
         next = key->next;
         if (kr_table_param_named(table, key->string) || strcmp(key->string, "type") == 0)
@@ -67,7 +51,7 @@ static kr_status merge(merger *m, const char *path, const cJSON *target, const c
             return kr_fail_memory(m->error);
         const cJSON *old = kr_json_get(target, member->string);
         if (!cJSON_IsObject(member)) {
-            if (old || !cJSON_IsNull(member))
+            if (old || !cJSON_IsNull(member) || kr_json_get(m->scene->root, "import"))
                 KR_TRY(set_value(m, own, member));
             continue;
         }
@@ -75,7 +59,7 @@ static kr_status merge(merger *m, const char *path, const cJSON *target, const c
             KR_TRY(kr_document_set(m->scene, own, "{}", m->error));
         old = kr_json_get(target, member->string);
         const kr_family *family =
-            strcmp(own, "camera") == 0 ? &kr_camera_family : family_under(path);
+            strcmp(own, "camera") == 0 ? &kr_camera_family : kr_family_of_section(path);
         if (family)
             KR_TRY(drop_foreign_keys(m, family, own, old, member));
         KR_TRY(merge(m, own, old, member));

@@ -1,4 +1,5 @@
 /* The keys of each kind of object. */
+#include "geometry/formats/ply.h"
 #include "import/arrays.h"
 #include "import/json/tables.h"
 #include "schema/attachment.h"
@@ -100,6 +101,14 @@ static const kr_param strands_rows[] = {
     {KEY(root_uvs, uv_list, NULL,
          "The UV of each strand's root, at which the hair's textures are read. These override any "
          "root UVs in the file.")},
+    {KEY(scalp, string, NULL,
+         "The name of a mesh, a sphere or a quad from which the strands take their [root "
+         "UVs](grooms.md#root-uvs). Each strand gets the UV of the point that is closest to its "
+         "root.")},
+    {KEY(points_per_strand, integer, NULL,
+         "The number of points in each strand of a [PLY file](ply.md#strands) that has only "
+         "points. By default, keratin finds it from the gaps between the points."),
+     .range = {2, KR_MAX_STRAND_POINTS, false}},
     {.name = "children",
      .offset = offsetof(kr_object_params, groom.strands),
      .type = &kr_type_integer,
@@ -132,6 +141,7 @@ static kr_status check_strands(const kr_reader *reader, const cJSON *node, void 
         return kr_reader_fail(reader, node, "strands need \"file\" or \"points\"");
     KR_TRY(check_file_keys(reader, node, values));
     KR_TRY(kr_reader_exclude(reader, node, "arrays", "points"));
+    KR_TRY(kr_reader_exclude(reader, node, "scalp", "root_uvs"));
     for (const kr_param *param = kr_style_table.params; param->name; param++)
         KR_TRY(kr_reader_require(reader, node, param->name, "children"));
     KR_TRY(kr_reader_require(reader, node, "child_points", "children"));
@@ -139,6 +149,17 @@ static kr_status check_strands(const kr_reader *reader, const cJSON *node, void 
 }
 
 static const char *const NORMALS[] = {"file", "smooth", "flat", NULL};
+
+/* In the order of the enumerations of kr_subdivision. */
+static const char *const SCHEMES[] = {"catmull_clark", "loop", "bilinear", NULL};
+static const char *const BOUNDARIES[] = {"edges_and_corners", "edges", "none", NULL};
+static const char *const LINEAR_UVS[] = {
+    "none", "corners_only", "corners_plus1", "corners_plus2", "boundaries", "all", NULL};
+
+/* Like KR_KEY, for a choice of how to subdivide. */
+#define SUBDIVISION(field, json, text)                                                             \
+    .name = "subdivision_" #field, .offset = offsetof(kr_object_params, subdivision.field),        \
+    .type = &kr_type_choice, .default_json = (json), .help = (text)
 
 static const kr_param mesh_rows[] = {
     {KEY(file, file, NULL,
@@ -157,6 +178,29 @@ static const kr_param mesh_rows[] = {
          "`file` uses the file's normals. Without any, an OBJ face is smooth within its smoothing "
          "group or else flat, and an Alembic mesh is smooth."),
      .choices = NORMALS},
+    {.name = "subdivision",
+     .offset = offsetof(kr_object_params, subdivision.levels),
+     .type = &kr_type_integer,
+     .default_json = "0",
+     .help = "The number of levels of [subdivision](subdivision.md), which smooths the mesh and "
+             "keeps its creases. Each level makes four times as many faces.",
+     .range = {0, KR_MAX_SUBDIVISION_LEVELS, false}},
+    {SUBDIVISION(scheme, "\"catmull_clark\"",
+                 "The rules of subdivision. `loop` is for a mesh of triangles, and `bilinear` "
+                 "splits the faces without smoothing them."),
+     .choices = SCHEMES},
+    {SUBDIVISION(boundary, "\"edges_and_corners\"",
+                 "What subdivision keeps of an open mesh's outline. With `edges`, its corners are "
+                 "rounded. With `none`, the faces along it are left out."),
+     .choices = BOUNDARIES},
+    {SUBDIVISION(linear_uvs, "\"corners_plus1\"",
+                 "Where subdivision interpolates UVs linearly instead of smoothing them. The names "
+                 "are those of OpenSubdiv and USD. Blender's default is `boundaries`."),
+     .choices = LINEAR_UVS},
+    {KEY(displacement, scalar_input, "0",
+         "The distance by which each vertex is [displaced](subdivision.md#displacement) along its "
+         "normal, after `subdivision` and before `transform`."),
+     .unit = "units"},
     {0}};
 
 static const kr_param sphere_rows[] = {
@@ -173,7 +217,35 @@ static const kr_param quad_rows[] = {
 static const kr_param instance_rows[] = {
     {KEY(source, string, NULL, "The name of the object that this instance copies."),
      .required = true},
+    {KEY(transforms, transform_list, NULL,
+         "A list of transforms, each of which places one copy. The instance's own `transform` then "
+         "moves them all. Use it for many copies, since it takes far less memory than an object "
+         "for each.")},
+    {KEY(file, file, NULL, "A [PLY file](ply.md#instances) to read the `transforms` from.")},
+    KR_ARRAYS_KEY(kr_object_params, transforms, kr_type_transform_arrays),
     {0}};
+
+/* Reads the transforms of an instance that has a file. */
+static kr_status check_instance(const kr_reader *reader, const cJSON *node, void *values) {
+    kr_object_params *params = values;
+    KR_TRY(kr_reader_exclude(reader, node, "file", "transforms"));
+    if (!params->source)
+        return kr_reader_fail(reader, node, "the key \"source\" is missing");
+    if (!params->file)
+        return KR_OK;
+    kr_transform_list *list = NULL;
+    kr_transform *items = NULL;
+    KR_TRY(KR_ALLOC(reader->arena, list, 1, reader->error));
+    KR_TRY(
+        kr_ply_read_transforms(params->file, reader->arena, &items, &list->count, reader->error));
+    for (size_t i = 0; i < list->count; i++)
+        if (!kr_transform_is_usable(&items[i]))
+            return kr_fail(reader->error, params->file,
+                           "instance %zu is flat, too large or not a number", i);
+    list->items = items;
+    params->transforms = list;
+    return KR_OK;
+}
 
 /* The designators of the table of one type of object. */
 #define OBJECT(type_name, rows, base_table, text)                                                  \
@@ -206,7 +278,8 @@ static const kr_table *object_at(size_t index) {
             OBJECT("instance", instance_rows, common_table,
                    "A copy of another object, which shares that object's geometry in memory. The "
                    "instance's transform is applied after the source's, and it also scales the "
-                   "widths of strands.")}};
+                   "widths of strands."),
+            .check = check_instance}};
     return index < KR_COUNT(tables) ? &tables[index] : NULL;
 }
 

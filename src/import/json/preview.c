@@ -2,7 +2,7 @@
 
 #include "bsdf/bsdf.h"
 #include "geometry/formats/geometry_file.h"
-#include "schema/builder.h"
+#include "import/imported_scene.h"
 
 #include <string.h>
 
@@ -73,13 +73,22 @@ static kr_status put_hair(kr_document *document, kr_builder *json, const kr_stra
     return note ? KR_PUSH(&document->arena, document->notes, note, error) : kr_fail_memory(error);
 }
 
+/* Looks through the file's camera, at an image of that camera's shape. */
+static void put_camera(kr_builder *json, const char *path, const kr_file_camera *camera) {
+    cJSON_DeleteItemFromObjectCaseSensitive(json->root, "camera");
+    kr_put_string(json, kr_put(json, json->root, "camera", cJSON_CreateObject()), "file",
+                  basename(path));
+    kr_put_film_shape(json, camera->size[0] / camera->size[1]);
+}
+
 /* Reads the document's geometry file, and adds an object for its mesh and one for its strands. */
 static kr_status add_objects(kr_document *document, kr_arena *scratch, kr_error *error) {
     kr_geometry_file contents;
-    const kr_geometry_request request = {document->path,       KR_WANT_STRANDS | KR_WANT_MESH,
-                                         KR_WHOLE_FILE,        .as_written = true,
-                                         .arena = scratch,     .error = error,
-                                         .may_be_absent = true};
+    const kr_geometry_request request = {
+        document->path,       KR_WANT_STRANDS | KR_WANT_MESH | KR_WANT_CAMERA,
+        KR_WHOLE_FILE,        .as_written = true,
+        .arena = scratch,     .error = error,
+        .may_be_absent = true};
     KR_TRY(kr_geometry_file_read(&request, &contents));
     kr_builder json = {.root = document->root};
     unsigned at_other_frames =
@@ -90,6 +99,8 @@ static kr_status add_objects(kr_document *document, kr_arena *scratch, kr_error 
         put_object(&json, "mesh", "mesh", document->path);
     if (has_hair)
         KR_TRY(put_hair(document, &json, &contents.strands, error));
+    if (contents.camera.path)
+        put_camera(&json, document->path, &contents.camera);
     if (!has_mesh && !has_hair)
         return kr_fail(error, document->path, "%s",
                        contents.absent ? "its curves and meshes are all hidden or empty"
@@ -105,6 +116,28 @@ kr_status kr_preview_document(kr_document *document, const char *path, kr_error 
     kr_status status = add_objects(document, &scratch, error);
     kr_arena_free(&scratch);
     return status;
+}
+
+/* Moves a key of the studio's scene into `root`, unless that has it. */
+static void take_from_studio(cJSON *studio, cJSON *root, const char *key) {
+    if (!kr_json_get(root, key))
+        cJSON_AddItemToArray(
+            root, cJSON_DetachItemFromObjectCaseSensitive(studio, key)); /* with its key */
+}
+
+kr_status kr_preview_complete(cJSON *root, bool may_add_lights, kr_error *error) {
+    cJSON *studio = cJSON_Parse(STUDIO);
+    if (!studio)
+        return kr_fail_memory(error);
+    kr_json_mark_built_in(studio);
+    take_from_studio(studio, root, "camera");
+    if (may_add_lights && !kr_json_get(root, "lights")) {
+        take_from_studio(studio, root, "lights");
+        take_from_studio(studio, root, "film");
+        take_from_studio(kr_json_get(studio, "film"), kr_json_get(root, "film"), "tone_map");
+    }
+    cJSON_Delete(studio);
+    return KR_OK;
 }
 
 /* Whether the type of material that `type` names has the key. An unknown type counts as having it,

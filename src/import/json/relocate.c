@@ -1,6 +1,7 @@
 #include "import/json/relocate.h"
 
 #include "base/file.h"
+#include "image/udim_files.h"
 #include "import/json/dependencies.h"
 
 #include <errno.h>
@@ -35,9 +36,14 @@ static kr_status relocate_file(void *context, cJSON *file) {
     const char *path = kr_path_resolve(&r->scratch, r->origin, file->valuestring);
     if (!path)
         return kr_fail_memory(r->error);
-    if (!realpath(path, absolute))
-        return KR_OK;
-    const char *name = r->folder ? make_relative(r->folder, absolute, &r->scratch) : absolute;
+    /* A UDIM set has no file of its own name, so only its folder can be looked up. */
+    const bool is_set = kr_udim_is_pattern(path);
+    const char *existing = is_set ? kr_path_resolve(&r->scratch, path, ".") : path;
+    if (!existing || !realpath(existing, absolute))
+        return existing ? KR_OK : kr_fail_memory(r->error);
+    const char *name =
+        is_set ? kr_arena_format(&r->scratch, "%s/%s", absolute, basename(path)) : absolute;
+    name = name && r->folder ? make_relative(r->folder, name, &r->scratch) : name;
     return name && cJSON_SetValuestring(file, name) ? KR_OK : kr_fail_memory(r->error);
 }
 

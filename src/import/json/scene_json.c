@@ -1,5 +1,6 @@
 /* Importing a JSON document as a typed scene. */
 #include "import/json/animation.h"
+#include "import/json/import_key.h"
 #include "import/json/tables.h"
 
 #include <string.h>
@@ -15,14 +16,15 @@ static void reserve_named_materials(kr_description *scene, const cJSON *node) {
 }
 
 /* Marks the materials that get no warning for being unused: those that a keyframe names, and those
- * that are built into a preview scene. */
+ * that are imported, or built into a preview scene. */
 static kr_status reserve_materials(const kr_reader *reader, kr_description *scene) {
     const cJSON *root = reader->document->root, *item = NULL;
     KR_TRY(KR_ALLOC(reader->arena, scene->is_material_reserved, scene->materials.count,
                     reader->error));
     size_t index = 0;
     cJSON_ArrayForEach (item, kr_json_get(root, "materials"))
-        scene->is_material_reserved[index++] = kr_json_is_built_in(item);
+        scene->is_material_reserved[index++] =
+            kr_json_is_built_in(item) || kr_json_is_imported(item);
     cJSON_ArrayForEach (item, kr_json_get(root, "animation"))
         reserve_named_materials(scene, kr_json_get(item, "keys"));
     return KR_OK;
@@ -50,12 +52,25 @@ static kr_status read_scene(const kr_reader *reader, kr_description *description
     return status;
 }
 
+/* Passes on an import's warnings and its files. The first of those is the imported file. */
+static kr_status report_import(const kr_imported_scene *imported, kr_json_import import,
+                               kr_error *error) {
+    for (size_t i = 0; i < imported->warnings.count; i++)
+        kr_warn(import.options, "%s: %s", imported->files.paths.items[0],
+                imported->warnings.items[i]);
+    for (size_t i = 0; i < imported->files.paths.count; i++)
+        KR_TRY(kr_file_list_add(import.files, imported->files.paths.items[i], error));
+    return KR_OK;
+}
+
 kr_status kr_json_import_scene(const kr_document *document, kr_json_import import,
                                kr_description *description, kr_error *error) {
     *description = (kr_description){0};
     kr_document evaluated;
     kr_status status = kr_animation_evaluate(document, &evaluated, error);
     evaluated.files = import.files;
+    if (status == KR_OK && evaluated.imported)
+        status = report_import(evaluated.imported, import, error);
     if (status == KR_OK)
         status =
             read_scene(&(kr_reader){&evaluated, import.arena, error, import.options}, description);

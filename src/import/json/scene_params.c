@@ -1,5 +1,6 @@
 /* The top-level keys of a scene file, and those of its fog. */
 #include "bsdf/bsdf.h"
+#include "import/json/import_key.h"
 #include "import/json/tables.h"
 #include "import/json/track.h"
 
@@ -50,6 +51,10 @@ static const kr_param scene_rows[] = {
      .type = &kr_type_string,
      .help = "The path of the JSON Schema, which gives autocompletion in an editor. keratin "
              "ignores it."},
+    {.name = "import",
+     .type = &kr_type_import,
+     .help = "A glTF or USD file whose camera, lights, objects and materials the scene [starts "
+             "from](importing.md). The scene's own keys override the file's."},
     {KEY(meters_per_unit, number, "1",
          "The length of one scene unit in metres, such as 0.01 for a scene in centimetres. It "
          "affects lights whose brightness is in candela or lumens, and the default width of hair."),
@@ -79,7 +84,8 @@ static const kr_param scene_rows[] = {
     {KEY(lights, map, "{}", "The scene's lights, each under a name of your choice."),
      .family = &kr_light_family},
     {KEY(frame, number, NULL,
-         "The frame to render, for keyframes and for Alembic files. By default, each track and "
+         "The frame to render, for keyframes, for Alembic files and for the imported file. By "
+         "default, each track and "
          "each file is at its own first frame.")},
     {KR_KEY(kr_scene_file, animation, map, "{}",
             "The scene's [keyframe tracks](animation.md#keyframes). Each is named by the path of "
@@ -103,3 +109,9 @@ const kr_table kr_scene_table = {.name = "scene",
                                  .size = sizeof(kr_scene_file),
                                  .params = scene_rows,
                                  .check = add_needed_layers};
+
+const kr_family *kr_family_of_section(const char *key) {
+    const kr_param *param = kr_table_param_named(&kr_scene_table, key);
+    return param && param->type == &kr_type_map && param->family != &kr_track_family ? param->family
+                                                                                     : NULL;
+}

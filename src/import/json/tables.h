@@ -14,6 +14,9 @@ typedef struct kr_scene_file {
 /* The types of camera. */
 extern const kr_family kr_camera_family;
 
+/* The family of the entries under a top-level key, such as "materials", or NULL if it has none. */
+const kr_family *kr_family_of_section(const char *key);
+
 /* The keys of the camera of type "matrix". */
 extern const kr_table kr_matrix_camera_table;
 
@@ -34,6 +37,7 @@ kr_status kr_groom_check(const kr_reader *reader, const cJSON *node, void *value
 
 /* Value types, with the C types of their fields. */
 extern const kr_type kr_type_transform;         /* kr_transform */
+extern const kr_type kr_type_transform_list;    /* const kr_transform_list * */
 extern const kr_type kr_type_inline_strands;    /* const kr_strands * */
 extern const kr_type kr_type_uv_list;           /* kr_uv_list */
 extern const kr_type kr_type_name_list;         /* kr_name_list */
@@ -50,3 +54,7 @@ kr_status kr_read_matrix(const kr_reader *reader, const kr_param *param, const c
 /* Turns the default directions of the camera and the lights to the scene's up axis. `root` is the
  * JSON that the scene was read from, which shows what the user gave. */
 void kr_turn_defaults_to_up_axis(const cJSON *root, kr_description *description);
+
+/* Does to the JSON of a preview's studio what kr_turn_defaults_to_up_axis does to the scene, for
+ * when the JSON is about to be written out and so become the user's own. */
+void kr_turn_built_in_directions(cJSON *root);

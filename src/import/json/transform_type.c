@@ -124,3 +124,26 @@ const kr_type kr_type_transform = {
     .schema = KR_SCHEMA_EITHER(STEP, "{\"type\": \"array\", \"items\": " STEP "}"),
     .nested_table = &step_table,
     .read = read_transform};
+
+static kr_status read_transform_list(const kr_reader *reader, const kr_param *param,
+                                     const cJSON *node, void *field) {
+    if (!cJSON_IsArray(node) || !node->child)
+        return kr_reader_fail_type(reader, param, node);
+    kr_transform_list *list = NULL;
+    kr_transform *items = NULL;
+    KR_TRY(KR_ALLOC(reader->arena, list, 1, reader->error));
+    KR_TRY(KR_ALLOC(reader->arena, items, (size_t)cJSON_GetArraySize(node), reader->error));
+    for (const cJSON *item = node->child; item; item = item->next)
+        KR_TRY(read_transform(reader, &(kr_param){.type = &kr_type_transform}, item,
+                              &items[list->count++]));
+    list->items = items;
+    *(const kr_transform_list **)field = list;
+    return KR_OK;
+}
+
+const kr_type kr_type_transform_list = {
+    .name = "list of transforms",
+    .expected = "a list of transforms, such as [{\"translate\": [1, 0, 0]}]",
+    .schema = "{\"type\": \"array\", \"minItems\": 1, \"items\": " KR_SCHEMA_EITHER(
+        STEP, "{\"type\": \"array\", \"items\": " STEP "}") "}",
+    .read = read_transform_list};

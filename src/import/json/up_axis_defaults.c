@@ -2,6 +2,8 @@
  * Directions that the user gives are never rotated. */
 #include "import/json/tables.h"
 
+#include <strings.h>
+
 /* Turns a direction unless the user gave it, under `key` of the object `node`. */
 static void turn_default(const cJSON *node, const char *key, kr_dvec3 *direction) {
     const cJSON *given = kr_json_get(node, key);
@@ -42,4 +44,29 @@ void kr_turn_defaults_to_up_axis(const cJSON *root, kr_description *description)
         turn_light(node, light++);
     cJSON_ArrayForEach (node, kr_json_get(root, "objects"))
         drop_guessed_rotation(node, object++);
+}
+
+/* Takes a built-in [x, y, z] to [x, -z, y]. */
+static void turn_numbers(const cJSON *list) {
+    if (!list || !kr_json_is_built_in(list))
+        return;
+    cJSON *y = list->child->next, *z = y->next;
+    const double old_y = y->valuedouble;
+    y->valuedouble = -z->valuedouble;
+    z->valuedouble = old_y;
+}
+
+void kr_turn_built_in_directions(cJSON *root) {
+    const char *axis = cJSON_GetStringValue(kr_json_get(root, "up_axis"));
+    cJSON *node = NULL;
+    if (!axis || strcasecmp(axis, "z") != 0)
+        return;
+    turn_numbers(kr_json_get(kr_json_get(root, "camera"), "from"));
+    cJSON_ArrayForEach (node, kr_json_get(root, "lights"))
+        turn_numbers(kr_json_get(node, "to_light"));
+    cJSON_ArrayForEach (node, kr_json_get(root, "objects")) {
+        const cJSON *transform = kr_json_get(node, "transform");
+        if (transform && kr_json_is_built_in(transform))
+            cJSON_DeleteItemFromObjectCaseSensitive(node, "transform");
+    }
 }

@@ -1,5 +1,6 @@
 /* Converting the MTL values and maps that mean the same in every exporter to OpenPBR inputs. */
 #include "base/file.h"
+#include "image/udim_files.h"
 #include "import/mtl/converter.h"
 
 #include <string.h>
@@ -112,13 +113,16 @@ static kr_status make_has_solid_alpha(void *texture, kr_arena *arena, void *reso
     return KR_OK;
 }
 
-static const kr_resource_type HAS_SOLID_ALPHA = {sizeof(bool), make_has_solid_alpha};
+static const kr_resource_type HAS_SOLID_ALPHA = {sizeof(bool), .make = make_has_solid_alpha};
 
 /* Finds the channel that holds an opacity mask. That is the image's alpha, or its luminance if
  * alpha is absent or fully opaque. Exporters often name the colour map as the mask, and then mean
  * only its alpha. Blender means that even if the image has no alpha. */
 static kr_status find_mask_channel(kr_mtl_converter *c, const char *file, kr_channel *channel) {
-    const kr_texture_source source = {file, .color_space = KR_COLOR_SPACE_RAW};
+    kr_udim_files tiles; /* the first stands for a UDIM set */
+    KR_TRY(kr_udim_list(file, c->textures->arena, &tiles, c->error));
+    const kr_texture_source source = {tiles.count ? tiles.items[0].path : file,
+                                      .color_space = KR_COLOR_SPACE_RAW};
     bool is_color_map = strcmp(file, c->mtl->maps[KR_MAP_KD].file) == 0;
     const kr_texture *texture = NULL;
     KR_TRY(kr_texture_cache_get(c->textures, source, &texture, c->error));

@@ -72,11 +72,11 @@ static kr_status make_derived_texture(void *context, kr_arena *arena, void *text
     return (d->remap->curve ? bake : bake_normals)(d->map, d->remap, arena, texture, error);
 }
 
-static const kr_resource_type DERIVED_TEXTURE = {sizeof(kr_texture), make_derived_texture};
+static const kr_resource_type DERIVED_TEXTURE = {sizeof(kr_texture), .make = make_derived_texture};
 
-/* Points the map at the texture that is computed from it. Materials that would compute the same
- * one share it. With no curve, it is the normal map of the image's heights. */
-static kr_status derive_texture(const kr_mtl_converter *c, const kr_mtl_remap *remap, kr_map *map) {
+/* Points a map of one image at the texture that is computed from it. Materials that would compute
+ * the same one share it. With no curve, it is the normal map of the image's heights. */
+static kr_status derive_single(const kr_mtl_converter *c, const kr_mtl_remap *remap, kr_map *map) {
     kr_map as_read = *map;
     if (!remap->curve) { /* `scale` and `offset` then act on the normals, and not on the heights */
         as_read.scale = kr_splat(1);
@@ -90,6 +90,29 @@ static kr_status derive_texture(const kr_mtl_converter *c, const kr_mtl_remap *r
     return KR_OK;
 }
 
+/* Gives the map that one tile of a UDIM set would be alone, and loads its image. */
+static kr_status load_tile(const kr_mtl_converter *c, const kr_map *map, size_t index,
+                           kr_map *tile) {
+    *tile = *map;
+    tile->file = map->udim->tiles[index].source.file;
+    tile->udim = NULL;
+    return kr_map_bind(tile, c->textures, c->error);
+}
+
+/* Does what derive_single does, to each tile if the map is a UDIM set. */
+static kr_status derive_texture(const kr_mtl_converter *c, const kr_mtl_remap *remap, kr_map *map) {
+    if (!map->udim)
+        return derive_single(c, remap, map);
+    for (size_t i = 0; i < map->udim->count; i++) {
+        kr_map tile;
+        KR_TRY(load_tile(c, map, i, &tile));
+        KR_TRY(derive_single(c, remap, &tile));
+        map->udim->tiles[i].texture = tile.texture;
+    }
+    map->channel = -1;
+    return KR_OK;
+}
+
 /* The texture of the OpenPBR input `key`, which must have one. */
 static kr_map *map_of(kr_openpbr_params *params, const char *key) {
     const kr_param *param = kr_openpbr_inputs_table.params;
@@ -98,12 +121,18 @@ static kr_map *map_of(kr_openpbr_params *params, const char *key) {
     return ((kr_input *)((char *)params + param->offset))->map;
 }
 
-/* Whether the `bump` map is a height map and not a normal map. Current versions of Blender write a
- * normal map there. In other files it is a normal map if it has the colours of one, and no channel
- * is selected. */
-static bool holds_heights(const kr_mtl_converter *c, const kr_map *map) {
-    return map && !kr_mtl_has_map(c, KR_MAP_NORM) && c->mtl->writer != KR_MTL_BLENDER &&
-           (map->channel >= 0 || !kr_texture_is_normal_map(map->texture));
+/* Turns the `bump` map into a normal map if it is a height map. Current versions of Blender write a
+ * normal map there. In other files it is a normal map if it, or its first tile, has the colours of
+ * one, and no channel is selected. */
+static kr_status derive_normals(const kr_mtl_converter *c, kr_map *map) {
+    if (!map || kr_mtl_has_map(c, KR_MAP_NORM) || c->mtl->writer == KR_MTL_BLENDER)
+        return KR_OK;
+    kr_map first = *map;
+    if (map->udim)
+        KR_TRY(load_tile(c, map, 0, &first));
+    return map->channel >= 0 || !kr_texture_is_normal_map(first.texture)
+               ? derive_texture(c, &(kr_mtl_remap){.key = "geometry_normal"}, map)
+               : KR_OK;
 }
 
 /* Replaces each texture that needs a curve, and a height map, with the texture computed from it. */
@@ -114,10 +143,7 @@ static kr_status derive_textures(const kr_mtl_converter *c, kr_openpbr_params *p
         map->scale = kr_splat(1);
         map->offset = kr_splat(0);
     }
-    kr_map *normals = params->geometry_normal.map;
-    return holds_heights(c, normals)
-               ? derive_texture(c, &(kr_mtl_remap){.key = "geometry_normal"}, normals)
-               : KR_OK;
+    return derive_normals(c, params->geometry_normal.map);
 }
 
 /* Reads the converted JSON as any scene's material is read, loads its textures, and prepares it. */

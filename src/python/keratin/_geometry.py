@@ -178,3 +178,19 @@ def mesh_arrays(
         arrays["material_indices"] = arguments.indices("material_indices", slots, len(names))
     _point_to(struct, arrays)
     return struct
+
+
+def add_creases(struct: kr_mesh_arrays, creases: ArrayLike, sharpness: ArrayLike) -> None:
+    """`sharpness` is one number, or one for each crease."""
+    pairs, amounts = (
+        arguments.array("creases", creases, "iu"),
+        arguments.array("sharpness", sharpness),
+    )
+    arguments.check_shape("creases", pairs, ("creases", 2))
+    arguments.check_shape("sharpness", amounts, (), (len(pairs),))
+    arrays = {
+        "crease_vertices": arguments.indices("creases", pairs, struct.vertex_count),
+        "crease_sharpnesses": _not_negative("sharpness", np.full(len(pairs), amounts), np.float32),
+    }
+    struct.crease_count = len(pairs)
+    _point_to(struct, struct.owners | arrays)

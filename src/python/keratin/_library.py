@@ -1,6 +1,8 @@
 """Loading libkeratin, calling its functions, and owning what they return."""
 
 import ctypes
+import os
+import sys
 import importlib.util
 import json
 import os
@@ -31,7 +33,7 @@ scene_load i:tpp  scene_parse i:ttpp  scene_copy i:ppp  scene_free v:p  scene_se
 scene_set_resolution i:piip  scene_set_strands i:ptpp  scene_set_mesh i:ptpp
 scene_set_texture i:ptpp  scene_to_json i:ptpp  scene_save i:ptp  scene_assets i:pbppp
 scene_info i:pbppp  scene_load_plugin i:ptp  scene_is_whole b:p  scene_get_material i:ptipp
-scene_fit i:ppppppp
+scene_fit i:ppppppp  scene_convert i:ptpp
 
 renderer_create i:pppp  renderer_set_scene i:ppp  renderer_render_with i:pppp
 renderer_stats i:ppp  renderer_free v:p
@@ -56,6 +58,10 @@ assessment_text i:pbpp  assessment_write_report i:pp  assessment_free v:p
 bsdf_create i:ppp  bsdf_free v:p  bsdf_lobe_name t:pi  bsdf_eval_many i:pzppppp
 bsdf_albedo i:pdppp  bsdf_plot i:ppzdpp  bsdf_fit i:pppppp  bsdf_bake i:pitpp
 """.split()
+
+
+# The library runs the USD importer with this Python, which is where "keratin[usd]" puts usd-core.
+os.environ.setdefault("KERATIN_PYTHON", sys.executable or "python3")
 
 
 def _load() -> ctypes.CDLL:

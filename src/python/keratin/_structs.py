@@ -100,6 +100,8 @@ class kr_mesh_arrays(Sized):
         ("material_names", Texts),
         *_fields(c_void_p, "material_indices colors"),
         ("colors_per_corner", c_bool),
+        ("crease_count", c_size_t),
+        *_fields(c_void_p, "crease_vertices crease_sharpnesses"),
     ]
 
 

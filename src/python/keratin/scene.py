@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from . import _arguments as arguments
 from ._arguments import PathLike
 from ._errors import NO_FILE, InputError
-from ._geometry import Basis, mesh_arrays, plain_width, strand_arrays
+from ._geometry import Basis, add_creases, mesh_arrays, plain_width, strand_arrays
 from ._job import Job
 from ._library import Handle, call, call_for_json, lib
 from .image import Image, handle_of
@@ -46,8 +46,8 @@ class Scene:
     def __init__(self, source: "SceneLike | None" = None, *, name: PathLike | None = None) -> None:
         """Loads a file, or copies a dict or another scene. With no source, the scene is empty.
 
-        A file may be JSON, MaterialX, a groom or a mesh. `name` stands for a dict's file: it is
-        in messages, and relative paths start from its folder, and not from the working folder.
+        A file may be JSON, USD, glTF, MaterialX, a groom or a mesh. `name` stands for a dict's file:
+        it is in messages, and relative paths start from its folder, not the working one.
         """
         self._handle: Handle = snapshot("source", {} if source is None else source, name)
         self._lock = threading.RLock()
@@ -131,6 +131,8 @@ class Scene:
         corner_colors: ArrayLike | None = None,
         material_names: Sequence[str] | None = None,
         material_indices: ArrayLike | None = None,
+        creases: ArrayLike | None = None,
+        sharpness: ArrayLike = 10,
         **keys: object,
     ) -> None:
         """Adds a mesh, or replaces that of the object `name`, which keeps its other keys.
@@ -139,7 +141,8 @@ class Scene:
         the shape (faces, corners), or in one run that `face_sizes` divides. `normals`, `uvs` and
         `colors` have a row for each vertex, and their `corner_` forms have one for each index in
         `faces`. `normals` may also be "smooth" or "flat". `material_indices` gives each face one of
-        `material_names`. Any further keywords are keys of the object, such as `material`.
+        `material_names`. `creases` has pairs of vertices, whose edges have a `sharpness` under
+        subdivision. Any further keywords are keys of the object, such as `material`.
         """
         arguments.text("name", name)
         if isinstance(normals, str):
@@ -151,6 +154,8 @@ class Scene:
         struct = mesh_arrays(
             positions, faces, face_sizes, attributes, material_names, material_indices
         )
+        if creases is not None:
+            add_creases(struct, creases, sharpness)
         self._put(lib.kr_scene_set_mesh, name, byref(struct), f"objects.{escape(name)}", keys)
 
     def set_texture(self, path: str, pixels: "Image | ArrayLike", **keys: object) -> None:
@@ -191,6 +196,12 @@ class Scene:
     def save(self, path: PathLike) -> None:
         """Writes JSON that the program renders alike. Arrays go into "assets" beside it."""
         self._call(lib.kr_scene_save, arguments.path("path", path))
+
+    def convert(self, path: PathLike) -> None:
+        """Does what `save` does, but also writes out all that the scene imports, as `keratin convert`
+        does."""
+        job, scene, file = Job(), snapshot("self", self), arguments.path("path", path)
+        job.run(lambda: call(lib.kr_scene_convert, scene, file, job.options))
 
     def copy(self) -> "Scene":
         """A scene that can be edited apart from this one. The two share their arrays."""

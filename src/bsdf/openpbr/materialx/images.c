@@ -78,31 +78,18 @@ static kr_status read_map(const kr_mtlx_compiler *compiler, const xmlNode *port,
     return KR_OK;
 }
 
-/* Finds the image's file, or each file of its UDIM set. `port` holds the file's name. */
-static kr_status read_tiles(kr_mtlx_compiler *compiler, const xmlNode *node, const xmlNode *port,
-                            kr_node_image *image) {
+/* Finds the image's file or its UDIM set. `port` holds the file's name. */
+static kr_status read_file(kr_mtlx_compiler *compiler, const xmlNode *node, const xmlNode *port,
+                           kr_node_image *image) {
     kr_color_space space = KR_COLOR_SPACE_RAW;
-    kr_mtlx_files files = {0};
+    const char *path = NULL;
     if (kr_mtlx_attribute(port, "unit")[0])
         return kr_mtlx_refuse(compiler->file, node,
                               "its values have a unit; give the key in the scene");
     bool is_color = kr_mtlx_is_color(node) || kr_mtlx_is(node, "UsdUVTexture");
     KR_TRY(kr_mtlx_color_space(compiler, port, is_color, &space));
-    KR_TRY(kr_mtlx_find_files(compiler->file, port, &compiler->scratch, &files));
-    image->is_tiled = files.is_tiled;
-    for (size_t i = 0; i < files.tiles.count; i++) {
-        const kr_mtlx_tile *tile = &files.tiles.items[i];
-        image->columns = tile->column < image->columns ? image->columns : tile->column + 1;
-        image->rows = tile->row < image->rows ? image->rows : tile->row + 1;
-    }
-    KR_TRY(KR_ALLOC(compiler->reader->arena, image->tiles, (size_t)(image->columns * image->rows),
-                    compiler->file->error));
-    for (size_t i = 0; i < files.tiles.count; i++) {
-        const kr_mtlx_tile *tile = &files.tiles.items[i];
-        KR_TRY(read_map(compiler, port, tile->path, space,
-                        &image->tiles[tile->row * image->columns + tile->column]));
-    }
-    return KR_OK;
+    KR_TRY(kr_mtlx_find_file(compiler->file, port, &compiler->scratch, &path));
+    return read_map(compiler, port, path, space, &image->map);
 }
 
 /* An operation whose second argument is a node's input, which has this name and default. */
@@ -142,7 +129,7 @@ kr_status kr_mtlx_compile_image(kr_mtlx_compiler *compiler, kr_mtlx_element node
         KR_TRY(apply_steps(compiler, node, TILING, KR_COUNT(TILING), &uv.node));
         KR_TRY(KR_ALLOC(compiler->reader->arena, lookup.image, 1, compiler->file->error));
         KR_TRY(read_sampling(compiler, node, names, lookup.image));
-        KR_TRY(read_tiles(compiler, node.element, file.element, lookup.image));
+        KR_TRY(read_file(compiler, node.element, file.element, lookup.image));
         lookup.args[0] = uv.node;
         lookup.args[1] = value->node;
         value->node = kr_node_add(&compiler->builder, lookup);

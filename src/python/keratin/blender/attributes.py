@@ -9,7 +9,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from .values import Value, node, value
+from .._nodes import Value, node, value
 
 Floats = NDArray[np.float32]
 

@@ -3,7 +3,7 @@
 import math
 
 from .shader_tree import Node
-from .values import Operand, Value, clamp, node, value
+from .._nodes import Operand, Value, clamp, node, value
 
 
 def _color_keys(n: Node) -> dict[str, Operand]:

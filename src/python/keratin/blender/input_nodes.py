@@ -7,7 +7,7 @@ from .attributes import Attributes
 from .images import UnreadableImage, color_space
 from .math_nodes import apply_mapping
 from .shader_tree import Node, Untranslatable, translates
-from .values import Value, clamp, dot, fraction, node, value
+from .._nodes import Value, clamp, dot, fraction, node, value
 
 # What Cycles shows for an image that it cannot read.
 MISSING_COLOR = (1, 0, 1, 1)

@@ -15,7 +15,7 @@ from .images import ImageFiles
 from .materials import output_node, uses_nodes
 from .omissions import Omissions
 from .shader_tree import Node, Shader
-from .values import Value, node, to_json, value
+from .._nodes import Value, node, to_json, value
 
 
 def light_name(name: str) -> str:

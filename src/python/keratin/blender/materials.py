@@ -13,7 +13,7 @@ from .closures import Closure, closure_of
 from .images import ImageFiles
 from .omissions import Omissions
 from .shader_tree import Node, Shader
-from .values import Value, to_json, value
+from .._nodes import Value, to_json, value
 
 # What Cycles gives an object that has no material.
 DEFAULT_SURFACE = {"type": "openpbr", "base_color": 0.8, "specular_roughness": 0.5}

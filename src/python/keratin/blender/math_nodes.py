@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 
 from .shader_tree import Node, Untranslatable, translates
-from .values import Value, clamp, dot, fraction, mix, node, value
+from .._nodes import Value, clamp, dot, fraction, mix, node, value
 
 Operation = Callable[[Value, Value, Value], Value]
 

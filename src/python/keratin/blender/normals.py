@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from .shader_tree import Node
-from .values import Value, clamp, mix, node, value
+from .._nodes import Value, clamp, mix, node, value
 
 # The step in UV over which a bump map's slope is found. It is half a texel of a 4K image.
 BUMP_STEP = 1 / 8192

@@ -7,7 +7,7 @@ import numpy as np
 
 from .normals import normal_of, use_uv_tangent
 from .shader_tree import Node
-from .values import Operand, Value, clamp, mix, node, value
+from .._nodes import Operand, Value, clamp, mix, node, value
 
 Keys = dict[str, Operand | None]
 
