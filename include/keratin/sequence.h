@@ -34,7 +34,7 @@ typedef struct kr_sequence_options {
     bool force;                /* also render pictures whose outputs are up to date */
 
     /* The images to write. The default is the scene's name with .exr, in the working folder; a
-     * groom or a mesh that stands for a scene also gets a PNG. A default name, here or for a
+     * groom, a mesh, or a USD or glTF file that stands for a scene also gets a PNG. A default name, here or for a
      * sweep's contact sheet, never replaces a file that keratin did not make. */
     const char *const *outputs;
     const char *contact_sheet; /* one labelled image of all the pictures; a sweep has one anyway */

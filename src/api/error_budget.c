@@ -13,6 +13,7 @@
  * cancels in a difference, and the rest can be told from the error. */
 #include "api/error_budget.h"
 
+#include "import/json/import_key.h"
 #include "api/renderer.h"
 #include "image/attributes.h"
 #include "lab/masked_view.h"
@@ -22,7 +23,7 @@
 enum { SEEDS = 2 };
 
 /* The keys of each part that is swapped by its keys. Each list ends with NULL. */
-static const char *const PART_KEYS[KR_BUDGET_PARTS][8] = {
+static const char *const PART_KEYS[KR_BUDGET_PARTS][9] = {
     [KR_PART_SHADER] = {"materials"},
     [KR_PART_SHADOWS] = {"render.realtime.shadows", "render.shadows"},
     [KR_PART_SKY] = {"render.realtime.sky"},
@@ -32,7 +33,7 @@ static const char *const PART_KEYS[KR_BUDGET_PARTS][8] = {
     [KR_PART_CARDS] = {"render.realtime.cards"},
     [KR_PART_PIXEL_FILTER] = {"film.filter", "film.filter_radius"},
     [KR_PART_SCENE] = {"objects", "lights", "camera", "fog", "frame", "meters_per_unit",
-                       "up_axis"}};
+                       "up_axis", "import"}};
 
 /* A set of parts, with a bit for each. */
 typedef unsigned part_set;
@@ -82,9 +83,23 @@ static kr_status replace_tracks(budgeter *b, kr_document *document, const char *
     return KR_OK;
 }
 
+/* Removes the document's changes to the materials that `exact` imports. */
+static kr_status restore_imported_materials(budgeter *b, kr_document *document,
+                                            const kr_document *exact) {
+    const kr_imported_scene *imported = NULL;
+    const cJSON *material = NULL;
+    KR_TRY(kr_import_get(exact, &b->scratch, &imported, b->error));
+    cJSON_ArrayForEach (material, kr_json_get(imported->json.root, "materials"))
+        cJSON_DeleteItemFromObjectCaseSensitive(kr_json_get(document->root, "materials"),
+                                                material->string);
+    return KR_OK;
+}
+
 /* A material that only the candidate has stays, since its objects may need it. */
 static kr_status restore_materials(budgeter *b, kr_document *document, const kr_document *exact) {
     const cJSON *material = NULL;
+    if (kr_json_get(exact->root, "import"))
+        KR_TRY(restore_imported_materials(b, document, exact));
     cJSON_ArrayForEach (material, kr_json_get(exact->root, "materials")) {
         const char *path = kr_entry_path("materials", material->string, &b->scratch);
         KR_TRY(path ? replace(b, document, path, material) : kr_fail_memory(b->error));

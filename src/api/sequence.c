@@ -201,7 +201,8 @@ static kr_status name_default_outputs(kr_sequence *s, kr_error *error) {
     if (!exr || !png)
         return kr_fail_memory(error);
     char path[KR_PATH_SIZE];
-    bool wants_png = kr_file_is_geometry(kr_scene_path(s->scene)) && !s->settings.part;
+    const char *source = kr_scene_path(s->scene);
+    bool wants_png = (kr_file_is_geometry(source) || kr_file_is_imported(source)) && !s->settings.part;
     bool is_taken = false;
     if (wants_png)
         KR_TRY(find_foreign_output(s, png, path, &is_taken, error));
@@ -334,6 +335,7 @@ static kr_status plan(kr_sequence *s, const kr_scene *scene, const kr_sequence_o
     double start = kr_clock_wall();
     KR_TRY(KR_COPY_OPTIONS(kr_sequence_options, settings, &s->settings, error));
     KR_TRY(kr_run_start(&s->run, options, s->settings.on_event, s->settings.guard, error));
+    s->run.warns_once = true; /* each picture loads the scene again */
     KR_TRY(kr_run_copy_scene(&s->run, scene, &s->scene, error));
     if (!(s->name = kr_path_stem(&s->run.arena, kr_scene_path(scene))))
         return kr_fail_memory(error);

@@ -8,7 +8,7 @@
 
 /* Lines of help that several commands share. */
 #define SCENE_OPERAND                                                                              \
-    "SCENE is a JSON scene, a groom or mesh file, or - for JSON on standard input.\n"
+    "SCENE is a JSON, USD, glTF, groom or mesh file, or - for JSON on standard input.\n"
 #define MATERIAL_OPERAND                                                                           \
     "MATERIAL is a JSON or MaterialX material, a scene that holds one, or - for JSON\n"            \
     "on standard input.\n"

@@ -53,7 +53,7 @@ static const struct poptOption long_render_options[] = {
 const struct poptOption render_options[] = {
     OUTPUT_OPTION(OPTION_OUTPUT, "FILE",
                   "Image to write: .exr, .png or .jpg. May be repeated (default: the scene's name "
-                  "with .exr, and for a groom or a mesh also with .png, which never "
+                  "with .exr, and for any file but JSON also with .png, which never "
                   "replace a file that keratin did not render)"),
     THREADS_OPTION,
     SCENE_OPTIONS,

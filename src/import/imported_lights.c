@@ -3,6 +3,9 @@
 /* The exposure is left alone unless a white surface would be this many times as bright as white. */
 #define MAX_OVEREXPOSURE 16
 
+/* The luminous efficacy of light at 555 nm. */
+enum { LUMENS_PER_WATT = 683 };
+
 /* The keys that give a light's brightness. */
 static const char *const QUANTITIES[] = {"irradiance", "intensity", "radiance"};
 
@@ -54,21 +57,44 @@ static void scale_light(cJSON *light, double scale) {
         item->valuedouble *= scale;
 }
 
-void kr_imported_adjust_lights(kr_imported_scene *scene, double scale) {
-    cJSON *root = scene->json.root, *light = NULL;
+/* Roughly the radiance of a white surface among the objects. No surface faces every light, so those
+ * after the brightest count by half. */
+static double white_radiance(const kr_imported_scene *scene) {
+    const cJSON *root = scene->json.root, *light = NULL;
     double brightest = 0, total = 0;
     cJSON_ArrayForEach (light, kr_json_get(root, "lights")) {
-        scale_light(light, scale);
         const double lux = illuminance_from(light, &scene->bounds,
                                             number_in(kr_json_get(root, "meters_per_unit"), 0, 1));
         brightest = fmax(brightest, lux);
         total += lux;
     }
-    /* No surface faces every light, so those after the brightest count by half. */
-    const double white = (brightest + total) / 2 / M_PI;
-    if (!(white > MAX_OVEREXPOSURE && white < KR_LARGEST) ||
-        kr_json_get(kr_json_get(root, "film"), "exposure"))
-        return;
-    const double exposure = -round(log2(white));
-    kr_put_number(&scene->json, kr_put_section(&scene->json, root, "film"), "exposure", exposure);
+    return (brightest + total) / 2 / M_PI;
+}
+
+/* Blender's glTF exporter multiplies its lamps, but not its emissive materials, by 683, unless it
+ * is told not to. The file does not say which it did. A Blender scene is lit so that white is near
+ * 1, so the reading that is nearer to that is taken. */
+static kr_status choose_scale(kr_imported_scene *scene, double *scale) {
+    const bool is_scaled =
+        scene->is_blender_gltf && white_radiance(scene) > sqrt(LUMENS_PER_WATT);
+    *scale = is_scaled ? 1.0 / LUMENS_PER_WATT : 1;
+    return is_scaled ? kr_imported_warn(scene,
+                                        "divided its lights by %d, which undoes Blender's "
+                                        "exporter; to keep them, set import.light_scale to 1",
+                                        LUMENS_PER_WATT)
+                     : KR_OK;
+}
+
+kr_status kr_imported_adjust_lights(kr_imported_scene *scene, double scale) {
+    cJSON *root = scene->json.root, *light = NULL;
+    if (!kr_is_set(scale))
+        KR_TRY(choose_scale(scene, &scale));
+    cJSON_ArrayForEach (light, kr_json_get(root, "lights"))
+        scale_light(light, scale);
+    const double white = white_radiance(scene);
+    if (white > MAX_OVEREXPOSURE && white < KR_LARGEST &&
+        !kr_json_get(kr_json_get(root, "film"), "exposure"))
+        kr_put_number(&scene->json, kr_put_section(&scene->json, root, "film"), "exposure",
+                      -round(log2(white)));
+    return KR_OK;
 }

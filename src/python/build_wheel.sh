@@ -10,7 +10,8 @@ work=$PWD/build/wheel
 oiio_version=3.1.20.0
 
 # Every library that the wheel may bundle, with the Debian package that has its licence. None is
-# under the GPL. Check the licence of any that you add.
+# under the GPL, apart from GCC's libgomp, whose runtime exception lets any program carry it. Check
+# the licence of any that you add.
 declare -A bundled=(
     [libcjson]=libcjson1 [libcminpack]=libcminpack1 [libembree3]=libembree-dev
     [libembree4]=libembree-dev [libicudata]=libicu-dev [libicuuc]=libicu-dev
@@ -19,6 +20,7 @@ declare -A bundled=(
     [libpystring]=libpystring0 [libsharpyuv]=libwebp-dev [libtbb]=libtbb12
     [libtinyobjloader]=libtinyobjloader-dev [libwebp]=libwebp-dev [libwebpdemux]=libwebp-dev
     [libxml2]=libxml2-dev [libxxhash]=libxxhash0 [libyaml]=libyaml-cpp-dev
+    [libgomp]=libgomp1 [libosdCPU]=libosd-dev [libstb]=libstb0 [libtinygltf]=libtinygltf-dev
     [libOpenImageIO]="" [libOpenImageIO_Util]=""
 )
 
@@ -73,13 +75,13 @@ check_bundled() {
     done
 }
 
-# Blender has an Embree and an OpenImageIO of its own, and the dynamic linker would bind keratin's
+# Blender has an Embree, an OpenImageIO and an OpenSubdiv of its own, and the dynamic linker would bind keratin's
 # calls to those. So the bundled copies' symbols get a prefix, in the unpacked wheel $1.
 rename_symbols() {
-    local files=("$1"/keratin.libs/lib{embree,OpenImageIO}* "$1"/keratin/lib/{libkeratin,keratin/oiio}*)
+    local files=("$1"/keratin.libs/lib{embree,OpenImageIO,osdCPU}* "$1"/keratin/lib/{libkeratin,keratin/oiio}*)
     local file
     nm --dynamic --defined-only --format=just-symbols "${files[@]}" |
-        grep -E '^rtc[A-Z]|OpenImageIO' | grep -v ':$' | sort -u | sed 's/.*/& keratin_&/' >"$work/symbols"
+        grep -E '^rtc[A-Z]|OpenImageIO|OpenSubdiv' | grep -v ':$' | sort -u | sed 's/.*/& keratin_&/' >"$work/symbols"
     for file in "${files[@]}"; do
         patchelf --rename-dynamic-symbols "$work/symbols" "$file"
     done

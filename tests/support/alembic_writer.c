@@ -97,6 +97,10 @@ static const char *metadata_of(const cJSON *object) {
     const cJSON *geometry = cJSON_GetObjectItem(object, ".geom");
     if (cJSON_HasObjectItem(geometry, ".pointIds:i1"))
         return "schema=AbcGeom_Points_v1";
+    if (cJSON_HasObjectItem(geometry, ".scheme"))
+        return "schema=AbcGeom_SubD_v1";
+    if (cJSON_HasObjectItem(geometry, ".core:d16"))
+        return "schema=AbcGeom_Camera_v1";
     if (geometry)
         return cJSON_HasObjectItem(geometry, "nVertices:i1") ? "schema=AbcGeom_Curve_v2"
                                                              : "schema=AbcGeom_PolyMesh_v1";

@@ -75,7 +75,7 @@ static kr_status refuse(void *context, kr_arena *own, void *resource, kr_error *
 }
 
 Test(cache, a_failure_is_not_cached_and_types_do_not_share_versions) {
-    static const kr_resource_type refused = {sizeof(int), refuse};
+    static const kr_resource_type refused = {sizeof(int), refuse, NULL};
     assert_ok(kr_cache_create(&arena, &cache, &error));
     assert_ok(get(2, &arena));
     int attempts = 0;

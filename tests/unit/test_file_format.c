@@ -19,7 +19,7 @@ static kr_status read_geometry(const char *path, unsigned wants) {
 
 Test(file_format, a_format_is_named_from_its_extension_in_any_case) {
     const char *cases[][2] = {
-        {"a.FBX", "an FBX file"}, {"a.usd", "a USD file"},      {"a.stl", "an STL file"},
+        {"a.FBX", "an FBX file"}, {"a.dae", "a Collada file"},      {"a.stl", "an STL file"},
         {"a.mb", "a Maya scene"}, {"a.max", "a 3ds Max scene"}, {"a.xgen", "an XGen file"},
         {"a.hipnc", "a Houdini"}, {"a.bgeo.sc", "a Houdini"},   {"a.pbrt", "a pbrt scene"},
         {"a.tga", "an image"},    {"a.mtl", "an MTL material"}, {"a.sbsar", "a Substance"}};
@@ -57,9 +57,9 @@ Test(file_format, a_format_is_named_from_its_first_bytes_whatever_its_extension)
 }
 
 Test(file_format, a_container_yields_to_the_extension_of_a_model) {
-    expect_refusal(offer("a.usdz", "PK\x03\x04", KR_READS_SCENE), "a USDZ package");
+    expect_refusal(offer("a.usdz", "PK\x03\x04", KR_READS_MESH), "a USDZ package");
     expect_refusal(offer("a.blend", "\x28\xb5\x2f\xfd", KR_READS_SCENE), "a Blender file");
-    expect_refusal(offer("a.gltf", "{\"asset\": {}}", KR_READS_SCENE), "a glTF file");
+    expect_refusal(offer("a.gltf", "{\"asset\": {}}", KR_READS_MESH), "key \"import\"");
     expect_refusal(offer("a.obj.gz", "\x1f\x8b\x08", KR_READS_SCENE), "unpack it first");
 }
 
@@ -90,8 +90,9 @@ Test(file_format, readable_and_unknown_files_are_left_to_their_readers) {
 
 Test(file_format, info_and_convert_name_a_foreign_format) {
     write_text("a.usda", "#usda 1.0\n");
+    write_text("a.fbx", "1234");
     char *description = NULL;
-    expect_refusal(kr_file_info("a.usda", false, NULL, &description, &error), "this is a USD file");
+    expect_refusal(kr_file_info("a.fbx", false, NULL, &description, &error), "this is an FBX file");
     expect_refusal(kr_groom_convert("a.usda", NULL, NULL, "a.hair", NULL, &error),
                    "this is a USD file");
 }

@@ -44,7 +44,7 @@ kr_status kr_geometry_file_read(const kr_geometry_request *request, kr_geometry_
     kr_decimal_end(callers_locale);
     unsigned reads = (request->wants & KR_WANT_STRANDS ? KR_READS_STRANDS : 0U) |
                      (request->wants & KR_WANT_MESH ? KR_READS_MESH : 0U);
-    if (status == KR_ERROR_INPUT)
+    if (status == KR_ERROR_INPUT && reads)
         KR_TRY(kr_file_refuse_foreign(request->path, reads, request->error));
     return status;
 }

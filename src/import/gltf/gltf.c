@@ -2,6 +2,8 @@
 #include "import/gltf/reader.h"
 #include "scene/object.h"
 
+#include <string.h>
+
 /* A mesh that is drawn as its file has it, so that nodes can share it. */
 typedef struct shared_mesh {
     size_t users;
@@ -164,8 +166,17 @@ static kr_status add_mesh(walker *w, size_t node, size_t index) {
     return place_mesh(g, node, name, mesh, is_baked ? &KR_IDENTITY : world);
 }
 
+/* Blender's exporter has converted its lamps' units since version 3.4. */
+static bool is_from_recent_blender(const kr_gltf *g) {
+    static const char EXPORTER[] = "Khronos glTF Blender I/O v";
+    const char *generator = kr_gltf_text(kr_json_get(g->document.root, "asset"), "generator");
+    return strncmp(generator, EXPORTER, strlen(EXPORTER)) == 0 &&
+           strverscmp(generator + strlen(EXPORTER), "3.4") >= 0;
+}
+
 static kr_status import(kr_gltf *g) {
     KR_TRY(kr_gltf_open(g));
+    g->scene->is_blender_gltf = is_from_recent_blender(g);
     if (g->request->variant)
         KR_TRY(kr_gltf_choose(g, &g->variants, g->request->variant, &g->variant));
     KR_TRY(kr_gltf_pose(g));

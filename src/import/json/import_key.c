@@ -42,8 +42,8 @@ static const kr_param import_rows[] = {
     {KEY(camera, string, NULL,
          "The name or path of the file's camera to look through. The default is the one that the "
          "file renders with, or else its first.")},
-    {KEY(light_scale, number, "1",
-         "Multiplies the brightness of all the file's lights, but not of its emissive materials."),
+    {KEY(light_scale, number, NULL,
+         "Multiplies the brightness of all the file's lights, but not of its emissive materials. The default is 1, except for [glTF from Blender](gltf.md#lights)."),
      .range = KR_NOT_NEGATIVE},
     {KEY(variants, variants, NULL,
          "For USD: the variant to select in each variant set. A set's name, such as `look`, "
@@ -181,7 +181,7 @@ static kr_status run_importer(const kr_import_request *request, kr_imported_scen
     if (status == KR_ERROR_INPUT)
         KR_TRY(kr_file_refuse_foreign(request->file, KR_READS_SCENE, scene->error));
     KR_TRY(status);
-    kr_imported_adjust_lights(scene, request->light_scale);
+    KR_TRY(kr_imported_adjust_lights(scene, request->light_scale));
     kr_json_mark_imported(scene->json.root);
     return kr_imported_warn_of_omissions(scene);
 }

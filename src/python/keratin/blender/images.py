@@ -61,6 +61,28 @@ def _is_read_alike(path: str, data: bytes | None) -> bool:
     )
 
 
+def _tile_path(pattern: str, number: int) -> str:
+    row, column = divmod(number - 1001, 10)
+    return pattern.replace("<UDIM>", str(number)).replace("<UVTILE>", f"u{column + 1}_v{row + 1}")
+
+
+def _suffix(image: Any, path: str) -> str:
+    return (Path(path).suffix if image.filepath else "") or (".exr" if image.is_float else ".png")
+
+
+def _file_source(image: Any, path: str) -> Source:
+    keys = {"file": path, "color_space": color_space(image) or "srgb"}
+    return keys, keys, 3
+
+
+def _store(path: Path, data: bytes) -> Path:
+    if not path.exists():
+        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+            (partial := Path(folder, "image")).write_bytes(data)
+            partial.replace(path)
+    return path
+
+
 class ImageFiles:
     """Writes the images that have no file of their own into `folder`, named by their contents, so
     that an unchanged image is not loaded again. With `copies`, it writes all of them."""
@@ -69,28 +91,21 @@ class ImageFiles:
         self._folder, self._copies = folder, copies
         self._sources: dict[tuple[int, str], Source] = {}
 
-    def source(self, image: Any, user: Any, tile: int) -> Source:
-        """`user` is an ImageUser, and `tile` is the number of a UDIM tile."""
+    def source(self, image: Any, user: Any) -> Source:
+        """`user` is an ImageUser."""
         if image.source == "MOVIE":
             raise UnreadableImage("it is a movie")
         path = bpy.path.abspath(image.filepath.replace("\\", "/"), library=image.library)
         if image.source == "SEQUENCE":
             path = image.filepath_from_user(image_user=user)
-        elif image.source == "TILED":
-            row, column = divmod(tile - 1001, 10)
-            path = path.replace("<UDIM>", str(tile)).replace(
-                "<UVTILE>", f"u{column + 1}_v{row + 1}"
-            )
         key = image.as_pointer(), path
         if key not in self._sources:
-            self._sources[key] = self._find(image, os.path.abspath(path), tile)
+            find = self._find_tiles if image.source == "TILED" else self._find
+            self._sources[key] = find(image, os.path.abspath(path))
         return self._sources[key]
 
-    def _find(self, image: Any, path: str, tile: int) -> Source:
-        is_tiled = image.source == "TILED"
-        packed = [f for f in image.packed_files if not is_tiled or f.tile_number == tile]
-        if is_tiled and (image.is_dirty or not image.filepath and not packed):
-            raise UnreadableImage("it has UDIM tiles that are neither saved nor packed")
+    def _find(self, image: Any, path: str) -> Source:
+        packed = image.packed_files
         if image.is_dirty or (image.source == "GENERATED" and not packed):
             return self._from_pixels(image)
         if not packed and not os.path.isfile(path):
@@ -102,24 +117,29 @@ class ImageFiles:
             return self._from_pixels(image)
         if data or self._copies:
             data = data or Path(path).read_bytes()
-            suffix = Path(path).suffix if image.filepath else ""
-            suffix = suffix or (".exr" if image.is_float else ".png")
-            path = str(self._store(image, data, suffix))
-        keys = {"file": path, "color_space": color_space(image) or "srgb"}
-        return keys, keys, 3
+            path = str(_store(self._path_for(image, data, _suffix(image, path)), data))
+        return _file_source(image, path)
+
+    def _find_tiles(self, image: Any, pattern: str) -> Source:
+        packed = {file.tile_number: file.packed_file.data for file in image.packed_files}
+        if image.is_dirty or not (image.filepath or packed):
+            raise UnreadableImage("it has UDIM tiles that are neither saved nor packed")
+        paths = {t.number: _tile_path(pattern, t.number) for t in image.tiles}
+        for number, path in paths.items():
+            if number not in packed and not os.path.isfile(path):
+                raise UnreadableImage(f"its file {path} is missing")
+        if packed or self._copies:
+            tiles = {n: packed.get(n) or Path(path).read_bytes() for n, path in paths.items()}
+            digests = b"".join(b"%d" % n + hashlib.blake2b(t).digest() for n, t in tiles.items())
+            pattern = str(self._path_for(image, digests, f".<UDIM>{_suffix(image, pattern)}"))
+            for number, data in tiles.items():
+                _store(Path(_tile_path(pattern, number)), data)
+        return _file_source(image, pattern)
 
     def _path_for(self, image: Any, data: Any, suffix: str) -> Path:
         stem = re.sub(r"[^\w-]+", "_", image.name.removesuffix(suffix))[:40]
         self._folder.mkdir(parents=True, exist_ok=True)
         return self._folder / f"{stem}-{hashlib.blake2b(data, digest_size=8).hexdigest()}{suffix}"
-
-    def _store(self, image: Any, data: bytes, suffix: str) -> Path:
-        path = self._path_for(image, data, suffix)
-        if not path.exists():
-            with tempfile.TemporaryDirectory(dir=self._folder) as folder:
-                (partial := Path(folder, "image")).write_bytes(data)
-                partial.replace(path)
-        return path
 
     def _from_pixels(self, image: Any) -> Source:
         """Blender holds floats as linear and premultiplied, and bytes as they are in their file.

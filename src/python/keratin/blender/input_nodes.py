@@ -90,11 +90,19 @@ def texture_vector(n: Node, default: Value) -> Value:
     return apply_mapping(own.vector_type, vector, *transform)
 
 
-def _tile(n: Node, uv: Value, number: int, wrap: str) -> tuple[Value, Value]:
-    """The colour and the alpha of an image, or of one of its UDIM tiles."""
+def _has_tile(image: Any, uv: Value) -> Value:
+    """1 where a UDIM set has a tile, and 0 elsewhere."""
+    stops = []
+    for number in sorted(tile.number for tile in image.tiles):
+        stops += [[number - 0.5, 0], [number - 0.25, 1], [number + 0.25, 1], [number + 0.5, 0]]
+    return node("ramp", 1001 + dot(node("floor", uv), (1, 10, 0)), stops=stops)
+
+
+def _texel(n: Node, uv: Value, wrap: str) -> tuple[Value, Value]:
+    """The colour and the alpha of an image."""
     image = n.blender.image
     try:
-        color, alpha, lane = n.shader.images.source(image, n.blender.image_user, number)
+        color, alpha, lane = n.shader.images.source(image, n.blender.image_user)
     except UnreadableImage as error:
         n.warn(f'cannot use the image "{image.name}", as {error}; it is magenta')
         return value(MISSING_COLOR), value(1)
@@ -111,18 +119,11 @@ def look_up(n: Node, uv: Value, wrap: str) -> Value:
         return value(1 if wants_alpha else MISSING_COLOR)
     if color_space(image) is None:
         n.warn(f"has the colour space {image.colorspace_settings.name}; it is read as sRGB")
+    color, alpha = _texel(n, uv, wrap)
     if image.source == "TILED":
-        color, alpha = value(MISSING_COLOR), value(1)
-        number = 1001 + dot(node("floor", uv), (1, 10, 0))
-        for tile in image.tiles:
-            row, column = divmod(tile.number - 1001, 10)
-            own, is_other = _tile(n, uv - (column, row), tile.number, "clip"), number - tile.number
-            color, alpha = (
-                node("select", is_other, color, own[0]),
-                node("select", is_other, alpha, own[1]),
-            )
-    else:
-        color, alpha = _tile(n, uv, 1001, wrap)
+        has_tile = _has_tile(image, uv)
+        color = node("select", has_tile, color, MISSING_COLOR)
+        alpha = node("select", has_tile, alpha, 1)
     has_alpha = image.alpha_mode != "NONE" and image.depth in (16, 32, 64, 128)
     if wants_alpha:
         return alpha if has_alpha or wrap == "clip" else value(1)

@@ -132,25 +132,15 @@ class Walk:
     def _instance_prototype(self, prim: Any, purpose: str, depth: int) -> Group:
         """Instances share a prototype if they also pass on the same material and the same primvars."""
         material = UsdShade.MaterialBindingAPI(prim).ComputeBoundMaterial("full")[0]
-        is_inside = material and material.GetPath().HasPrefix(prim.GetPath())
-        names = sorted(self._materials.primvar_names)
-        primvars = [
-            (name, each.values.tobytes())
-            for name in names
-            if (each := read_primvar(self._stage, prim, name))
-        ]
-        key = (
-            prim.GetPrototype(),
-            purpose,
-            tuple(primvars),
-            material
-            and (
-                material.GetPath().MakeRelativePath(prim.GetPath())
-                if is_inside
-                else material.GetPath()
-            )
-            or None,
+        binding = material.GetPath() if material else None
+        if binding and binding.HasPrefix(prim.GetPath()):  # each instance has a copy of it
+            binding = binding.MakeRelativePath(prim.GetPath())
+        primvars = tuple(
+            (name, primvar.values.tobytes())
+            for name in sorted(self._materials.primvar_names)
+            if (primvar := read_primvar(self._stage, prim, name))
         )
+        key = prim.GetPrototype(), purpose, binding, primvars
         if key not in self._prototypes:
             self._prototypes[key] = Group()
             self._visit_children(prim, IDENTITY, purpose, self._prototypes[key], depth)
