@@ -34,8 +34,8 @@ typedef struct kr_sequence_options {
     bool force;                /* also render pictures whose outputs are up to date */
 
     /* The images to write. The default is the scene's name with .exr, in the working folder; a
-     * groom, a mesh, or a USD or glTF file that stands for a scene also gets a PNG. A default name, here or for a
-     * sweep's contact sheet, never replaces a file that keratin did not make. */
+     * groom, a mesh, or a USD or glTF file that stands for a scene also gets a PNG. A default name,
+     * here or for a sweep's contact sheet, never replaces a file that keratin did not make. */
     const char *const *outputs;
     const char *contact_sheet; /* one labelled image of all the pictures; a sweep has one anyway */
     const char *stats;         /* a file for the JSON of kr_renderer_stats */

@@ -13,9 +13,9 @@
  * cancels in a difference, and the rest can be told from the error. */
 #include "api/error_budget.h"
 
-#include "import/json/import_key.h"
 #include "api/renderer.h"
 #include "image/attributes.h"
+#include "import/json/import_key.h"
 #include "lab/masked_view.h"
 
 #include <string.h>
@@ -32,8 +32,8 @@ static const char *const PART_KEYS[KR_BUDGET_PARTS][9] = {
     [KR_PART_LEVEL_OF_DETAIL] = {"render.realtime.level_of_detail"},
     [KR_PART_CARDS] = {"render.realtime.cards"},
     [KR_PART_PIXEL_FILTER] = {"film.filter", "film.filter_radius"},
-    [KR_PART_SCENE] = {"objects", "lights", "camera", "fog", "frame", "meters_per_unit",
-                       "up_axis", "import"}};
+    [KR_PART_SCENE] = {"objects", "lights", "camera", "fog", "frame", "meters_per_unit", "up_axis",
+                       "import"}};
 
 /* A set of parts, with a bit for each. */
 typedef unsigned part_set;

@@ -202,7 +202,8 @@ static kr_status name_default_outputs(kr_sequence *s, kr_error *error) {
         return kr_fail_memory(error);
     char path[KR_PATH_SIZE];
     const char *source = kr_scene_path(s->scene);
-    bool wants_png = (kr_file_is_geometry(source) || kr_file_is_imported(source)) && !s->settings.part;
+    bool wants_png =
+        (kr_file_is_geometry(source) || kr_file_is_imported(source)) && !s->settings.part;
     bool is_taken = false;
     if (wants_png)
         KR_TRY(find_foreign_output(s, png, path, &is_taken, error));

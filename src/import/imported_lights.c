@@ -75,8 +75,7 @@ static double white_radiance(const kr_imported_scene *scene) {
  * is told not to. The file does not say which it did. A Blender scene is lit so that white is near
  * 1, so the reading that is nearer to that is taken. */
 static kr_status choose_scale(kr_imported_scene *scene, double *scale) {
-    const bool is_scaled =
-        scene->is_blender_gltf && white_radiance(scene) > sqrt(LUMENS_PER_WATT);
+    const bool is_scaled = scene->is_blender_gltf && white_radiance(scene) > sqrt(LUMENS_PER_WATT);
     *scale = is_scaled ? 1.0 / LUMENS_PER_WATT : 1;
     return is_scaled ? kr_imported_warn(scene,
                                         "divided its lights by %d, which undoes Blender's "

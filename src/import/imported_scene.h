@@ -42,7 +42,7 @@ typedef struct kr_imported_scene {
     KR_ARRAY(kr_import_omission) omissions;
     kr_box bounds;                           /* of the objects, roughly */
     bool is_animated;                        /* it depends on the frame */
-    bool is_blender_gltf; /* from an exporter that can convert watts to lumens */
+    bool is_blender_gltf;                    /* from an exporter that can convert watts to lumens */
     uint64_t request_version, files_version; /* tell whether it is still current */
     double frame;
 } kr_imported_scene;

@@ -12,8 +12,12 @@ kr_beam kr_beam_make(const kr_entry *light) {
         beam.kind = KR_BEAM_SPOT;
         beam.falloff_start = one_minus_cos_of_cone(params->angle * (1 - params->blend));
         beam.falloff_end = one_minus_cos_of_cone(params->angle);
-        /* The smoothstep averages one half, so the beam counts up to the middle of its falloff. */
-        beam.efficiency = (beam.falloff_start + beam.falloff_end) / 4;
+        /* The smoothstep averages one half, and the square one third. */
+        const bool is_quadratic = params->falloff == KR_FALLOFF_QUADRATIC;
+        beam.square = is_quadratic ? 1 : 3;
+        beam.cube = is_quadratic ? 0 : 2;
+        beam.efficiency = is_quadratic ? (2 * beam.falloff_start + beam.falloff_end) / 6
+                                       : (beam.falloff_start + beam.falloff_end) / 4;
     } else if (params->spread > 0 && params->spread < 180) {
         /* Up to the half angle a, the cosine-weighted mean of 1 - tan / tan(a) over the hemisphere
          * is 1 - a / tan(a). */
@@ -35,5 +39,5 @@ float kr_beam_falloff(const kr_beam *beam, kr_vec3 axis, kr_vec3 outward) {
     if (one_minus_cos <= beam->falloff_start || one_minus_cos >= beam->falloff_end)
         return one_minus_cos <= beam->falloff_start ? 1 : 0;
     float t = (beam->falloff_end - one_minus_cos) / (beam->falloff_end - beam->falloff_start);
-    return t * t * (3 - 2 * t);
+    return t * t * (beam->square - beam->cube * t);
 }

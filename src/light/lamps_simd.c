@@ -20,21 +20,22 @@ KR_INLINE kr_vfloat4 read_floats(const kr_light_queries *queries, const kr_light
 /* Each lane's `field` of the struct `type`, which is a vector or a colour. */
 #define READ_VECTOR(type, field) kr_vxyz(READ_FLOATS(type, field))
 
-/* Returns the fraction of a spot light's full intensity that leaves in a direction. */
-KR_INLINE kr_vfloat falloff(kr_vvec3 outward, kr_vvec3 axis, kr_vfloat start, kr_vfloat end) {
+/* Returns the fraction of a spot light's full intensity that leaves in a direction. `beam` has the
+ * first four numbers of a kr_beam. */
+KR_INLINE kr_vfloat falloff(kr_vvec3 outward, kr_vvec3 axis, kr_vfloat4 beam) {
+    const kr_vfloat start = beam.x, end = beam.y, square = beam.z, cube = beam.w;
     kr_vvec3 chord = kr_vsub(outward, axis);
     kr_vfloat one_minus_cos = kr_vmin(kr_vdot(chord, chord) * 0.5F, kr_vsplat(2));
     kr_vfloat t = kr_vclamp((end - one_minus_cos) / (end - start), 0, 1);
-    return kr_vselect(kr_vless(start, one_minus_cos), t * t * (3 - 2 * t), kr_vsplat(1));
+    return kr_vselect(kr_vless(start, one_minus_cos), t * t * (square - cube * t), kr_vsplat(1));
 }
 
 kr_mask kr_sample_point_lamps(const kr_light_queries *queries, kr_light_samples *out) {
     kr_vvec3 gap = kr_vsub(READ_VECTOR(kr_light, center), *queries->from);
     kr_vfloat distance = kr_vlength(gap), inverse = 1 / distance;
     kr_vvec3 direction = kr_vscale(gap, inverse);
-    kr_vfloat4 angles = READ_FLOATS(kr_light, beam.falloff_start);
-    kr_vfloat fraction =
-        falloff(kr_vnegate(direction), READ_VECTOR(kr_light, axis), angles.x, angles.y);
+    kr_vfloat4 beam = READ_FLOATS(kr_light, beam.falloff_start);
+    kr_vfloat fraction = falloff(kr_vnegate(direction), READ_VECTOR(kr_light, axis), beam);
     out->radiance = kr_vscale(READ_VECTOR(kr_point_lamp, intensity), fraction * inverse * inverse);
     out->direction = direction;
     out->t_max = distance * (1 - KR_SHADOW_EPSILON);

@@ -15,6 +15,9 @@ typedef enum kr_light_kind {
     KR_LIGHT_ENVIRONMENT
 } kr_light_kind;
 
+/* The curve of a spot light's fade, in the cosine of the angle from its axis. */
+typedef enum kr_spot_falloff { KR_FALLOFF_SMOOTHSTEP, KR_FALLOFF_QUADRATIC } kr_spot_falloff;
+
 /* All kinds share this struct, and the fields of other kinds stay zero. Lengths are in scene units,
  * and angles in degrees. */
 typedef struct kr_light_params {
@@ -31,6 +34,7 @@ typedef struct kr_light_params {
     kr_dvec3 position, target, up;
     double angle;   /* across a spot light's cone */
     double blend;   /* the fraction of that angle over which the light fades */
+    int falloff;    /* kr_spot_falloff */
     double size[2]; /* a rect's width and height, or a disk's radii along them */
     double radius;  /* of a sphere light or a spot light */
     double spread;  /* the full angle into which a rect or a disk emits */

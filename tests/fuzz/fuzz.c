@@ -1,10 +1,14 @@
 /* The libFuzzer targets. KERATIN_FUZZ names an extension, and so a parser; run.sh runs them all.
  * Each input is written to a file in the current folder, and read as a user's file would be. */
 #include "geometry/formats/geometry_file.h"
+#include "geometry/formats/ply.h"
 #include "geometry/segments.h"
+#include "geometry/subdivision/subdivision.h"
 #include "image/tone_map.h"
+#include "import/json/import_key.h"
 #include "import/json/scene_json.h"
 #include "import/mtl/material.h"
+#include "import/usd/usd.h"
 #include "world/world.h"
 
 #include <stdio.h>
@@ -17,12 +21,20 @@ enum { MAX_POINTS = 2000 };
 int LLVMFuzzerTestOneInput(const char *data, size_t size);
 
 static kr_status read_geometry(const char *path, kr_arena *arena, kr_error *error) {
-    kr_geometry_request request = {path, KR_WANT_STRANDS | KR_WANT_MESH, KR_WHOLE_FILE,
-                                   .arena = arena, .error = error};
+    kr_geometry_request request = {path, KR_WANT_STRANDS | KR_WANT_MESH | KR_WANT_CAMERA,
+                                   KR_WHOLE_FILE, .arena = arena, .error = error};
     if (kr_path_has_extension(path, ".abc"))
         request.selection.frame = 4;
+    kr_transform *transforms = NULL;
+    size_t count = 0;
+    if (kr_path_has_extension(path, ".ply"))
+        kr_ply_read_transforms(path, arena, &transforms, &count, error);
     kr_geometry_file contents;
     KR_TRY(kr_geometry_file_read(&request, &contents));
+    const kr_polygon_mesh cage = contents.polygons;
+    if (cage.face_count && cage.corner_count < MAX_POINTS)
+        KR_TRY(
+            kr_subdivide(&cage, &(kr_subdivision){.levels = 1}, arena, &contents.polygons, error));
     kr_mesh mesh;
     KR_TRY(kr_polygon_mesh_triangulate(&contents.polygons, arena, &mesh, error));
     for (size_t i = 0; i < mesh.triangle_count; i++)
@@ -63,6 +75,7 @@ static bool is_small(const kr_description *description) {
     for (size_t i = 0; i < description->objects.count; i++) {
         const kr_object_params *keys = description->objects.items[i].values;
         if (keys->groom.strands * llabs(keys->groom.points) > MAX_POINTS ||
+            keys->subdivision.levels > 2 ||
             (keys->groom.strands > 0 && keys->groom.clumps > MAX_POINTS))
             return false;
     }
@@ -77,8 +90,11 @@ static kr_status read_scene(const char *path, kr_arena *arena, kr_error *error) 
     kr_world_context context = {.arena = arena, .options = &options};
     kr_description description;
     kr_world world = {0};
+    const char *gltf = kr_arena_format(arena, "{\"import\": \"%s\", \"frame\": 3}", path);
     kr_status status = kr_path_has_extension(path, ".mtlx")
                            ? kr_document_parse(&document, "input.json", materialx, error)
+                       : kr_is_imported_format(path)
+                           ? kr_document_parse(&document, "input.json", gltf, error)
                            : kr_document_load(&document, path, error);
     if (status == KR_OK)
         status = kr_json_import_scene(&document, (kr_json_import){arena, &options, NULL},
@@ -89,6 +105,16 @@ static kr_status read_scene(const char *path, kr_arena *arena, kr_error *error) 
         status = kr_world_update(&world, &description, &context, error);
     kr_document_free(&document);
     return status;
+}
+
+/* The reply of the USD importer. A damaged one is the importer's fault, and not the input's. */
+static kr_status read_usd_reply(const char *path, kr_arena *arena, kr_error *error) {
+    kr_bytes reply;
+    KR_TRY(kr_file_read(path, SIZE_MAX - 1, arena, &reply, error));
+    kr_imported_scene scene = {arena, error, kr_builder_start(), .files.arena = arena};
+    kr_usd_read_reply(path, reply, &scene);
+    cJSON_Delete(scene.json.root);
+    return KR_OK;
 }
 
 /* Whether an input that can name files might name one outside the current folder, or a plugin. */
@@ -103,7 +129,8 @@ static bool may_stray(const char *data, size_t size) {
 int LLVMFuzzerTestOneInput(const char *data, size_t size) {
     char path[32];
     snprintf(path, sizeof path, "input.%s", getenv("KERATIN_FUZZ"));
-    if (!kr_is_geometry_file(path) && may_stray(data, size))
+    if (!kr_is_geometry_file(path) && !kr_path_has_extension(path, ".reply") &&
+        may_stray(data, size))
         return 0;
     remove(path); /* truncating it would wait for the disk */
     FILE *file = fopen(path, "wb");
@@ -111,8 +138,10 @@ int LLVMFuzzerTestOneInput(const char *data, size_t size) {
         abort();
     kr_arena arena = {0};
     kr_error error = {0};
-    kr_status status = kr_is_geometry_file(path)             ? read_geometry(path, &arena, &error)
-                       : kr_tone_map_names_file(path)        ? read_tone_map(path, &arena, &error)
+    kr_status status = kr_is_geometry_file(path)      ? read_geometry(path, &arena, &error)
+                       : kr_tone_map_names_file(path) ? read_tone_map(path, &arena, &error)
+                       : kr_path_has_extension(path, ".reply")
+                           ? read_usd_reply(path, &arena, &error)
                        : kr_path_has_extension(path, ".mtl") ? read_materials(path, &arena, &error)
                                                              : read_scene(path, &arena, &error);
     kr_arena_free(&arena);

@@ -19,7 +19,7 @@ static kr_status read_geometry(const char *path, unsigned wants) {
 
 Test(file_format, a_format_is_named_from_its_extension_in_any_case) {
     const char *cases[][2] = {
-        {"a.FBX", "an FBX file"}, {"a.dae", "a Collada file"},      {"a.stl", "an STL file"},
+        {"a.FBX", "an FBX file"}, {"a.dae", "a Collada file"},  {"a.stl", "an STL file"},
         {"a.mb", "a Maya scene"}, {"a.max", "a 3ds Max scene"}, {"a.xgen", "an XGen file"},
         {"a.hipnc", "a Houdini"}, {"a.bgeo.sc", "a Houdini"},   {"a.pbrt", "a pbrt scene"},
         {"a.tga", "an image"},    {"a.mtl", "an MTL material"}, {"a.sbsar", "a Substance"}};

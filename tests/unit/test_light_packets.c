@@ -41,13 +41,15 @@ static void check_under_every_isa(const char *lights, const char *objects) {
     }
 }
 
-static const char *const LAMPS[] = {"'type': 'point'",
-                                    "'type': 'spot', 'angle': 70, 'blend': 0.5",
-                                    "'type': 'spot', 'angle': 250, 'blend': 0",
-                                    "'type': 'rect', 'size': [0.5, 2]",
-                                    "'type': 'disk', 'radius': 0.7, 'color': [1, 0.5, 0]",
-                                    "'type': 'sphere', 'radius': 1.2",
-                                    "'type': 'sphere', 'radius': 0.05, 'intensity': 1"};
+static const char *const LAMPS[] = {
+    "'type': 'point'",
+    "'type': 'spot', 'angle': 70, 'blend': 0.5, 'falloff': 'quadratic'",
+    "'type': 'spot', 'angle': 250, 'blend': 0",
+    "'type': 'spot', 'angle': 70, 'blend': 0.5",
+    "'type': 'rect', 'size': [0.5, 2]",
+    "'type': 'disk', 'radius': 0.7, 'color': [1, 0.5, 0]",
+    "'type': 'sphere', 'radius': 1.2",
+    "'type': 'sphere', 'radius': 0.05, 'intensity': 1"};
 
 Test(light_packets, each_lone_lamp_matches_scalar_code_from_near_and_far) {
     for (size_t i = 0; i < KR_COUNT(LAMPS); i++) {

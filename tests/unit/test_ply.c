@@ -88,8 +88,7 @@ Test(ply, mistakes_are_named_before_any_memory_is_spent) {
     expect_refusal(READ(ASCII TRIANGLE_HEADER "0 0 0\n1,5 0 0\n"), "vertex 1: expected a number");
     expect_refusal(READ(ASCII TRIANGLE_HEADER "0 0 0 1 0 0 0 1 0 3 0 1 3"), "indices[2] is 3");
     expect_refusal(READ(ASCII TRIANGLE_HEADER "0 0 0 1 0 0 0 nan 0 3 0 1 2"), "positions[2]");
-    expect_refusal(READ(ASCII "element vertex 1\n" XYZ "end_header\n0 0 0"),
-                   "it has only points");
+    expect_refusal(READ(ASCII "element vertex 1\n" XYZ "end_header\n0 0 0"), "it has only points");
 }
 
 Test(ply, random_strands_come_back_exactly) {
@@ -142,33 +141,44 @@ static void expect_strands(const int *counts) {
 }
 
 Test(ply, points_are_joined_by_edges_or_by_labels) {
-    assert_ok(READ(ASCII "element vertex 6\n" XYZ "element edge 3\nproperty int vertex1\nproperty int vertex2\nend_header\n"
-                   "0 2 0\n5 0 0\n0 0 0\n9 9 9\n0 1 0\n5 1 0\n4 0\n1 5\n2 4\n"));
+    assert_ok(READ(ASCII "element vertex 6\n" XYZ
+                         "element edge 3\nproperty int vertex1\nproperty int vertex2\nend_header\n"
+                         "0 2 0\n5 0 0\n0 0 0\n9 9 9\n0 1 0\n5 1 0\n4 0\n1 5\n2 4\n"));
     expect_strands((const int[]){2, 3, 0});
-    cr_expect_lt(contents.strands.points[2][1], contents.strands.points[4][1], "an edge points away from the root");
-    assert_ok(READ(ASCII "element vertex 5\n" XYZ "property int strand_id\nend_header\n0 0 0 4\n0 1 0 4\n0 2 0 4\n0 3 0 1\n0 4 0 1\n"));
+    cr_expect_lt(contents.strands.points[2][1], contents.strands.points[4][1],
+                 "an edge points away from the root");
+    assert_ok(READ(
+        ASCII "element vertex 5\n" XYZ
+              "property int strand_id\nend_header\n0 0 0 4\n0 1 0 4\n0 2 0 4\n0 3 0 1\n0 4 0 1\n"));
     expect_strands((const int[]){3, 2, 0});
-    expect_refusal(READ(ASCII "element vertex 4\n" XYZ "element edge 3\nproperty int vertex1\nproperty int vertex2\nend_header\n"
-                        "0 0 0\n1 0 0\n0 1 0\n0 0 1\n0 1\n0 2\n0 3\n"), "cannot branch");
+    expect_refusal(READ(ASCII
+                        "element vertex 4\n" XYZ
+                        "element edge 3\nproperty int vertex1\nproperty int vertex2\nend_header\n"
+                        "0 0 0\n1 0 0\n0 1 0\n0 0 1\n0 1\n0 2\n0 3\n"),
+                   "cannot branch");
 }
 
 Test(ply, bare_points_are_divided_at_their_gaps) {
     kr_random random = {5};
     for (int trial = 0; trial < 30; trial++) {
-        const int strands = (int)uniform(&random, 2, 20), points = trial ? (int)uniform(&random, 8, 40) : 100;
+        const int strands = (int)uniform(&random, 2, 20),
+                  points = trial ? (int)uniform(&random, 8, 40) : 100;
         char *file = NULL;
         size_t size = 0;
         FILE *stream = open_memstream(&file, &size);
         fprintf(stream, ASCII "element vertex %d\n" XYZ "end_header\n", strands * points);
         for (int i = 0; i < strands; i++) {
             kr_vec3 at = random_direction(&random) * 0.1F;
-            for (int k = 0; k < points; k++, at += kr_vec(0, -0.01F, 0) + random_direction(&random) * 0.003F)
+            for (int k = 0; k < points;
+                 k++, at += kr_vec(0, -0.01F, 0) + random_direction(&random) * 0.003F)
                 fprintf(stream, "%g %g %g\n", at[0], at[1], at[2]);
         }
         fclose(stream);
         assert_ok(read_bytes(file, size));
         free(file);
-        cr_expect_eq(contents.strands.count, strands, "%zu of %d strands of %d", contents.strands.count, strands, points);
+        cr_expect_eq(contents.strands.count, strands, "%zu of %d strands of %d",
+                     contents.strands.count, strands, points);
     }
-    expect_refusal(READ(ASCII "element vertex 4\n" XYZ "end_header\n0 0 0\n1 0 0\n0 1 0\n0 0 1\n"), "points_per_strand");
+    expect_refusal(READ(ASCII "element vertex 4\n" XYZ "end_header\n0 0 0\n1 0 0\n0 1 0\n0 0 1\n"),
+                   "points_per_strand");
 }

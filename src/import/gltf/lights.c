@@ -7,12 +7,18 @@
 /* The narrowest cone that a spot light may have, in degrees. */
 #define MIN_SPOT_ANGLE 0.1
 
-/* The cone's angles are from its axis, in radians. */
+/* The cone's angles are from its axis, in radians. Blender's exporter takes its blend for a share
+ * of the angle, though its renderers take it for a share of the range of cosines. */
 static void put_cone(kr_gltf *g, const cJSON *spot, cJSON *keys) {
     const double outer = fmin(kr_gltf_number(g, spot, "outerConeAngle", M_PI / 4), M_PI),
                  inner = kr_gltf_number(g, spot, "innerConeAngle", 0);
+    double blend = outer > 0 ? fmin(fmax(1 - inner / outer, 0), 1) : 0;
+    if (!g->scene->is_blender_gltf)
+        kr_put_string(g->json, keys, "falloff", "quadratic");
+    else if (blend > 0)
+        blend = fmax(1 - acos(fmin(cos(outer) + (1 - cos(outer)) * blend, 1)) / outer, 0);
     kr_put_number(g->json, keys, "angle", fmax(2 * outer * 180 / M_PI, MIN_SPOT_ANGLE));
-    kr_put_number(g->json, keys, "blend", outer > 0 ? fmin(fmax(1 - inner / outer, 0), 1) : 0);
+    kr_put_number(g->json, keys, "blend", blend);
 }
 
 kr_status kr_gltf_add_light(kr_gltf *g, const cJSON *light, size_t node) {

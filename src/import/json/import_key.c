@@ -43,7 +43,8 @@ static const kr_param import_rows[] = {
          "The name or path of the file's camera to look through. The default is the one that the "
          "file renders with, or else its first.")},
     {KEY(light_scale, number, NULL,
-         "Multiplies the brightness of all the file's lights, but not of its emissive materials. The default is 1, except for [glTF from Blender](gltf.md#lights)."),
+         "Multiplies the brightness of all the file's lights, but not of its emissive materials. "
+         "The default is 1, except for [glTF from Blender](gltf.md#lights)."),
      .range = KR_NOT_NEGATIVE},
     {KEY(variants, variants, NULL,
          "For USD: the variant to select in each variant set. A set's name, such as `look`, "

@@ -74,6 +74,8 @@ static const kr_param distant_rows[] = {
     VISIBLE,
     {0}};
 
+static const char *const FALLOFFS[] = {"smoothstep", "quadratic", NULL};
+
 static const kr_param spot_rows[] = {
     TARGET,
     {KEY(angle, number, "45", "The full angle of the spot light's cone, from edge to edge."),
@@ -82,6 +84,10 @@ static const kr_param spot_rows[] = {
          "The softness of the cone's edge, as the outer fraction of `angle` over which the light "
          "fades out."),
      .range = KR_UNIT_RANGE},
+    {KEY(falloff, choice, "\"smoothstep\"",
+         "The curve along which the light fades out, in the cosine of the angle. Blender and pbrt "
+         "use `smoothstep`, and glTF uses `quadratic`."),
+     .choices = FALLOFFS},
     {KEY(radius, number, "0",
          "The radius of the light, which softens its shadows. Above 0, the light is a sphere, each "
          "point of which shines into the cone. Unless `visible` is false, that sphere is also an "

@@ -60,13 +60,18 @@ class Value:
         return not self.keys
 
     def equals(self, number: float) -> bool:
+        """In the first three lanes."""
         return self.is_constant and bool((self.lanes[:3] == number).all())
 
+    def is_all(self, number: float) -> bool:
+        """In the fourth lane too, which may be an alpha."""
+        return self.is_constant and bool((self.lanes == number).all())
+
     def __add__(self, other: Operand) -> "Value":
-        return self if value(other).equals(0) else node("add", self, other)
+        return self if value(other).is_all(0) else node("add", self, other)
 
     def __sub__(self, other: Operand) -> "Value":
-        return self if value(other).equals(0) else node("subtract", self, other)
+        return self if value(other).is_all(0) else node("subtract", self, other)
 
     def __rsub__(self, other: Operand) -> "Value":
         return node("subtract", other, self)
@@ -74,9 +79,9 @@ class Value:
     def __mul__(self, other: Operand) -> "Value":
         a, b = self, value(other)
         for first, second in ((a, b), (b, a)):
-            if first.is_constant and (first.lanes == 1).all():
+            if first.is_all(1):
                 return second
-            if first.equals(0):
+            if first.is_all(0):
                 return value(0)
         return node("multiply", a, b)
 

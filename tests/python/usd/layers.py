@@ -8,7 +8,13 @@ import pytest
 
 # The view runs from -4 to 4.
 PIXELS_PER_UNIT = 8
-CAMERA = {"type": "orthographic", "position": [0, 0, 20], "target": [0, 0, 0], "up": [0, 1, 0], "height": 8}
+CAMERA = {
+    "type": "orthographic",
+    "position": [0, 0, 20],
+    "target": [0, 0, 0],
+    "up": [0, 1, 0],
+    "height": 8,
+}
 
 # The inside of a mesh: a unit square that faces +Z.
 SQUARE = """
@@ -39,12 +45,20 @@ def write(*prims, name="shot.usda", metadata="metersPerUnit = 1"):
 
 def scene(file, frame=None, samples=16, **keys):
     """`keys` are those of "import"."""
-    result = keratin.Scene({
-        "import": {"file": str(file), **keys},
-        "camera": CAMERA,
-        "film": {"width": 64, "height": 64, "filter": "box", "transparent": True, "aovs": ["albedo"]},
-        "render": {"samples": samples},
-    })
+    result = keratin.Scene(
+        {
+            "import": {"file": str(file), **keys},
+            "camera": CAMERA,
+            "film": {
+                "width": 64,
+                "height": 64,
+                "filter": "box",
+                "transparent": True,
+                "aovs": ["albedo"],
+            },
+            "render": {"samples": samples},
+        }
+    )
     if frame is not None:
         result.set("frame", frame)
     return result
@@ -75,7 +89,9 @@ BOUND = "rel material:binding = </m>"
 
 def material(*shaders, context=""):
     """The material /m, whose surface is its shader "s"."""
-    return prim("Material", "m", f"token outputs:{context}surface.connect = </m/s.outputs:out>", *shaders)
+    return prim(
+        "Material", "m", f"token outputs:{context}surface.connect = </m/s.outputs:out>", *shaders
+    )
 
 
 def shader(name, identifier, *lines, output="token outputs:out"):

@@ -10,11 +10,21 @@ import numpy as np
 import pytest
 from layers import BOUND, at, converted, material, move, prim, scene, shader, square, view, write
 
-MATTE = material(shader("s", "ND_open_pbr_surface_surfaceshader", "color3f inputs:base_color = (1, 1, 1)", "float inputs:specular_weight = 0"), context="mtlx:")
+MATTE = material(
+    shader(
+        "s",
+        "ND_open_pbr_surface_surfaceshader",
+        "color3f inputs:base_color = (1, 1, 1)",
+        "float inputs:specular_weight = 0",
+    ),
+    context="mtlx:",
+)
 FLOOR = prim("Plane", "floor", "double width = 8", "double length = 8", BOUND)
 
 # Red, green, blue and white, in reading order.
-QUARTERS = np.array([[[1, 0, 0], [0, 1, 0]], [[0, 0, 1], [1, 1, 1]]], np.float32).repeat(8, 0).repeat(8, 1)
+QUARTERS = (
+    np.array([[[1, 0, 0], [0, 1, 0]], [[0, 0, 1], [1, 1, 1]]], np.float32).repeat(8, 0).repeat(8, 1)
+)
 
 
 def lit(kind, *lines):
@@ -53,21 +63,53 @@ def test_a_dome_has_openexrs_orientation():
     sky = np.zeros((32, 64, 3), np.float32)
     sky[:, 12:20, 0] = sky[:, 28:36, 2] = sky[:4, :, 1] = 1
     keratin.Image(sky).write("sky.exr")
-    shot = write(prim("Sphere", "far", move(50, 50, 50)), prim("DomeLight", "sky", "asset inputs:texture:file = @sky.exr@"))
+    shot = write(
+        prim("Sphere", "far", move(50, 50, 50)),
+        prim("DomeLight", "sky", "asset inputs:texture:file = @sky.exr@"),
+    )
     for channel, target in enumerate(([1, 0, 0], [0.1, 1, -0.1], [0, 0, 1])):
         camera = {"position": [0, 0, 0], "target": target, "fov": 1}
-        pixels = keratin.render({"import": shot, "camera": camera, "film": {"width": 2, "height": 2}}, samples=1).rgb
+        pixels = keratin.render(
+            {"import": shot, "camera": camera, "film": {"width": 2, "height": 2}}, samples=1
+        ).rgb
         assert pixels.mean((0, 1)) == pytest.approx(np.eye(3)[channel], abs=1e-3)
 
 
 def textured(file, *lines, uv="</m/uv.outputs:result>"):
     """A square whose colour is a texture's."""
-    return write(square("a", BOUND), material(
-        shader("s", "UsdPreviewSurface", "color3f inputs:diffuseColor.connect = </m/t.outputs:rgb>", "float inputs:ior = 1"),
-        shader("t", "UsdUVTexture", f"asset inputs:file = @{file}@", f"float2 inputs:st.connect = {uv}", *lines, output="float3 outputs:rgb"),
-        shader("uv", "UsdPrimvarReader_float2", 'string inputs:varname = "st"', output="float2 outputs:result"),
-        shader("moved", "UsdTransform2d", "float2 inputs:in.connect = </m/uv.outputs:result>", "float inputs:rotation = 90", "float2 inputs:translation = (2, 0)", output="float2 outputs:result"),
-    ))
+    return write(
+        square("a", BOUND),
+        material(
+            shader(
+                "s",
+                "UsdPreviewSurface",
+                "color3f inputs:diffuseColor.connect = </m/t.outputs:rgb>",
+                "float inputs:ior = 1",
+            ),
+            shader(
+                "t",
+                "UsdUVTexture",
+                f"asset inputs:file = @{file}@",
+                f"float2 inputs:st.connect = {uv}",
+                *lines,
+                output="float3 outputs:rgb",
+            ),
+            shader(
+                "uv",
+                "UsdPrimvarReader_float2",
+                'string inputs:varname = "st"',
+                output="float2 outputs:result",
+            ),
+            shader(
+                "moved",
+                "UsdTransform2d",
+                "float2 inputs:in.connect = </m/uv.outputs:result>",
+                "float inputs:rotation = 90",
+                "float2 inputs:translation = (2, 0)",
+                output="float2 outputs:result",
+            ),
+        ),
+    )
 
 
 def color_at_top_left(shot):
@@ -77,11 +119,21 @@ def color_at_top_left(shot):
 def test_a_preview_texture_has_its_uvs_scale_bias_and_colour_space():
     keratin.Image(QUARTERS * 0.5).write("a b.png")
     assert color_at_top_left(textured("a b.png")) == [0.5, 0, 0]
-    assert color_at_top_left(textured("a b.png", 'token inputs:sourceColorSpace = "raw"')) == [0.735, 0, 0]
-    assert color_at_top_left(textured("a b.png", "float4 inputs:scale = (0.5, 1, 1, 1)", "float4 inputs:bias = (0, 0.1, 0, 0)")) == [0.25, 0.1, 0]
+    assert color_at_top_left(textured("a b.png", 'token inputs:sourceColorSpace = "raw"')) == [
+        0.735,
+        0,
+        0,
+    ]
+    assert color_at_top_left(
+        textured(
+            "a b.png", "float4 inputs:scale = (0.5, 1, 1, 1)", "float4 inputs:bias = (0, 0.1, 0, 0)"
+        )
+    ) == [0.25, 0.1, 0]
     assert color_at_top_left(textured("a b.png", uv="</m/moved.outputs:result>")) == [0, 0, 0.5]
     with pytest.warns(keratin.KeratinWarning, match="absent.png"):
-        assert color_at_top_left(textured("absent.png", "float4 inputs:fallback = (0, 1, 0, 1)")) == [0, 1, 0]
+        assert color_at_top_left(
+            textured("absent.png", "float4 inputs:fallback = (0, 1, 0, 1)")
+        ) == [0, 1, 0]
 
 
 @pytest.mark.parametrize("name", ["maps/a.1002.png", "maps/a.<UDIM>.png"])
@@ -100,22 +152,60 @@ def test_a_package_brings_its_textures_and_converts_without_them(name):
     assert np.array_equal(keratin.render("alone.json").pixels, view("shot.usdz").pixels)
 
 
+def test_a_scale_and_a_bias_reach_the_alpha_of_a_black_texture():
+    keratin.Image(QUARTERS).write("a.png")
+    lines = (
+        "asset inputs:file = @a.png@",
+        "float4 inputs:scale = (0, 0, 0, 0.5)",
+        "float4 inputs:bias = (0, 0, 0, 0.25)",
+    )
+    surface = shader("s", "UsdPreviewSurface", "float inputs:opacity.connect = </m/t.outputs:a>")
+    shot = write(
+        square("a", BOUND),
+        material(surface, shader("t", "UsdUVTexture", *lines, output="float outputs:a")),
+    )
+    assert view(shot, samples=64).rgba[24:32, 32:40, 3].mean() == pytest.approx(0.75, abs=0.02)
+
+
 def test_subsets_have_their_own_materials():
-    subset = prim("GeomSubset", "half", 'uniform token familyName = "materialBind"', "int[] indices = [1]", BOUND)
+    subset = prim(
+        "GeomSubset",
+        "half",
+        'uniform token familyName = "materialBind"',
+        "int[] indices = [1]",
+        BOUND,
+    )
     mesh = square("a", "color3f[] primvars:displayColor = [(0, 0, 0)]", subset)
-    albedo = view(write(mesh.replace("[4]", "[3, 3]").replace("[0, 1, 2, 3]", "[0, 1, 2, 0, 2, 3]"), MATTE)).layer("albedo")
+    albedo = view(
+        write(mesh.replace("[4]", "[3, 3]").replace("[0, 1, 2, 3]", "[0, 1, 2, 0, 2, 3]"), MATTE)
+    ).layer("albedo")
     assert at(albedo, 0.2, 0.8)[0] > 0.99 and at(albedo, 0.8, 0.2)[0] < 0.1
 
 
 def keys_of(*shaders, context="mtlx:"):
-    return converted(write(square("a", BOUND), material(*shaders, context=context)))["materials"]["/m"]
+    return converted(write(square("a", BOUND), material(*shaders, context=context)))["materials"][
+        "/m"
+    ]
 
 
 def test_surface_shaders_become_openpbr():
-    preview = shader("s", "UsdPreviewSurface", "float inputs:metallic = 1", "float inputs:opacity = 0.4", "float inputs:opacityThreshold = 0.5", "float inputs:clearcoat = 0.5")
+    preview = shader(
+        "s",
+        "UsdPreviewSurface",
+        "float inputs:metallic = 1",
+        "float inputs:opacity = 0.4",
+        "float inputs:opacityThreshold = 0.5",
+        "float inputs:clearcoat = 0.5",
+    )
     keys = keys_of(preview, context="")
     assert (keys["base_metalness"], keys["geometry_opacity"], keys["coat_weight"]) == (1, 0, 0.5)
-    standard = shader("s", "ND_standard_surface_surfaceshader", "float inputs:sheen = 0.5", "float inputs:thin_film_thickness = 500", "float inputs:specular_IOR = 2")
+    standard = shader(
+        "s",
+        "ND_standard_surface_surfaceshader",
+        "float inputs:sheen = 0.5",
+        "float inputs:thin_film_thickness = 500",
+        "float inputs:specular_IOR = 2",
+    )
     keys = keys_of(standard)
     assert (keys["fuzz_weight"], keys["thin_film_thickness"], keys["specular_ior"]) == (0.5, 0.5, 2)
 
@@ -123,9 +213,26 @@ def test_surface_shaders_become_openpbr():
 def test_chiang_hair_keeps_its_roughness_and_its_melanin():
     keys = keys_of(
         shader("s", "ND_surface", "token inputs:bsdf.connect = </m/hair.outputs:out>"),
-        shader("hair", "ND_chiang_hair_bsdf", "float2 inputs:roughness_R.connect = </m/rough.outputs:roughness_R>", "vector3f inputs:absorption_coefficient.connect = </m/melanin.outputs:absorption>"),
-        shader("rough", "ND_chiang_hair_roughness", "float inputs:longitudinal = 0.25", "float inputs:azimuthal = 0.4", output="float2 outputs:roughness_R"),
-        shader("melanin", "ND_deon_hair_absorption_from_melanin", f"float inputs:melanin_concentration = {1 - 1 / math.e}", "float inputs:melanin_redness = 0", output="vector3f outputs:absorption"),
+        shader(
+            "hair",
+            "ND_chiang_hair_bsdf",
+            "float2 inputs:roughness_R.connect = </m/rough.outputs:roughness_R>",
+            "vector3f inputs:absorption_coefficient.connect = </m/melanin.outputs:absorption>",
+        ),
+        shader(
+            "rough",
+            "ND_chiang_hair_roughness",
+            "float inputs:longitudinal = 0.25",
+            "float inputs:azimuthal = 0.4",
+            output="float2 outputs:roughness_R",
+        ),
+        shader(
+            "melanin",
+            "ND_deon_hair_absorption_from_melanin",
+            f"float inputs:melanin_concentration = {1 - 1 / math.e}",
+            "float inputs:melanin_redness = 0",
+            output="vector3f outputs:absorption",
+        ),
     )
     assert keys["type"] == "hair"
     assert (keys["roughness"], keys["azimuthal_roughness"]) == pytest.approx((0.25, 0.4), abs=1e-3)
@@ -137,7 +244,10 @@ def test_a_referenced_materialx_file_is_read():
       <standard_surface name="s" type="surfaceshader"><input name="metalness" type="float" value="0.5"/></standard_surface>
       <surfacematerial name="gold" type="material"><input name="surfaceshader" type="surfaceshader" nodename="s"/></surfacematerial>
     </materialx>""")
-    shot = write(square("a", "rel material:binding = </looks/Materials/gold>"), prim("Scope", "looks", metadata="references = @look.mtlx@</MaterialX>"))
+    shot = write(
+        square("a", "rel material:binding = </looks/Materials/gold>"),
+        prim("Scope", "looks", metadata="references = @look.mtlx@</MaterialX>"),
+    )
     assert converted(shot)["materials"]["/looks/Materials/gold"]["base_metalness"] == 0.5
 
 

@@ -12,7 +12,9 @@ from layers import SQUARE, converted, move, near, prim, scene, shape, square, vi
 
 
 def program(*arguments):
-    return subprocess.run([sys.executable, "-m", "keratin", *arguments], capture_output=True, text=True)
+    return subprocess.run(
+        [sys.executable, "-m", "keratin", *arguments], capture_output=True, text=True
+    )
 
 
 def test_sublayers_references_and_payloads_compose_and_are_listed():
@@ -35,7 +37,9 @@ def test_sublayers_references_and_payloads_compose_and_are_listed():
 
 
 def test_variants_can_be_chosen():
-    choices = f'variantSet "side" = {{\n"left" {{\n{move(-2, 0)}\n}}\n"right" {{\n{move(2, 0)}\n}}\n}}'
+    choices = (
+        f'variantSet "side" = {{\n"left" {{\n{move(-2, 0)}\n}}\n"right" {{\n{move(2, 0)}\n}}\n}}'
+    )
     metadata = 'variants = {\nstring side = "left"\n}\nvariantSets = "side"'
     shot = write(*(square(name, choices, metadata=metadata) for name in "ab"))
     assert shape(view(shot)) == near(1, -1.5, 0.5)
@@ -47,7 +51,10 @@ def test_variants_can_be_chosen():
 
 def test_purposes_and_visibility_are_inherited():
     shot = write(
-        *(prim("Xform", name, f'uniform token purpose = "{name}"', move(x, 0), square()) for x, name in enumerate(("render", "proxy", "guide"))),
+        *(
+            prim("Xform", name, f'uniform token purpose = "{name}"', move(x, 0), square())
+            for x, name in enumerate(("render", "proxy", "guide"))
+        ),
         prim("Scope", "hidden", 'token visibility = "invisible"', square("inner", move(-3, -3))),
     )
     assert shape(view(shot)) == near(1, 0.5, 0.5)
@@ -69,30 +76,53 @@ def test_time_samples_are_interpolated():
 
 def test_instances_nest_inside_point_instancers():
     write(prim("Xform", "asset", square()), name="asset.usda", metadata='defaultPrim = "asset"')
-    instance = prim("Xform", "copy", move(0, -1), metadata="instanceable = true\nreferences = @asset.usda@")
-    instancer = prim("PointInstancer", "crowd", move(-1, 0),
+    instance = prim(
+        "Xform", "copy", move(0, -1), metadata="instanceable = true\nreferences = @asset.usda@"
+    )
+    instancer = prim(
+        "PointInstancer",
+        "crowd",
+        move(-1, 0),
         "rel prototypes = [</crowd/kinds/plain>, </crowd/kinds/copy>]",
         "int[] protoIndices = [0, 1, 0]",
         "point3f[] positions = [(0, 0, 0), (2, 0, 0), (-2, -3, 0)]",
         "quath[] orientations = [(0.70711, 0, 0, 0.70711), (1, 0, 0, 0), (1, 0, 0, 0)]",
         "float3[] scales = [(2, 1, 1), (1, 2, 1), (1, 1, 1)]",
         "int64[] invisibleIds = [2]",
-        prim("Scope", "kinds", square("plain"), instance))
+        prim("Scope", "kinds", square("plain"), instance),
+    )
     assert shape(view(write(instancer))) == near(4, 0, 0)
 
 
 def test_a_skeleton_poses_its_mesh():
     identity = "((1, 0, 0, 0), (0, 1, 0, 0), (0, 0, 1, 0), (0, 0, 0, 1))"
     joints, binding = 'uniform token[] joints = ["a", "a/b"]', 'apiSchemas = ["SkelBindingAPI"]'
-    skeleton = prim("Skeleton", "bones", joints,
-        *(f"uniform matrix4d[] {name}Transforms = [{identity}, {identity}]" for name in ("bind", "rest")),
-        "rel skel:animationSource = </root/clip>", metadata=binding)
-    clip = prim("SkelAnimation", "clip", joints,
+    skeleton = prim(
+        "Skeleton",
+        "bones",
+        joints,
+        *(
+            f"uniform matrix4d[] {name}Transforms = [{identity}, {identity}]"
+            for name in ("bind", "rest")
+        ),
+        "rel skel:animationSource = </root/clip>",
+        metadata=binding,
+    )
+    clip = prim(
+        "SkelAnimation",
+        "clip",
+        joints,
         "float3[] translations.timeSamples = {0: [(0, 0, 0), (0, 0, 0)], 10: [(0, -2, 0), (2, 0, 0)]}",
-        "quatf[] rotations = [(1, 0, 0, 0), (1, 0, 0, 0)]", "half3[] scales = [(1, 1, 1), (1, 1, 1)]")
-    skin = square("skin", "rel skel:skeleton = </root/bones>",
+        "quatf[] rotations = [(1, 0, 0, 0), (1, 0, 0, 0)]",
+        "half3[] scales = [(1, 1, 1), (1, 1, 1)]",
+    )
+    skin = square(
+        "skin",
+        "rel skel:skeleton = </root/bones>",
         'int[] primvars:skel:jointIndices = [0, 1, 1, 0] (interpolation = "vertex")',
-        'float[] primvars:skel:jointWeights = [1, 1, 1, 1] (interpolation = "vertex")', metadata=binding)
+        'float[] primvars:skel:jointWeights = [1, 1, 1, 1] (interpolation = "vertex")',
+        metadata=binding,
+    )
     shot = write(prim("SkelRoot", "root", skeleton, clip, skin))
     assert shape(view(shot, frame=5)) == near(2, 1, -0.5)
     assert shape(view(shot)) == near(1, 0.5, 0.5)
@@ -107,26 +137,49 @@ def test_the_camera_keeps_its_lens_and_the_stage_its_units():
     ]
     shot = write(square(), *cameras, metadata='upAxis = "Z"')
     for name, expected in (("a", (1, 0.5, 0.5)), ("shifted", (1, -1.5, 0.5)), ("/flat", (4, 1, 1))):
-        keys = {"import": {"file": shot, "camera": name}, "film": {"width": 64, "height": 64, "transparent": True, "filter": "box"}}
+        keys = {
+            "import": {"file": shot, "camera": name},
+            "film": {"width": 64, "height": 64, "transparent": True, "filter": "box"},
+        }
         assert shape(keratin.render(keys, samples=4)) == near(*expected)
     keys = converted(shot)
     assert (keys["meters_per_unit"], keys["up_axis"]) == (0.01, "z")
 
 
 def test_what_is_left_out_is_named_once():
-    shot = write(square(), prim("Volume", "smoke"), prim("Volume", "fire"), prim("", "far", metadata="references = @https://example.invalid/a.usd@"))
+    shot = write(
+        square(),
+        prim("Volume", "smoke"),
+        prim("Volume", "fire"),
+        prim("", "far", metadata="references = @https://example.invalid/a.usd@"),
+    )
     errors = program("render", shot, "--width", "8", "--samples", "1", "--frames", "1-2").stderr
-    assert errors.count("/smoke") == errors.count("Volume") == errors.count("network addresses") == 1
+    assert (
+        errors.count("/smoke") == errors.count("Volume") == errors.count("network addresses") == 1
+    )
 
 
-LOOP = prim("PointInstancer", "p", "rel prototypes = [</p>]", "int[] protoIndices = [0]", "point3f[] positions = [(0, 0, 0)]")
+LOOP = prim(
+    "PointInstancer",
+    "p",
+    "rel prototypes = [</p>]",
+    "int[] protoIndices = [0]",
+    "point3f[] positions = [(0, 0, 0)]",
+)
 
 
 def crowd(depth):
     """Each level has a hundred times the copies."""
     inner = crowd(depth - 1) if depth else square("p")
     points = ", ".join(["(0, 0, 0)"] * 100)
-    return prim("PointInstancer", "p", "rel prototypes = [<p>]", f"int[] protoIndices = {[0] * 100}", f"point3f[] positions = [{points}]", inner)
+    return prim(
+        "PointInstancer",
+        "p",
+        "rel prototypes = [<p>]",
+        f"int[] protoIndices = {[0] * 100}",
+        f"point3f[] positions = [{points}]",
+        inner,
+    )
 
 
 FAULTS = {
@@ -160,6 +213,8 @@ def test_a_damaged_binary_layer_is_refused_with_its_name():
 def test_no_code_is_run_from_beside_the_file():
     for name in ("numpy.py", "pxr.py", "json.py", "sitecustomize.py"):
         Path(name).write_text("open('ran', 'w')")
-    Path("plugInfo.json").write_text(json.dumps({"Plugins": [{"Name": "numpy", "Type": "python", "Info": {}}]}))
+    Path("plugInfo.json").write_text(
+        json.dumps({"Plugins": [{"Name": "numpy", "Type": "python", "Info": {}}]})
+    )
     assert np.isfinite(view(write(square())).rgba).all()
     assert not Path("ran").exists()

@@ -207,7 +207,7 @@ class Document:
         numbers = (
             [float(text == "true")]
             if kind == "boolean"
-            else [float(each) for each in text.split(",")]
+            else [float(each) for each in text.replace(",", " ").split()]
         )
         return numbers[0] if len(numbers) == 1 else numbers
 

@@ -5,9 +5,10 @@ import re
 from typing import Any
 
 import numpy as np
-from pxr import Ar, Gf, Sdf, Tf, Usd, UsdGeom, UsdSkel
+from pxr import Ar, Sdf, Tf, Usd, UsdGeom
 
 from .reply import Array, Refusal, Reply
+from .skinning import bake_skinning
 
 # Layers in these formats need plugins that usd-core lacks.
 FOREIGN_LAYERS = (".mtlx", ".abc")
@@ -30,11 +31,20 @@ def outer_file(path: str) -> str:
     return str(Ar.SplitPackageRelativePathOuter(path)[0])
 
 
+def is_url(path: str) -> bool:
+    """USD may have made one slash of the two. A Windows drive has only one letter."""
+    return bool(re.match(r"[A-Za-z][\w+.-]+:/", path))
+
+
 def anchor(layer: Any, path: str) -> str:
     """The full path of an asset that a layer names, whether or not it exists."""
-    anchored = str(Sdf.ComputeAssetPathRelativeToLayer(layer, path.replace("\\", "/")))
-    is_whole = os.path.isabs(anchored) or "://" in anchored
-    return anchored if is_whole else os.path.join(os.path.dirname(layer.realPath), anchored)
+    path = path.replace("\\", "/")
+    if is_url(path):
+        return path
+    anchored = str(Sdf.ComputeAssetPathRelativeToLayer(layer, path))
+    if os.path.isabs(anchored):
+        return anchored
+    return str(Sdf.ComputeAssetPathRelativeToLayer(layer, f"./{path}"))
 
 
 class Stage:
@@ -54,14 +64,13 @@ class Stage:
         start = self.usd.GetStartTimeCode() if self.usd.HasAuthoredTimeCodeRange() else None
         frame = keys.get("frame", start)
         self.time = Usd.TimeCode.EarliestTime() if frame is None else Usd.TimeCode(frame)
-        self.is_animated = False
         self.is_from_blender = self.usd.GetRootLayer().documentation.startswith("Blender")
         self.meters_per_unit = float(UsdGeom.GetStageMetersPerUnit(self.usd))
         up_axis = UsdGeom.GetStageUpAxis(self.usd)
         self.is_z_up = bool(up_axis == "Z")
         if up_axis not in ("Y", "Z"):
             reply.omit("USD has only the up axes Y and Z, so Y is used in place of", up_axis)
-        self._bake_skinning(frame or 0)
+        self.is_animated = bake_skinning(self.usd, self.time)
 
     def _select_variants(self, choices: dict[str, str]) -> None:
         """A key is a set's name, or a prim's path, a colon and that name."""
@@ -104,7 +113,7 @@ class Stage:
                 continue
             path = anchor(layer, paths[0])
             self.depend_on(path)
-            if "://" in path:
+            if is_url(path):
                 self.reply.omit("left out the layers that are at network addresses", path)
             elif not Ar.GetResolver().Resolve(path):
                 self.reply.omit("left out the layers that are missing", paths[0])
@@ -116,30 +125,6 @@ class Stage:
                 self.reply.omit(
                     "left out the Alembic layers, which a scene can name as files", paths[0]
                 )
-
-    def _bake_skinning(self, frame: float) -> None:
-        """Poses skinned meshes and blend shapes, in the session layer."""
-        if not any(prim.IsA(UsdSkel.Root) for prim in self._all_prims()):
-            return
-        self.is_animated = True
-        # An instance cannot be edited, so those that hold a skeleton become plain prims.
-        while instances := [
-            prim.GetPath()
-            for prim in self.usd.Traverse()
-            if prim.IsInstance()
-            and any(
-                each.IsA(UsdSkel.Skeleton)
-                for each in Usd.PrimRange(prim.GetPrototype(), Usd.TraverseInstanceProxies())
-            )
-        ]:
-            for path in instances:
-                self.usd.GetPrimAtPath(path).SetInstanceable(False)
-        UsdSkel.BakeSkinning(self.usd.Traverse(), Gf.Interval(frame))
-
-    def _all_prims(self) -> Any:
-        yield from self.usd.Traverse()
-        for prototype in self.usd.GetPrototypes():
-            yield from Usd.PrimRange(prototype)
 
     def read(self, attribute: Any) -> Any:
         """An attribute's value, or None."""
@@ -168,7 +153,7 @@ class Stage:
 
     def depend_on(self, path: str) -> None:
         """Lists a file, even a missing one, whose change could change the scene."""
-        if "://" not in path:
+        if not is_url(path):
             self._files[self.relative(outer_file(path))] = None
 
     def files(self) -> list[str]:

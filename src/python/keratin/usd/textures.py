@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from pxr import Ar
 
-from .stage import Stage, anchor, outer_file
+from .stage import Stage, anchor, is_url, outer_file
 
 # keratin's names for the colour spaces of MaterialX, and for USD's own without their "_scene".
 COLOR_SPACES = {
@@ -90,7 +90,7 @@ class Textures:
         elif os.path.isfile(path) or glob.glob(_tile_pattern(path)):
             return {"file": stage.relative(path)}
         stage.depend_on(tiles.get(UDIMS[0], path))
-        kind = "are at network addresses" if "://" in path else "are missing"
+        kind = "are at network addresses" if is_url(path) else "are missing"
         stage.reply.omit(f"left out the textures that {kind}", stage.relative(path))
         return None
 
