@@ -100,7 +100,7 @@ Test(film_assets, a_list_of_transforms_is_an_instance_for_each) {
                       "'transform': [{'scale': [-1, 2, 1]}, {'rotate_z': 30}]}");
     const picture list =
         render(source, PLAIN "objects.a=" COPY "'transforms': [{'translate': [1, 0, 0]}, {'scale': "
-                                               "[-1, 2, 1]}], 'transform': {'rotate_z': 30}}");
+                             "[-1, 2, 1]}], 'transform': {'rotate_z': 30}}");
     cr_expect(same_pixels(each, list));
     cr_expect_lt(list.mean[0], 0.995);
 }
