@@ -1,7 +1,8 @@
-"""How the time and memory of importing grow with ten times the input: ./run bench importing [CASE...]
+"""How the time and memory of importing grow with ten times the input: ./run bench importing
+[CASE...]
 
-Each figure is that of `keratin check`, which does all but build the BVH. Time is the least wall time
-of a few runs, with the start of Python for USD. Memory is the peak of the largest process.
+Each figure is that of `keratin check`, which does all but build the BVH. Time is the least wall
+time of a few runs, with the start of Python for USD. Memory is the peak of the largest process.
 """
 
 import json
@@ -162,7 +163,8 @@ def main() -> None:
         write, count = CASES[name]
         small, large = measure(write, count), measure(write, 10 * count)
         print(
-            f"| {name} | {count:,} | {small[0]:.2f} | {small[1]:.0f} | {large[0] / small[0]:.1f} | {large[1] / small[1]:.1f} |",
+            f"| {name} | {count:,} | {small[0]:.2f} | {small[1]:.0f}"
+            f" | {large[0] / small[0]:.1f} | {large[1] / small[1]:.1f} |",
             flush=True,
         )
 

@@ -1,11 +1,10 @@
 """Loading libkeratin, calling its functions, and owning what they return."""
 
 import ctypes
-import os
-import sys
 import importlib.util
 import json
 import os
+import sys
 import weakref
 from ctypes import byref, c_bool, c_char_p, c_double, c_int, c_size_t, c_void_p
 from pathlib import Path

@@ -46,8 +46,8 @@ class Scene:
     def __init__(self, source: "SceneLike | None" = None, *, name: PathLike | None = None) -> None:
         """Loads a file, or copies a dict or another scene. With no source, the scene is empty.
 
-        A file may be JSON, USD, glTF, MaterialX, a groom or a mesh. `name` stands for a dict's file:
-        it is in messages, and relative paths start from its folder, not the working one.
+        A file may be JSON, USD, glTF, MaterialX, a groom or a mesh. `name` stands for a dict's
+        file: it is in messages, and relative paths start from its folder, not the working one.
         """
         self._handle: Handle = snapshot("source", {} if source is None else source, name)
         self._lock = threading.RLock()
@@ -198,8 +198,8 @@ class Scene:
         self._call(lib.kr_scene_save, arguments.path("path", path))
 
     def convert(self, path: PathLike) -> None:
-        """Does what `save` does, but also writes out all that the scene imports, as `keratin convert`
-        does."""
+        """Does what `save` does, but also writes out all that the scene imports, as `keratin
+        convert` does."""
         job, scene, file = Job(), snapshot("self", self), arguments.path("path", path)
         job.run(lambda: call(lib.kr_scene_convert, scene, file, job.options))
 

@@ -26,6 +26,9 @@ uniform token subdivisionScheme = "none"
 """
 
 
+TRANSLATED = 'uniform token[] xformOpOrder = ["xformOp:translate"]'
+
+
 def prim(kind, name, *lines, metadata=""):
     return "\n".join([f'def {kind} "{name}" ({metadata})', "{", *lines, "}"])
 
@@ -35,7 +38,7 @@ def square(name="square", *lines, metadata=""):
 
 
 def move(x, y, z=0):
-    return f'double3 xformOp:translate = ({x}, {y}, {z})\nuniform token[] xformOpOrder = ["xformOp:translate"]'
+    return f"double3 xformOp:translate = ({x}, {y}, {z})\n{TRANSLATED}"
 
 
 def write(*prims, name="shot.usda", metadata="metersPerUnit = 1"):

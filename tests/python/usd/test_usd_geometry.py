@@ -92,7 +92,7 @@ def test_widths_are_diameters_that_follow_their_interpolation(interpolation, wid
 
 
 def test_curves_without_a_material_are_hair_of_their_display_colour():
-    colors = 'color3f[] primvars:displayColor = [(0.8, 0.1, 0.1), (0.1, 0.1, 0.8)] (interpolation = "uniform")'
+    colors = 'color3f[] primvars:displayColor = [(1, 0, 0), (0, 0, 1)] (interpolation = "uniform")'
     points = [(-3, 1), (3, 1), (-3, -1), (3, -1)]
     shot = write(
         curves(points, 'uniform token type = "linear"', CONSTANT_WIDTH, colors, counts=[2, 2])

@@ -53,13 +53,23 @@ def test_a_light_gives_the_irradiance_that_usdlux_defines(kind, lines, irradianc
 
 
 def test_a_cone_is_measured_from_its_axis():
-    cone = "float inputs:shaping:cone:angle = 11.31\nfloat inputs:radius = 0.01\nfloat inputs:intensity = 400"
-    pixels = lit("SphereLight", cone, NORMALIZE)
+    cone = "float inputs:shaping:cone:angle = 11.31\nfloat inputs:radius = 0.01"
+    pixels = lit("SphereLight", cone, NORMALIZE, "float inputs:intensity = 400")
     assert at(pixels, 1.8, 0)[0] > 0.25 and at(pixels, 2.2, 0)[0] == 0
 
 
+def test_a_rect_lights_texture_starts_at_its_positive_corner():
+    keratin.Image(QUARTERS).write("a.exr")
+    size = "float inputs:width = 8\nfloat inputs:height = 8"
+    lamp = prim("RectLight", "lamp", move(0, 0, 0.01), size, "asset inputs:texture:file = @a.exr@")
+    assert at(view(write(FLOOR, MATTE, lamp), samples=64).rgb, 2, 2) == pytest.approx(
+        [1, 0, 0], abs=0.05
+    )
+
+
 def test_a_dome_has_openexrs_orientation():
-    """Its longitude runs from +180 degrees at the left to -180, with 0 toward +Z and 90 toward +X."""
+    """Its longitude runs from +180 degrees at the left to -180, with 0 toward +Z and 90 toward
+    +X."""
     sky = np.zeros((32, 64, 3), np.float32)
     sky[:, 12:20, 0] = sky[:, 28:36, 2] = sky[:4, :, 1] = 1
     keratin.Image(sky).write("sky.exr")
@@ -167,6 +177,33 @@ def test_a_scale_and_a_bias_reach_the_alpha_of_a_black_texture():
     assert view(shot, samples=64).rgba[24:32, 32:40, 3].mean() == pytest.approx(0.75, abs=0.02)
 
 
+def test_instances_pass_their_own_primvars_to_a_shared_material():
+    surface = shader(
+        "s", "UsdPreviewSurface", "color3f inputs:diffuseColor.connect = </m/tint.outputs:result>"
+    )
+    reader = shader(
+        "tint",
+        "UsdPrimvarReader_float3",
+        'string inputs:varname = "tint"',
+        output="float3 outputs:result",
+    )
+    copies = [
+        prim(
+            "Xform",
+            name,
+            move(x, 0),
+            BOUND,
+            f"color3f primvars:tint = {tint}",
+            metadata="instanceable = true\nreferences = </asset>",
+        )
+        for name, x, tint in (("a", 0, (1, 0, 0)), ("b", 2, (0, 0, 1)))
+    ]
+    albedo = view(
+        write(f'class "asset" {{\n{square()}\n}}', *copies, material(surface, reader))
+    ).layer("albedo")
+    assert (at(albedo, 0.5, 0.5).argmax(), at(albedo, 2.5, 0.5).argmax()) == (0, 2)
+
+
 def test_subsets_have_their_own_materials():
     subset = prim(
         "GeomSubset",
@@ -241,8 +278,12 @@ def test_chiang_hair_keeps_its_roughness_and_its_melanin():
 
 def test_a_referenced_materialx_file_is_read():
     Path("look.mtlx").write_text("""<materialx version="1.38">
-      <standard_surface name="s" type="surfaceshader"><input name="metalness" type="float" value="0.5"/></standard_surface>
-      <surfacematerial name="gold" type="material"><input name="surfaceshader" type="surfaceshader" nodename="s"/></surfacematerial>
+      <standard_surface name="s" type="surfaceshader">
+        <input name="metalness" type="float" value="0.5"/>
+      </standard_surface>
+      <surfacematerial name="gold" type="material">
+        <input name="surfaceshader" type="surfaceshader" nodename="s"/>
+      </surfacematerial>
     </materialx>""")
     shot = write(
         square("a", "rel material:binding = </looks/Materials/gold>"),

@@ -8,7 +8,19 @@ from pathlib import Path
 import keratin
 import numpy as np
 import pytest
-from layers import SQUARE, converted, move, near, prim, scene, shape, square, view, write
+from layers import (
+    SQUARE,
+    TRANSLATED,
+    converted,
+    move,
+    near,
+    prim,
+    scene,
+    shape,
+    square,
+    view,
+    write,
+)
 
 
 def program(*arguments):
@@ -62,9 +74,11 @@ def test_purposes_and_visibility_are_inherited():
 
 
 def test_time_samples_are_interpolated():
-    motion = 'double3 xformOp:translate.timeSamples = {10: (0, 0, 0), 20: (2, 0, 0)}\nuniform token[] xformOpOrder = ["xformOp:translate"]'
+    motion = "double3 xformOp:translate.timeSamples = {10: (0, 0, 0), 20: (2, 0, 0)}"
     hiding = 'token visibility.timeSamples = {10: "inherited", 30: "invisible"}'
-    shot = write(square("a", motion, hiding), metadata="startTimeCode = 20\nendTimeCode = 30")
+    shot = write(
+        square("a", motion, TRANSLATED, hiding), metadata="startTimeCode = 20\nendTimeCode = 30"
+    )
     assert shape(view(shot)) == near(1, 2.5, 0.5)
     reused = scene(shot, frame=15)
     assert shape(keratin.render(reused)) == near(1, 1.5, 0.5)
@@ -112,7 +126,8 @@ def test_a_skeleton_poses_its_mesh():
         "SkelAnimation",
         "clip",
         joints,
-        "float3[] translations.timeSamples = {0: [(0, 0, 0), (0, 0, 0)], 10: [(0, -2, 0), (2, 0, 0)]}",
+        "float3[] translations.timeSamples = "
+        "{0: [(0, 0, 0), (0, 0, 0)], 10: [(0, -2, 0), (2, 0, 0)]}",
         "quatf[] rotations = [(1, 0, 0, 0), (1, 0, 0, 0)]",
         "half3[] scales = [(1, 1, 1), (1, 1, 1)]",
     )

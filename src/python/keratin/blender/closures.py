@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field, replace
 
+from .._nodes import Value, clamp, dot, mix, value
 from .hair import hair_keys
 from .shader_tree import LUMINANCE, Node
 from .surfaces import SURFACES, surface_keys
-from .._nodes import Value, clamp, dot, mix, value
 
 # What a surface that lacks one of these keys has for it, when it is blended with one that has it.
 # Any other key describes a lobe that the first surface does not have.

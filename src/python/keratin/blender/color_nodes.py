@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from .shader_tree import LUMINANCE, Node, Untranslatable, translates
 from .._nodes import Value, clamp, dot, fraction, mix, node, value
+from .shader_tree import LUMINANCE, Node, Untranslatable, translates
 
 # A ramp or a curve that is not piecewise linear is sampled in this many steps, as Cycles does.
 TABLE_STEPS = 256

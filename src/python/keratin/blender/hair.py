@@ -2,8 +2,8 @@
 
 import math
 
-from .shader_tree import Node
 from .._nodes import Operand, Value, clamp, node, value
+from .shader_tree import Node
 
 
 def _color_keys(n: Node) -> dict[str, Operand]:

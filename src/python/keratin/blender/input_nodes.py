@@ -3,11 +3,11 @@
 import math
 from typing import Any
 
+from .._nodes import Value, clamp, dot, fraction, node, value
 from .attributes import Attributes
 from .images import UnreadableImage, color_space
 from .math_nodes import apply_mapping
 from .shader_tree import Node, Untranslatable, translates
-from .._nodes import Value, clamp, dot, fraction, node, value
 
 # What Cycles shows for an image that it cannot read.
 MISSING_COLOR = (1, 0, 1, 1)

@@ -10,12 +10,12 @@ from typing import Any
 
 from mathutils import Vector
 
+from .._nodes import Value, node, to_json, value
 from .closures import closure_of
 from .images import ImageFiles
 from .materials import output_node, uses_nodes
 from .omissions import Omissions
 from .shader_tree import Node, Shader
-from .._nodes import Value, node, to_json, value
 
 
 def light_name(name: str) -> str:

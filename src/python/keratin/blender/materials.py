@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 
+from .._nodes import Value, to_json, value
 from ..files import schema
 from . import color_nodes, input_nodes, math_nodes  # noqa: F401 (they register their translators)
 from .attributes import Attributes
@@ -13,7 +14,6 @@ from .closures import Closure, closure_of
 from .images import ImageFiles
 from .omissions import Omissions
 from .shader_tree import Node, Shader
-from .._nodes import Value, to_json, value
 
 # What Cycles gives an object that has no material.
 DEFAULT_SURFACE = {"type": "openpbr", "base_color": 0.8, "specular_roughness": 0.5}

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Callable
 
-from .shader_tree import Node, Untranslatable, translates
 from .._nodes import Value, clamp, dot, fraction, mix, node, value
+from .shader_tree import Node, Untranslatable, translates
 
 Operation = Callable[[Value, Value, Value], Value]
 

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from .shader_tree import Node
 from .._nodes import Value, clamp, mix, node, value
+from .shader_tree import Node
 
 # The step in UV over which a bump map's slope is found. It is half a texel of a 4K image.
 BUMP_STEP = 1 / 8192

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from .._nodes import Value, dot, value
 from .attributes import Attributes, TooManyAttributes
 from .images import ImageFiles
 from .omissions import Omissions
-from .._nodes import Value, dot, value
 
 # The luminance of linear Rec.709, by which Blender turns a colour into a number.
 LUMINANCE = (0.2126, 0.7152, 0.0722)

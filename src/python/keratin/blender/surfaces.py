@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from .._nodes import Operand, Value, clamp, mix, node, value
 from .normals import normal_of, use_uv_tangent
 from .shader_tree import Node
-from .._nodes import Operand, Value, clamp, mix, node, value
 
 Keys = dict[str, Operand | None]
 

@@ -1,5 +1,5 @@
-"""Translating a stage's camera and its render settings. A lens and its apertures are measured in tenths of
-a scene unit."""
+"""Translating a stage's camera and its render settings. A lens and its apertures are measured in
+tenths of a scene unit."""
 
 import math
 from typing import Any
@@ -87,8 +87,8 @@ def _lens(stage: Stage, prim: Any, height: float) -> dict[str, Any]:
 
 
 def add_camera(stage: Stage, cameras: list[Any], settings: list[Any], bounds: Array) -> None:
-    """`cameras` and `settings` are the stage's prims of those types. The camera's target is level with
-    the middle of the `bounds`, so that a turntable circles the objects."""
+    """`cameras` and `settings` are the stage's prims of those types. The camera's target is level
+    with the middle of the `bounds`, so that a turntable circles the objects."""
     chosen = UsdRender.Settings.GetStageRenderSettings(stage.usd).GetPrim() or next(
         iter(settings), None
     )

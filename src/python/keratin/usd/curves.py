@@ -24,8 +24,8 @@ MAX_NURBS_ORDER = 16
 
 
 class Curves:
-    """How a prim's primvars become values at the points of strands. Curves that have too few points for
-    their basis are dropped."""
+    """How a prim's primvars become values at the points of strands. Curves that have too few points
+    for their basis are dropped."""
 
     def __init__(self, stage: Stage, prim: Any, counts: Array) -> None:
         self.given_counts = counts
@@ -64,7 +64,8 @@ class Curves:
             self._varying_order = self._order
 
     def prepare_for_widths(self, widths: Primvar | None) -> None:
-        """Varying widths are linear along a span, which only a Bezier chain can give a cubic curve."""
+        """Varying widths are linear along a span, which only a Bezier chain can give a cubic
+        curve."""
         if widths and widths.interpolation in ("varying", "faceVarying") and self.basis != "linear":
             self.spans = basis_spans(self.given_counts, *self._cubic)
 
@@ -79,13 +80,12 @@ class Curves:
             return np.repeat(values, self.counts.sum(), axis=0)
         if primvar.interpolation == "uniform":
             return np.repeat(values[self.is_kept], self.counts, axis=0)
-        if primvar.interpolation == "vertex":
-            return self.spans.of_vertices(values) if self.spans else values[self._order]
-        return (
-            self.spans.of_varying(values, self.varying_counts)
-            if self.spans
-            else values[self._varying_order]
-        )
+        is_vertex = primvar.interpolation == "vertex"
+        if not self.spans:
+            return np.asarray(values[self._order if is_vertex else self._varying_order])
+        if is_vertex:
+            return self.spans.of_vertices(values)
+        return self.spans.of_varying(values, self.varying_counts)
 
     def at_roots(self, primvar: Primvar, width: int) -> Array:
         if primvar.interpolation == "uniform":

@@ -1,7 +1,8 @@
 """Walking a stage's prims: visibility, purposes, transforms, instances and point instancers.
 
-The walk finds where each drawable prim's copies are. A prototype is walked once, however many instances
-it has. Children are taken in the order of their names, since exporters do not keep theirs.
+The walk finds where each drawable prim's copies are. A prototype is walked once, however many
+instances it has. Children are taken in the order of their names, since exporters do not keep
+theirs.
 """
 
 from collections import defaultdict
@@ -65,6 +66,7 @@ class Walk:
         self._stage, self._materials = stage, materials
         self._purposes = {"default", *stage.keys["purposes"]}
         self._prototypes: dict[Any, Group] = {}
+        self._surveyed: set[Any] = set()
         self.cameras: list[Any] = []
         self.settings: list[Any] = []
         self.root = Group()
@@ -129,12 +131,22 @@ class Walk:
                 (own := UsdGeom.Xformable(each)) and own.TransformMightBeTimeVarying()
             )
 
+    def _survey_materials(self, root: Any) -> None:
+        """Learns which primvars the materials at or under a prim read."""
+        for prim in Usd.PrimRange(root, CHILDREN):
+            if prim.IsA(UsdGeom.Gprim) or prim.IsA(UsdGeom.Subset):
+                self._materials.binding(prim)
+
     def _instance_prototype(self, prim: Any, purpose: str, depth: int) -> Group:
-        """Instances share a prototype if they also pass on the same material and the same primvars."""
+        """Instances share a prototype if they also pass on the same material and the same
+        primvars."""
         material = UsdShade.MaterialBindingAPI(prim).ComputeBoundMaterial("full")[0]
         binding = material.GetPath() if material else None
         if binding and binding.HasPrefix(prim.GetPath()):  # each instance has a copy of it
             binding = binding.MakeRelativePath(prim.GetPath())
+        if (prim.GetPrototype(), binding) not in self._surveyed:
+            self._surveyed.add((prim.GetPrototype(), binding))
+            self._survey_materials(prim)
         primvars = tuple(
             (name, primvar.values.tobytes())
             for name in sorted(self._materials.primvar_names)
@@ -180,6 +192,7 @@ class Walk:
             )
         if mask := instancer.ComputeMaskAtTime(stage.time):
             indices, matrices = indices[np.array(mask)], matrices[np.array(mask)]
+        self._survey_materials(prim)
         if any(
             each.GetInterpolation() != "constant"
             and each.GetPrimvarName() in self._materials.primvar_names

@@ -73,7 +73,8 @@ class Importer:
         return keys, arrays["positions"]
 
     def _add_object(self, prim: Any, matrices: Array) -> None:
-        """A prim that has several copies is a hidden source, and one instance that places them all."""
+        """A prim that has several copies is a hidden source, and one instance that places them
+        all."""
         name = str(prim.GetPath())
         if not len(matrices) or not (found := self._geometry(prim)):
             return

@@ -1,5 +1,5 @@
-"""Translating UsdLux lights. A light's intensity is its radiance in nits, which `normalize` divides by
-its area in scene units."""
+"""Translating UsdLux lights. A light's intensity is its radiance in nits, which `normalize` divides
+by its area in scene units."""
 
 import math
 from typing import Any
@@ -65,7 +65,8 @@ class Light:
         return max(self._number("intensity", 1), 0) * 2 ** min(self._number("exposure"), 64)
 
     def color(self) -> list[float]:
-        """Blender turns the colour temperature on for every light, and then leaves it at its default."""
+        """Blender turns the colour temperature on for every light, and then leaves it at its
+        default."""
         color = np.nan_to_num(
             np.array(self._stage.get(self._prim, self._name("color"), (1, 1, 1)), float)
         )
@@ -88,7 +89,8 @@ class Light:
         return self._textures.keys(asset, "auto") if asset else None
 
     def _distant(self) -> dict[str, Any]:
-        """Blender writes the sun's angular radius for its diameter, and a quarter of its strength."""
+        """Blender writes the sun's angular radius for its diameter, and a quarter of its
+        strength."""
         angle, lux = min(max(self._number("angle"), 0), 180), self.intensity()
         if self._stage.is_from_blender:
             angle, lux = min(2 * angle, 180), 4 * lux
@@ -155,7 +157,8 @@ class Light:
         )
 
     def _dome(self) -> dict[str, Any]:
-        """USD's map has +Y at its top and +Z in its centre, and keratin's is half a turn from that."""
+        """USD's map has +Y at its top and +Z in its centre, and keratin's is half a turn from
+        that."""
         keys, texture = {"type": "environment"}, self._texture()
         if texture is None:
             return keys | {"radiance": self.intensity(), "color": self.color()}
@@ -187,7 +190,8 @@ class Light:
         )
 
     def _add_emitter(self, name: str, arrays: dict[str, Array], area: float, color: Any) -> None:
-        """A light that keratin lacks becomes a black mesh that emits, and that the camera does not see."""
+        """A light that keratin lacks becomes a black mesh that emits, and that the camera does not
+        see."""
         reply = self._stage.reply
         material = {
             "type": "openpbr",

@@ -1,7 +1,7 @@
 """Finding the material that is bound to a prim, and adding it to the scene.
 
-A material's nodes read primvars by name, and keratin's read numbered UV sets and a colour. So a material
-is translated once for each way in which the prims that use it have those primvars.
+A material's nodes read primvars by name, and keratin's read numbered UV sets and a colour. So a
+material is translated once for each way in which the prims that use it have those primvars.
 """
 
 import os
@@ -68,7 +68,8 @@ class Materials:
         return targets[-1] if targets else None
 
     def _from_document(self, path: Any) -> Network | None:
-        """Looks for a material in the MaterialX files that its prim, or one above that, references."""
+        """Looks for a material in the MaterialX files that its prim, or one above that,
+        references."""
         for owner in reversed(path.GetPrefixes()):
             prim = self._stage.usd.GetPrimAtPath(owner)
             for spec in prim.GetPrimStack() if prim else ():

@@ -174,7 +174,9 @@ def _divide_faces(
         if (binding := materials.binding(subset.GetPrim())) is not bindings[0]:
             bindings += [] if binding in bindings else [binding]
             slots[faces] = bindings.index(binding)
-    used, slots = np.unique(slots, return_inverse=True) if len(bindings) > 1 else ([0], slots)
+    if len(bindings) == 1:
+        return bindings, slots, holes
+    used, slots = np.unique(slots, return_inverse=True)
     return [bindings[index] for index in used], slots, holes
 
 
@@ -192,8 +194,8 @@ def mesh_keys(
     names, displacement = materials.bind_mesh(bindings, attributes)
     keys |= {} if displacement is None else {"displacement": displacement}
 
-    # keratin joins the equal points of a mesh whose attributes are at its vertices, which would change
-    # a subdivision surface. So those get theirs at the corners. USD ignores their normals.
+    # keratin joins the equal points of a mesh whose attributes are at its vertices, which would
+    # change a subdivision surface. So those get theirs at the corners. USD ignores their normals.
     arrays = topology.attribute("colors", attributes.colors, 3, is_subdivided)
     for number, uvs in enumerate(attributes.uv_sets):
         arrays |= topology.attribute(f"uvs{number or ''}", uvs, 2, is_subdivided)

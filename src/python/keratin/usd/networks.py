@@ -100,8 +100,8 @@ class PrimReader:
         return self._stage.read(attribute)
 
     def network(self, material: Any) -> Network:
-        """MaterialX says more than a preview surface can, so it comes first. Other renderers' shaders
-        come last, only so that a warning can name them."""
+        """MaterialX says more than a preview surface can, so it comes first. Other renderers'
+        shaders come last, only so that a warning can name them."""
         names = [
             "mtlx:surface",
             "surface",

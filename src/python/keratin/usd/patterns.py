@@ -132,7 +132,8 @@ def _cross(a: Value, b: Value) -> Value:
 
 
 def _rotate_3d(n: Node) -> Value:
-    """Rodrigues' formula. MaterialX turns clockwise, and Blender's exporter assumes the opposite."""
+    """Rodrigues' formula. MaterialX turns clockwise, and Blender's exporter assumes the
+    opposite."""
     v, axis = n["in", 0], node("normalize", n["axis", (0, 1, 0)])
     angle = n["amount", 0] * (math.pi / 180 * (1 if n.context.stage.is_from_blender else -1))
     if angle.equals(0):

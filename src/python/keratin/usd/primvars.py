@@ -72,8 +72,8 @@ def read_builtin(stage: Stage, prim: Any, name: str) -> Primvar | None:
 def fit(
     stage: Stage, prim: Any, name: str, primvar: Primvar | None, counts: dict[str, int]
 ) -> Primvar | None:
-    """`counts` has the number of elements for each interpolation. Exporters get a primvar's wrong, so
-    if its length does not fit, it takes the first that does."""
+    """`counts` has the number of elements for each interpolation. Exporters get a primvar's wrong,
+    so if its length does not fit, it takes the first that does."""
     if primvar is None or primvar.interpolation == "constant":
         return primvar
     for interpolation in (primvar.interpolation, *counts):

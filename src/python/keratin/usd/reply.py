@@ -1,9 +1,9 @@
 """The importer's reply, which src/import/usd/reply.c reads.
 
-It is arrays of numbers, each at a multiple of 8 bytes, then JSON, and then the offset of that JSON as
-8 bytes. The JSON has the scene, in which a key "arrays" holds an index in its list "arrays". Each item
-of that list gives the offset and the size of each array of a mesh, of strands, of transforms or of an
-image's files.
+It is arrays of numbers, each at a multiple of 8 bytes, then JSON, and then the offset of that JSON
+as 8 bytes. The JSON has the scene, in which a key "arrays" holds an index in its list "arrays".
+Each item of that list gives the offset and the size of each array of a mesh, of strands, of
+transforms or of an image's files.
 """
 
 import json

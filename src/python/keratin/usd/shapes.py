@@ -39,8 +39,8 @@ def _polygons(corners: Array, **attributes: Array) -> dict[str, Array]:
 
 
 def revolve(profile: list[Array], axis: str) -> dict[str, Array]:
-    """A surface of revolution. Each part of the profile is smooth, and has rows of a radius, a height,
-    and the normal's two components. The parts run from the bottom to the top."""
+    """A surface of revolution. Each part of the profile is smooth, and has rows of a radius, a
+    height, and the normal's two components. The parts run from the bottom to the top."""
     angles = 2 * math.pi * (np.arange(SIDES + 1) % SIDES) / SIDES
     quads = []
     for part in profile:

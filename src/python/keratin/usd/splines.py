@@ -1,7 +1,7 @@
 """Turning USD's curves into forms that keratin draws exactly.
 
-keratin's B-splines and Catmull-Rom splines are USD's pinned ones. Any other cubic curve becomes a chain
-of Bezier spans. All the curves of a prim are handled at once, as arrays.
+keratin's B-splines and Catmull-Rom splines are USD's pinned ones. Any other cubic curve becomes a
+chain of Bezier spans. All the curves of a prim are handled at once, as arrays.
 """
 
 from dataclasses import dataclass
@@ -62,7 +62,7 @@ class Spans:
             total = np.zeros_like(controls[0][spans])
             for control, weight in zip(controls, weights.T.astype(np.float32), strict=True):
                 total += control[spans] * weight[:, None] if weight.any() else 0
-            return total
+            return np.asarray(total)
 
         return self._chain(
             [bezier_point(row, slice(None)) for row in range(3)],
@@ -70,7 +70,8 @@ class Spans:
         )
 
     def of_varying(self, values: Array, counts: Array) -> Array:
-        """The chains of values that are linear along each span. `counts` has those of each curve."""
+        """The chains of values that are linear along each span. `counts` has those of each
+        curve."""
         curves, places = enumerate_runs(self.counts)
         first = starts_of(counts)[curves]
         start, end = values[first + places], values[first + (places + 1) % counts[curves]]
@@ -112,8 +113,8 @@ def basis_spans(counts: Array, basis: str, wrap: str) -> Spans:
 
 
 def nurbs_spans(counts: Array, orders: Array, knots: Array, point_weights: Array) -> Spans:
-    """Evaluates each span's basis functions by the Cox-de Boor recursion, and fits a cubic through four
-    of its points. That is exact up to degree 3, without weights."""
+    """Evaluates each span's basis functions by the Cox-de Boor recursion, and fits a cubic through
+    four of its points. That is exact up to degree 3, without weights."""
     curves, places = enumerate_runs(np.maximum(counts - orders + 1, 0))
     degrees = orders[curves] - 1
     knot = starts_of(counts + orders)[curves] + places + degrees

@@ -103,7 +103,8 @@ class Stage:
             )
 
     def _check_composition(self) -> None:
-        """A layer that is missing is left out, as in any USD viewer. One that is damaged is refused."""
+        """A layer that is missing is left out, as in any USD viewer. One that is damaged is
+        refused."""
         for error in self.usd.GetCompositionErrors():
             text = " ".join(str(error).split())
             paths = re.findall(r"@(.+?)@", text)

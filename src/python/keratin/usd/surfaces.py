@@ -15,24 +15,26 @@ Keys = dict[str, Operand]
 
 # OpenPBR's parameters, under the weight that turns each group on.
 GROUPS = {
-    "": "geometry_normal base_weight base_color base_metalness base_diffuse_roughness specular_weight "
-    "specular_color specular_roughness specular_ior geometry_opacity geometry_thin_walled",
+    "": """geometry_normal base_weight base_color base_metalness base_diffuse_roughness
+        specular_weight specular_color specular_roughness specular_ior geometry_opacity
+        geometry_thin_walled""",
     "specular_roughness_anisotropy": "geometry_tangent",
-    "transmission_weight": "transmission_color transmission_depth transmission_scatter "
-    "transmission_scatter_anisotropy transmission_dispersion_scale transmission_dispersion_abbe_number",
-    "subsurface_weight": "subsurface_color subsurface_radius subsurface_radius_scale subsurface_scatter_anisotropy",
-    "coat_weight": "coat_color coat_roughness coat_roughness_anisotropy coat_ior coat_darkening "
-    "geometry_coat_normal geometry_coat_tangent",
+    "transmission_weight": """transmission_color transmission_depth transmission_scatter
+        transmission_scatter_anisotropy transmission_dispersion_scale
+        transmission_dispersion_abbe_number""",
+    "subsurface_weight": """subsurface_color subsurface_radius subsurface_radius_scale
+        subsurface_scatter_anisotropy""",
+    "coat_weight": """coat_color coat_roughness coat_roughness_anisotropy coat_ior coat_darkening
+        geometry_coat_normal geometry_coat_tangent""",
     "fuzz_weight": "fuzz_color fuzz_roughness",
     "emission_luminance": "emission_color",
     "thin_film_weight": "thin_film_thickness thin_film_ior",
 }
 
 # The keys that may be above 1. Any other runs from 0 to 1, unless its name says otherwise.
-UNBOUNDED = (
-    "specular_weight specular_color transmission_depth transmission_dispersion_abbe_number subsurface_radius "
-    "subsurface_radius_scale emission_luminance emission_color thin_film_thickness absorption"
-).split()
+UNBOUNDED = """specular_weight specular_color transmission_depth transmission_dispersion_abbe_number
+    subsurface_radius subsurface_radius_scale emission_luminance emission_color thin_film_thickness
+    absorption""".split()
 
 # The reflectance at normal incidence of a dielectric whose index of refraction is 1.5.
 DEFAULT_REFLECTANCE = 0.04
@@ -67,8 +69,8 @@ def read(n: Node, name: str, default: Operand) -> Value:
 
 
 def _clear_coat(keys: Keys) -> None:
-    """Makes the coat one that neither darkens the base nor weakens its highlight. In OpenPBR the base's
-    index is relative to the coat's, so an opaque base gets a higher one."""
+    """Makes the coat one that neither darkens the base nor weakens its highlight. In OpenPBR the
+    base's index is relative to the coat's, so an opaque base gets a higher one."""
     if "coat_weight" in keys:
         keys.setdefault("coat_darkening", 0)
         if "transmission_weight" not in keys:
@@ -115,7 +117,8 @@ def open_pbr(n: Node) -> Keys:
 
 
 def _anisotropy(n: Node, layer: str, roughness: float) -> Keys:
-    """Standard Surface keeps the product of GGX's two alphas, and OpenPBR keeps their mean square."""
+    """Standard Surface keeps the product of GGX's two alphas, and OpenPBR keeps their mean
+    square."""
     ratio = 1 - clamp(read(n, f"{layer}_anisotropy", 0), 0, 0.98)
     own = read(n, f"{layer}_roughness", roughness)
     if ratio.equals(1):
@@ -166,8 +169,8 @@ STANDARD_SURFACE: dict[str, tuple[str, Operand]] = {
 
 
 def standard_surface(n: Node) -> Keys:
-    """Its `specular` does not weaken a metal, and its thin film is in nanometres. The power that matches
-    its sheen's roughness to a fuzz's is that of MaterialX's own translation."""
+    """Its `specular` does not weaken a metal, and its thin film is in nanometres. The power that
+    matches its sheen's roughness to a fuzz's is that of MaterialX's own translation."""
     keys: Keys = {key: read(n, *source) for key, source in STANDARD_SURFACE.items()}
     nanometres = read(n, "thin_film_thickness", 0)
     keys["specular_weight"] = mix(read(n, "specular", 1), 1, clamp(keys["base_metalness"]))
@@ -270,8 +273,8 @@ TRANSLATORS["deon_hair_absorption_from_melanin"] = _absorption_from_melanin
 
 
 def chiang_hair(n: Node) -> dict[str, Any]:
-    """The JSON of the material. Only its absorption can vary. A `cuticle_angle` from 0 to 1 is a tilt
-    from -90 to 90 degrees."""
+    """The JSON of the material. Only its absorption can vary. A `cuticle_angle` from 0 to 1 is a
+    tilt from -90 to 90 degrees."""
 
     def constant(name: str, default: Operand) -> Any:
         given = read(n, name, default)

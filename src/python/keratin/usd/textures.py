@@ -1,13 +1,16 @@
 """Finding the images that a stage names, which may be UDIM sets, or be inside a .usdz package."""
 
 import glob
+import io
 import os
+import zipfile
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from pxr import Ar
 
+from .reply import Refusal
 from .stage import Stage, anchor, is_url, outer_file
 
 # keratin's names for the colour spaces of MaterialX, and for USD's own without their "_scene".
@@ -96,10 +99,24 @@ class Textures:
 
     def _embed(self, path: str) -> dict[str, Any]:
         """A file's name must end in its extension, so the package's brackets become a colon."""
-        with Ar.GetResolver().OpenAsset(Ar.GetResolver().Resolve(path)) as asset:
-            data = np.frombuffer(asset.Read(asset.GetSize(), 0), np.uint8)
+        data = np.frombuffer(_read_packaged(path), np.uint8)
         name = self._stage.relative(path).rstrip("]").replace("[", ": ")
         return {"name": name, "bytes": self._stage.reply.write(data, np.uint8)}
+
+
+def _read_packaged(path: str) -> bytes:
+    """A package is a zip archive, and may hold further packages."""
+    file, rest = Ar.SplitPackageRelativePathOuter(path)
+    while rest:
+        name, rest = Ar.SplitPackageRelativePathOuter(rest)
+        try:
+            with zipfile.ZipFile(file) as package:
+                if package.getinfo(name).compress_type != zipfile.ZIP_STORED:
+                    raise Refusal(f'"{name}" is compressed, which a .usdz package may not be')
+                file = io.BytesIO(package.read(name))
+        except (zipfile.BadZipFile, KeyError, EOFError) as error:
+            raise Refusal(f'cannot read "{name}" from its package: {error}') from None
+    return bytes(file.getvalue())
 
 
 def _exists(path: str) -> bool:
