@@ -34,6 +34,11 @@ layers='film.aovs=["hair_lobes", "lights", "depth", "albedo", "shadow_strands"]'
     --set "lights.map={\"type\": \"environment\", \"radiance\": {\"file\": \"$folder/f1.exr\"}}"
 "${render[@]}" "$scene" -o a.exr --set objects.lock.material=absent 2>/dev/null || (($? == 2))
 
+# The threads race to read a UDIM tile.
+cp f1.exr tile.1001.exr
+"${render[@]}" "$scene" --samples 1 -o a.exr --set objects.floor.material=tiled \
+    --set "materials.tiled={\"type\": \"openpbr\", \"base_color\": {\"file\": \"$folder/tile.<UDIM>.exr\"}}"
+
 status=0
 "${render[@]}" "$scene" --samples 1000000 -o a.exr --checkpoint second --checkpoint-interval 0.1 &
 until [[ -e second ]] || ! kill -0 $!; do sleep 0.1; done

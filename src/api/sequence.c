@@ -350,6 +350,7 @@ static kr_status plan(kr_sequence *s, const kr_scene *scene, const kr_sequence_o
     KR_TRY(kr_render_options_resolve(&render, &render, error));
     const kr_sequence_options given = s->settings;
     KR_TRY(name_files(s, has_sheet, error));
+    KR_TRY(kr_sequence_hold_camera(s, error));
     KR_TRY(guard_files(s, error));
     KR_TRY(check_default_names(s, &given, error));
     s->settings.time_spent += kr_clock_wall() - start;

@@ -24,3 +24,7 @@ kr_render_options kr_sequence_render_options(const kr_sequence *sequence, int in
 
 /* Whether the picture at `index`, whose scene is `scene`, is skipped as up to date. */
 bool kr_sequence_skips(const kr_sequence *sequence, int index, const kr_scene *scene);
+
+/* If the sequence plays an imported animation, this keeps its automatic framing and exposure the
+ * same over all the frames (sequence_camera.c). */
+kr_status kr_sequence_hold_camera(kr_sequence *sequence, kr_error *error);

@@ -96,19 +96,21 @@ kr_camera kr_camera_make(const kr_description *description, const kr_world *worl
         .near = is_clipped ? params->clip[0] * world->scale : 0,
         .far = is_clipped ? params->clip[1] * world->scale : INFINITY};
 
+    const kr_box bounds = kr_is_set(params->bounds.low.x)
+                              ? kr_box_transform(&params->bounds, &world->to_render)
+                              : world->object_bounds;
     kr_dvec3 target = kr_is_set(params->target.x)
                           ? kr_transform_point(&world->to_render, params->target)
-                          : kr_box_center(&world->object_bounds);
+                          : kr_box_center(&bounds);
     kr_dvec3 position = kr_transform_point(&world->to_render, params->position);
     double distance = kr_dlength(kr_dsub(target, position)); /* NaN with no position */
     kr_dvec3 forward = distance > 0 ? kr_dsub(target, position) : kr_dscale(params->from, -1);
     camera.frame = kr_up_axis_facing((kr_up_axis)description->up_axis, target, forward, params->up);
 
     double slope = camera.is_orthographic ? 1 : tan(kr_radians(params->fov / 2));
-    framing framed = frame_box(&world->object_bounds, &camera.frame, width / height, slope);
+    framing framed = frame_box(&bounds, &camera.frame, width / height, slope);
     if (kr_is_set(params->orbit)) {
-        framed =
-            frame_orbit(&world->object_bounds, &camera.frame, params->up, width / height, slope);
+        framed = frame_orbit(&bounds, &camera.frame, params->up, width / height, slope);
         camera.frame = orbit(&camera.frame, params->up, params->orbit);
         position = kr_dstep(target, camera.frame.z, -distance);
     }

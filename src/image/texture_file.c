@@ -83,7 +83,7 @@ static bool find_codes(const kr_texture *texture, const kr_decoder *decoder, uin
         if (!isfinite(values[i]))
             return false;
         codes[i] = is_half ? kr_half_from_float(values[i])
-                           : (uint16_t)(kr_clamp(values[i], 0, 1) * UINT16_MAX + 0.5F);
+                           : (uint16_t)lrintf(kr_clamp(values[i], 0, 1) * UINT16_MAX);
         const float miss = fabsf(kr_code_value(decoder->format, codes[i]) - values[i]);
         if (miss > (is_half ? 0 : FLT_EPSILON) || !isfinite(decoder->linear[codes[i]]))
             return false;

@@ -20,8 +20,8 @@ typedef struct kr_udim_set {
     const kr_udim_tile **grid; /* by rows from v = 0, with NULL for a tile that the set lacks */
 } kr_udim_set;
 
-/* Lists the tiles of a source. `*set` is NULL if the source is a single image. */
-kr_status kr_udim_set_make(kr_texture_source source, kr_arena *arena, kr_udim_set **set,
+/* Lists the tiles of a source. `*result` is NULL if the source is a single image. */
+kr_status kr_udim_set_make(kr_texture_source source, kr_arena *arena, kr_udim_set **result,
                            kr_error *error);
 
 /* A hash of the set, which changes whenever one of its files does. */

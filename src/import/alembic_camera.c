@@ -1,5 +1,6 @@
 #include "import/alembic_camera.h"
 
+#include "import/imported_scene.h"
 #include "scene/place.h"
 
 /* The widest field of view that a camera may have, in degrees. */
@@ -19,7 +20,7 @@ static void take_placement(const kr_file_camera *given, kr_camera_params *camera
     if (!kr_is_set(camera->target.x))
         camera->target = kr_dstep(camera->position, kr_dnormalize(frame.z), -distance);
     if (!camera->is_given.up)
-        camera->up = kr_dnormalize(frame.y);
+        camera->up = kr_level_up(&frame, kr_dnormalize(camera->up)); /* the scene's up axis */
     if (!kr_is_set(camera->clip[0]) && given->clip[0] >= 0 && given->clip[1] > given->clip[0]) {
         camera->clip[0] = fmin(given->clip[0] * scale, KR_MAX_COORDINATE);
         camera->clip[1] = fmin(given->clip[1] * scale, KR_MAX_COORDINATE);

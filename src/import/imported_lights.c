@@ -91,8 +91,9 @@ kr_status kr_imported_adjust_lights(kr_imported_scene *scene, double scale) {
     cJSON_ArrayForEach (light, kr_json_get(root, "lights"))
         scale_light(light, scale);
     const double white = white_radiance(scene);
-    if (white > MAX_OVEREXPOSURE && white < KR_LARGEST &&
-        !kr_json_get(kr_json_get(root, "film"), "exposure"))
+    scene->is_metered = white > MAX_OVEREXPOSURE && white < KR_LARGEST &&
+                        !kr_json_get(kr_json_get(root, "film"), "exposure");
+    if (scene->is_metered)
         kr_put_number(&scene->json, kr_put_section(&scene->json, root, "film"), "exposure",
                       -round(log2(white)));
     return KR_OK;

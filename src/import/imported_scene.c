@@ -9,6 +9,10 @@ enum { SHORTER_SIDE = 540 };
 /* A camera's image is at most this many times as wide as high, or the reverse. */
 #define MAX_ASPECT 16
 
+/* A camera whose top is further than this from the vertical looks straight up or down, or is on its
+ * side. */
+#define MIN_UPRIGHT_COSINE 0.05
+
 const char *const kr_usd_purposes[] = {"render", "proxy", "guide", NULL};
 
 kr_status kr_imported_attach(kr_imported_scene *scene, kr_status status,
@@ -81,4 +85,11 @@ void kr_put_film_shape(kr_builder *json, double aspect) {
     aspect = fmin(fmax(aspect, 1.0 / MAX_ASPECT), MAX_ASPECT);
     kr_put_number(json, film, "width", round(SHORTER_SIDE * fmax(aspect, 1)));
     kr_put_number(json, film, "height", round(SHORTER_SIDE / fmin(aspect, 1)));
+}
+
+kr_dvec3 kr_level_up(const kr_transform *frame, kr_dvec3 vertical) {
+    const kr_dvec3 up = kr_dnormalize(frame->y), right = kr_dnormalize(kr_dcross(up, frame->z));
+    return kr_ddot(up, vertical) > MIN_UPRIGHT_COSINE
+               ? kr_dnormalize(kr_dstep(vertical, right, -kr_ddot(right, vertical)))
+               : up;
 }

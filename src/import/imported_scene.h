@@ -42,6 +42,7 @@ typedef struct kr_imported_scene {
     KR_ARRAY(kr_import_omission) omissions;
     kr_box bounds;                           /* of the objects, roughly */
     bool is_animated;                        /* it depends on the frame */
+    bool is_metered;                         /* its exposure was chosen to suit its lights */
     bool is_blender_gltf;                    /* from an exporter that can convert watts to lumens */
     uint64_t request_version, files_version; /* tell whether it is still current */
     double frame;
@@ -73,3 +74,7 @@ void kr_put_transform(kr_builder *json, cJSON *object, const kr_transform *trans
 
 /* Gives the scene's film a size whose width is `aspect` times its height. */
 void kr_put_film_shape(kr_builder *json, double aspect);
+
+/* The `up` for a camera that has the axes of `frame` and looks along its -Z. Of all those that give
+ * the same picture, it is the nearest to `vertical`, so that a turntable stays level. */
+kr_dvec3 kr_level_up(const kr_transform *frame, kr_dvec3 vertical);

@@ -15,6 +15,7 @@ typedef struct kr_camera_params {
     /* Perspective and orthographic cameras. Without a position, the camera frames all objects. */
     kr_dvec3 position, target, up;
     kr_dvec3 from;   /* the direction from the target to a camera that has no position */
+    kr_box bounds;   /* what such a camera frames; NaN for all the objects */
     double orbit;    /* turns the camera about `up`, around the target */
     double shift[2]; /* of the view, right and up, in widths and heights of the image */
     double clip[2];  /* the distances of the near and far planes; NaN if not given */

@@ -160,6 +160,21 @@ Test(gltf, the_camera_has_its_field_of_view_and_its_shape) {
     cr_expect_eq(whole.width, 1080);
 }
 
+/* The camera looks down at the square by 37 degrees. A turn of 60 degrees about +Y halves its area.
+ */
+Test(gltf, a_turntable_of_the_files_camera_stays_level) {
+    write_gltf("a.glb",
+               MESH("", ", 'material': 0") ", 'materials': [{'doubleSided': true}], 'cameras': "
+                                           "[{'type': 'orthographic', 'orthographic': {'xmag': 4, "
+                                           "'ymag': 4, 'znear': 0, 'zfar': 20}}], "
+                                           "'nodes': [{'mesh': 0, 'translation': [-0.5, -0.5, 0]}, "
+                                           "{'camera': 0, 'translation': [0, 3, 4], 'rotation': "
+                                           "[-0.31622777, 0, 0, 0.9486833]}]");
+    const char *source = "{'import': 'a.glb', 'film': {'width': 32, 'height': 32, 'filter': 'box', "
+                         "'transparent': true}, 'render': {'samples': 16}}";
+    expect_shape(render(source, "camera.orbit=60"), 0.4, 0, 0);
+}
+
 static float lit_by(const char *light, const char *generator, const char *settings) {
     return at(
         view(

@@ -100,6 +100,45 @@ Test(import, a_sequence_follows_the_animation_and_warns_once) {
     cr_expect_not(same_pixels(read_picture("a.0001.exr"), read_picture("third.exr")));
 }
 
+Test(import, an_automatic_camera_stays_still_while_the_objects_move) {
+    expect_run(0, KERATIN "render shot.gltf --frames 0,2 -o 'a#.exr'" SMALL
+                          " --set film.transparent=true");
+    const picture first = read_picture("a0.exr"), last = read_picture("a2.exr");
+    cr_expect_gt(block_mean(first, 0, 0, 8, 16)[3], 2 * block_mean(first, 8, 0, 16, 16)[3]);
+    cr_expect_gt(block_mean(last, 8, 0, 16, 16)[3], 2 * block_mean(last, 0, 0, 8, 16)[3]);
+}
+
+/* The lamp moves ten times as far away, so the second picture must be much darker. */
+Test(import, bright_lights_are_metered_once_for_a_sequence) {
+    const int times = gltf_floats("SCALAR", 0, 1),
+              places = gltf_floats("VEC3", 0.5, 0.5, 1, 0.5, 0.5, 10);
+    write_gltf(
+        "lit.glb",
+        text("'meshes': [{'primitives': [{'attributes': {'POSITION': 0}, 'mode': 6, 'material': "
+             "0}]}], 'materials': [{'pbrMetallicRoughness': {'metallicFactor': 0}}], "
+             "'nodes': [{'mesh': 0}, {'extensions': {'KHR_lights_punctual': {'light': 0}}}], "
+             "'extensions': {'KHR_lights_punctual': {'lights': [{'type': 'point', 'intensity': "
+             "1e5}]}}, "
+             "'animations': [{'channels': [{'sampler': 0, 'target': {'node': 1, 'path': "
+             "'translation'}}], 'samplers': [{'input': %d, 'output': %d}]}]",
+             times, places));
+    expect_run(0, KERATIN "render lit.glb --frames 0,24 -o 'a#.png'" SMALL);
+    const float near = pixel(read_picture("a0.png"), 8, 8)[0],
+                far = pixel(read_picture("a24.png"), 8, 8)[0];
+    cr_expect(near > 0.5 && far < 0.03, "%g and %g", near, far);
+}
+
+Test(import, a_scan_is_shown_in_its_vertex_colours) {
+    write_text("a.ply",
+               "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float "
+               "y\nproperty float z\nproperty uchar red\nproperty uchar green\nproperty uchar "
+               "blue\nelement face 1\nproperty list uchar int vertex_indices\nend_header\n0 0 0 0 "
+               "0 255\n1 0 0 0 0 255\n0 1 0 0 0 255\n3 0 1 2\n");
+    const picture p =
+        render("{'import': 'a.ply', 'film': {'width': 8, 'height': 8, 'transparent': true}}", "");
+    cr_expect_gt(p.mean[2], 5 * p.mean[0]);
+}
+
 Test(import, check_lists_every_file_and_a_checkpoint_notices_a_change_of_any) {
     expect_run(0, KERATIN "check shot.gltf --json");
     cr_expect(strstr(out, "red.png") && strstr(out, "buffer data.bin"), "%s", out);

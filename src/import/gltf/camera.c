@@ -40,7 +40,7 @@ static void put_placement(kr_gltf *g, const kr_transform *world, cJSON *keys) {
     kr_put_vector(g->json, keys, "target",
                   kr_dstep(world->origin, forward,
                            distance > kr_box_radius(&g->scene->bounds) / 100 ? distance : 1));
-    kr_put_vector(g->json, keys, "up", kr_dnormalize(world->y));
+    kr_put_vector(g->json, keys, "up", kr_level_up(world, (kr_dvec3){0, 1, 0}));
 }
 
 kr_status kr_gltf_add_camera(kr_gltf *g, const size_t *nodes, size_t count) {

@@ -91,7 +91,7 @@ static kr_transform *read_instances(kr_gltf *g, const cJSON *attributes, size_t 
     for (size_t i = 0; transforms && i < given; i++) {
         double parts[3][4] = {{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}};
         for (size_t k = 0; k < KR_COUNT(arrays); k++)
-            for (size_t c = 0; c < arrays[k].width && arrays[k].count; c++)
+            for (size_t c = 0; c < arrays[k].width && arrays[k].floats; c++)
                 parts[k][c] = arrays[k].floats[i * arrays[k].width + c];
         transforms[*count] = kr_gltf_compose(parts[0], parts[1], parts[2]);
         *count += kr_transform_is_usable(&transforms[*count]);

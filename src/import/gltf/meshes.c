@@ -189,7 +189,7 @@ static void copy_uv_set(builder *b, const primitive *p, int set, kr_uv *out) {
         read_attribute(b->g, p, source_of_uv_set(b->g, p, set), is_alpha ? 3 : 2, is_alpha ? 4 : 2);
     for (size_t i = 0; i < p->used_count; i++) {
         const float *v =
-            array.floats ? array.floats + p->used[i] * array.width : (const float[]){0, 0};
+            array.floats ? array.floats + p->used[i] * array.width : (const float[]){0, 0, 0, 1};
         out[i] = is_alpha ? (kr_uv){array.width == 4 ? v[3] : 1, 0} : (kr_uv){v[0], 1 - v[1]};
         out[i] = fabsf(out[i].u) + fabsf(out[i].v) <= KR_MAX_COORDINATE ? out[i] : (kr_uv){0};
     }

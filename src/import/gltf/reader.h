@@ -141,8 +141,7 @@ kr_status kr_gltf_pose(kr_gltf *g);
 kr_status kr_gltf_animate(kr_gltf *g);
 
 /* A scaling, then a rotation by the quaternion (x, y, z, w), and then a translation. */
-kr_transform kr_gltf_compose(const double translation[3], const double rotation[4],
-                             const double scale[3]);
+kr_transform kr_gltf_compose(const double t[3], const double q[4], const double s[3]);
 
 /* The transform of a matrix that is stored column by column. */
 static inline kr_transform kr_gltf_matrix(const double m[16]) {
@@ -180,7 +179,7 @@ kr_status kr_gltf_deform(kr_gltf *g, const cJSON *primitive, const kr_gltf_defor
                          const uint32_t *used, size_t count, kr_gltf_vertices out);
 
 /* The index of a primitive's material among `material_needs`. */
-size_t kr_gltf_material_of(kr_gltf *g, const cJSON *primitive);
+size_t kr_gltf_material_of(kr_gltf *g, const cJSON *json);
 
 /* Notes which materials are used with vertex colours. Call it before any mesh is built. */
 kr_status kr_gltf_survey_materials(kr_gltf *g);

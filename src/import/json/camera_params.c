@@ -16,6 +16,15 @@ static const kr_param view_rows[] = {
     {CAMERA(from, direction, "[0, 0, 1]",
             "The direction from `target` toward the camera, which is used only if the camera has "
             "no `position`. In a Z-up scene, the default is -Y.")},
+    {.name = "bounds_min",
+     .offset = offsetof(kr_camera_params, bounds.low),
+     .type = &kr_type_vector,
+     .help = "The lowest corner of a box that the camera frames in place of the objects. It keeps "
+             "the camera still while they move."},
+    {.name = "bounds_max",
+     .offset = offsetof(kr_camera_params, bounds.high),
+     .type = &kr_type_vector,
+     .help = "The highest corner of the box that `bounds_min` starts."},
     {CAMERA(orbit, number, NULL,
             "The angle by which the camera orbits `target`, anticlockwise about `up`, as in a "
             "turntable. If this key is present, automatic framing keeps the objects in view at "
@@ -39,7 +48,11 @@ static kr_status check_view(const kr_reader *reader, const cJSON *node, void *va
     if (params->clip[0] >= params->clip[1])
         return kr_reader_fail(reader, kr_json_get(node, "clip"),
                               "expected [near, far], where far is the greater");
-    return KR_OK;
+    const kr_dvec3 size = kr_dsub(params->bounds.high, params->bounds.low);
+    if (size.x < 0 || size.y < 0 || size.z < 0)
+        return kr_reader_fail(reader, kr_json_get(node, "bounds_max"), "it is below bounds_min");
+    KR_TRY(kr_reader_require(reader, node, "bounds_min", "bounds_max"));
+    return kr_reader_require(reader, node, "bounds_max", "bounds_min");
 }
 
 static const kr_table view_table = {.params = view_rows, .check = check_view};

@@ -214,9 +214,7 @@ static void delete_json(void *builder) {
 }
 
 static kr_status import(const kr_import_request *request, const cJSON *node, kr_arena *arena,
-                        kr_imported_scene **result, kr_error *error) {
-    KR_TRY(KR_ALLOC(arena, *result, 1, error));
-    kr_imported_scene *scene = *result;
+                        kr_imported_scene *scene, kr_error *error) {
     *scene = (kr_imported_scene){arena,
                                  error,
                                  kr_builder_start(),
@@ -260,10 +258,11 @@ static kr_status update_cache(const kr_reader *reader, kr_import_cache *cache) {
     kr_shared_arena_release(cache->memory);
     cache->result = NULL;
     cache->memory = kr_shared_arena_create();
+    if (!cache->memory)
+        return kr_fail_memory(reader->error);
     kr_imported_scene *scene = NULL;
-    kr_status status = cache->memory
-                           ? import(&request, node, &cache->memory->arena, &scene, reader->error)
-                           : kr_fail_memory(reader->error);
+    KR_TRY(KR_ALLOC(&cache->memory->arena, scene, 1, reader->error));
+    const kr_status status = import(&request, node, &cache->memory->arena, scene, reader->error);
     KR_TRY(kr_memory_for(status, reader->error, "the import of %s", request.file));
     scene->request_version = version;
     cache->result = scene;

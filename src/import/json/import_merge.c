@@ -64,12 +64,19 @@ typedef struct merger {
  */
 static kr_status fail_unknown_entry(const merger *m, const cJSON *section, const cJSON *own) {
     kr_suggestion suggestion = {.typed = own->string};
-    for (const cJSON *entry = section->child; entry; entry = entry->next)
+    const size_t length = strlen(own->string);
+    bool is_cut_at_dot = false;
+    for (const cJSON *entry = section->child; entry; entry = entry->next) {
         kr_suggestion_offer(&suggestion, entry->string);
+        is_cut_at_dot |=
+            strncmp(entry->string, own->string, length) == 0 && entry->string[length] == '.';
+    }
     return kr_fail_at(m->document, own, m->error, "the imported file has no %s of this name%s%s",
                       kr_family_of_section(section->string)->noun,
                       cJSON_IsNull(own) ? "" : ", and a new one needs a \"type\"",
-                      section->child ? kr_suggestion_advice(&suggestion) : "");
+                      is_cut_at_dot    ? "; in a dotted path, write a name's own dot as \\."
+                      : section->child ? kr_suggestion_advice(&suggestion)
+                                       : "");
 }
 
 static kr_status merge(merger *m, cJSON *target, const cJSON *own, int depth);
@@ -85,7 +92,7 @@ static kr_status merge_member(merger *m, cJSON *target, cJSON *old, const cJSON 
         return KR_OK;
     }
     const bool is_section = depth == 0 && kr_family_of_section(own->string);
-    if (!cJSON_IsObject(old) || !cJSON_IsObject(own) ||
+    if (!old || !cJSON_IsObject(old) || !cJSON_IsObject(own) ||
         (depth == 2 && strcmp(own->string, "transform") == 0)) {
         cJSON *copy = cJSON_Duplicate(own, !cJSON_IsObject(own)); /* with its key */
         if (!copy || !(old ? cJSON_ReplaceItemViaPointer(target, old, copy)
@@ -112,7 +119,7 @@ static kr_status merge(merger *m, cJSON *target, const cJSON *own, int depth) {
     }
     for (const cJSON *member = own->child; member; member = member->next) {
         const size_t index = kr_names_find(&names, member->string);
-        KR_TRY(merge_member(m, target, index == KR_NOT_FOUND ? NULL : m->members.items[index],
+        KR_TRY(merge_member(m, target, index < m->members.count ? m->members.items[index] : NULL,
                             member, depth));
     }
     return KR_OK;

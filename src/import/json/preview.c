@@ -73,6 +73,17 @@ static kr_status put_hair(kr_document *document, kr_builder *json, const kr_stra
     return note ? KR_PUSH(&document->arena, document->notes, note, error) : kr_fail_memory(error);
 }
 
+/* A scan has its colours at its vertices. */
+static void put_mesh(kr_builder *json, const char *path, const kr_polygon_mesh *mesh) {
+    cJSON *object = put_object(json, "mesh", "mesh", path);
+    if (!mesh->color_indices)
+        return;
+    kr_put_string(json, object, "material", "mesh");
+    kr_put(json, kr_json_get(json->root, "materials"), "mesh",
+           cJSON_Parse("{\"type\": \"openpbr\", \"base_color\": {\"nodes\": {\"output\": "
+                       "{\"type\": \"vertex_color\"}}}}"));
+}
+
 /* Looks through the file's camera, at an image of that camera's shape. */
 static void put_camera(kr_builder *json, const char *path, const kr_file_camera *camera) {
     cJSON_DeleteItemFromObjectCaseSensitive(json->root, "camera");
@@ -96,7 +107,7 @@ static kr_status add_objects(kr_document *document, kr_arena *scratch, kr_error 
     bool has_mesh = contents.polygons.face_count || at_other_frames & KR_WANT_MESH,
          has_hair = contents.strands.count || at_other_frames & KR_WANT_STRANDS;
     if (has_mesh)
-        put_object(&json, "mesh", "mesh", document->path);
+        put_mesh(&json, document->path, &contents.polygons);
     if (has_hair)
         KR_TRY(put_hair(document, &json, &contents.strands, error));
     if (contents.camera.path)

@@ -52,6 +52,18 @@ def test_a_light_gives_the_irradiance_that_usdlux_defines(kind, lines, irradianc
     assert lit(kind, lines)[29:35, 29:35].mean() * math.pi == pytest.approx(irradiance, rel=0.02)
 
 
+def test_blenders_sun_is_restored_through_other_layers_unless_they_override_it():
+    write(
+        prim("DistantLight", "sun", "float inputs:intensity = 1", NORMALIZE),
+        square(),
+        name="blender.usda",
+        metadata='doc = "Blender v5.0.1"',
+    )
+    for layer, irradiance in (("", 4), ('over "sun" {\nfloat inputs:intensity = 3\n}', 3)):
+        keys = converted(write(layer, metadata="subLayers = [@blender.usda@]"))
+        assert keys["lights"]["/sun"]["irradiance"] == irradiance
+
+
 def test_a_cone_is_measured_from_its_axis():
     cone = "float inputs:shaping:cone:angle = 11.31\nfloat inputs:radius = 0.01"
     pixels = lit("SphereLight", cone, NORMALIZE, "float inputs:intensity = 400")
@@ -158,6 +170,9 @@ def test_a_package_brings_its_textures_and_converts_without_them(name):
     for file in Path("maps").iterdir():
         file.unlink()
     assert color_at_top_left("shot.usdz") == [0, 0, 1]
+    Path("cut.usdz").write_bytes(Path("shot.usdz").read_bytes()[:-400])
+    with pytest.raises(keratin.InputError, match="cut short"):
+        view("cut.usdz")
     scene("shot.usdz").convert("alone.json")
     assert np.array_equal(keratin.render("alone.json").pixels, view("shot.usdz").pixels)
 
@@ -202,6 +217,11 @@ def test_instances_pass_their_own_primvars_to_a_shared_material():
         write(f'class "asset" {{\n{square()}\n}}', *copies, material(surface, reader))
     ).layer("albedo")
     assert (at(albedo, 0.5, 0.5).argmax(), at(albedo, 2.5, 0.5).argmax()) == (0, 2)
+
+
+def test_a_preview_material_serves_if_there_is_no_other():
+    shot = write(square("a", BOUND.replace("binding", "binding:preview")), MATTE)
+    assert list(converted(shot)["materials"]) == ["/m"]
 
 
 def test_subsets_have_their_own_materials():

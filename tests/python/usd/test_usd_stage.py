@@ -198,7 +198,7 @@ def crowd(depth):
 
 
 FAULTS = {
-    "cannot read it as USD": "def Mesh {",
+    "cannot read .shot.usda. as USD": "def Mesh {",
     "/square: a face uses a point": square().replace("[0, 1, 2, 3]", "[0, 1, 2, 9]"),
     "faceVertexCounts add up to 5": square().replace("[4]", "[5]"),
     "not a number|finite": square().replace("(1, 1, 0)", "(1, nan, 0)"),
@@ -223,6 +223,27 @@ def test_a_damaged_binary_layer_is_refused_with_its_name():
     for file in (shot, "asset.usdc"):
         result = program("check", file)
         assert result.returncode == 2 and "asset.usdc" in result.stderr
+
+
+@pytest.mark.parametrize("extension", ["usda", "usd"])
+def test_layers_from_windows_may_have_backslashes_and_byte_order_marks(extension):
+    Path("parts").mkdir()
+    asset = write(square(), name=f"parts/asset.{extension}", metadata='defaultPrim = "square"')
+    layout = write(
+        prim("", "a", metadata=f"payload = @..\\parts\\asset.{extension}@"),
+        name="parts/layout.usda",
+    )
+    shot = write(metadata="subLayers = [@.\\parts\\layout.usda@]")
+    for file in (asset, layout, shot):
+        assert shape(view(shot)) == near(1, 0.5, 0.5)
+        Path(file).write_text(Path(file).read_text(), "utf-8-sig", newline="\r\n")
+    assert shape(view(shot)) == near(1, 0.5, 0.5)
+    assert asset in program("check", shot).stdout
+
+
+def test_a_turntable_of_a_camera_that_looks_down_stays_level():
+    tilt = 'float xformOp:rotateX = -30\nuniform token[] xformOpOrder = ["xformOp:rotateX"]'
+    assert converted(write(square(), prim("Camera", "a", tilt)))["camera"]["up"] == near(0, 1, 0)
 
 
 def test_no_code_is_run_from_beside_the_file():

@@ -8,7 +8,7 @@ import numpy as np
 from pxr import UsdGeom, UsdRender
 
 from .reply import Array, Refusal
-from .stage import Stage
+from .stage import Stage, is_from_blender
 from .transforms import aim, drawable, unit
 
 # The pixels along an image's shorter side, as for any imported camera, and its most lopsided shape.
@@ -16,6 +16,9 @@ SHORTER_SIDE, MAX_ASPECT = 540, 16
 
 # A lens that would be longer than this many metres has been given in millimetres.
 MAX_FOCAL_LENGTH = 1.2
+
+# A camera whose top is further than this from the vertical looks up or down, or is on its side.
+MIN_UPRIGHT_COSINE = 0.05
 
 
 def _choose(stage: Stage, cameras: list[Any], settings: Any) -> Any:
@@ -61,13 +64,15 @@ def _film(stage: Stage, settings: Any, aperture: list[float]) -> dict[str, Any]:
             aperture[1] = aperture[0] * size[1] / size[0]
         if stage.number(settings, "pixelAspectRatio", 1) != 1:
             stage.reply.omit("left out the pixelAspectRatio of", settings.GetPath())
+    if settings and tuple(stage.get(settings, "dataWindowNDC", (0, 0, 1, 1))) != (0, 0, 1, 1):
+        stage.reply.omit("left out the dataWindowNDC of", settings.GetPath())
     return {"width": size[0], "height": size[1]}
 
 
 def _lens(stage: Stage, prim: Any, height: float) -> dict[str, Any]:
     if stage.get(prim, "projection") == "orthographic":
         # Blender writes this one aperture in whole units.
-        return {"type": "orthographic", "height": height if stage.is_from_blender else height / 10}
+        return {"type": "orthographic", "height": height if is_from_blender(prim) else height / 10}
     focal_length, stop, distance = (
         stage.number(prim, name, 0) for name in ("focalLength", "fStop", "focusDistance")
     )
@@ -84,6 +89,14 @@ def _lens(stage: Stage, prim: Any, height: float) -> dict[str, Any]:
         )
         keys |= {"aperture": length / stop, "focus_distance": distance}
     return keys
+
+
+def _level_up(matrix: Array, vertical: Array) -> Array:
+    """Of all the up vectors that give the same picture, the nearest to `vertical`, so that a
+    turntable stays level."""
+    up = unit(matrix[1, :3])
+    right = unit(np.cross(up, matrix[2, :3]))
+    return unit(vertical - right * (right @ vertical)) if up @ vertical > MIN_UPRIGHT_COSINE else up
 
 
 def add_camera(stage: Stage, cameras: list[Any], settings: list[Any], bounds: Array) -> None:
@@ -107,7 +120,7 @@ def add_camera(stage: Stage, cameras: list[Any], settings: list[Any], bounds: Ar
         np.linalg.norm(np.ptp(bounds, axis=0)),
     )
     keys = _lens(stage, prim, aperture[1]) | aim(matrix, distance if distance > size / 200 else 1)
-    keys["up"] = unit(matrix[1, :3]).tolist()
+    keys["up"] = _level_up(matrix, np.eye(3)[2 if stage.is_z_up else 1]).tolist()
     offsets = [
         stage.number(prim, f"{axis}ApertureOffset", 0) for axis in ("horizontal", "vertical")
     ]

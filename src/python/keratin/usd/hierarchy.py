@@ -12,7 +12,7 @@ import numpy as np
 from pxr import Sdf, Usd, UsdGeom, UsdLux, UsdRender, UsdShade
 
 from .lights import LIGHTS
-from .materials import Materials
+from .materials import Materials, bound_material
 from .primvars import read_primvar
 from .reply import Array, Refusal
 from .shapes import SHAPES
@@ -69,6 +69,7 @@ class Walk:
         self._surveyed: set[Any] = set()
         self.cameras: list[Any] = []
         self.settings: list[Any] = []
+        self.skipped_a_purpose = False
         self.root = Group()
         self._visit_children(stage.usd.GetPseudoRoot(), IDENTITY, "default", self.root, 0)
 
@@ -110,7 +111,7 @@ class Walk:
         if kind == "Camera":
             self.cameras.append(prim)
         elif purpose not in self._purposes:
-            pass
+            self.skipped_a_purpose = True
         elif kind in DRAWABLE:
             group.add(prim, matrix)
         elif kind == "PointInstancer":
@@ -140,7 +141,7 @@ class Walk:
     def _instance_prototype(self, prim: Any, purpose: str, depth: int) -> Group:
         """Instances share a prototype if they also pass on the same material and the same
         primvars."""
-        material = UsdShade.MaterialBindingAPI(prim).ComputeBoundMaterial("full")[0]
+        material = bound_material(prim)[0]
         binding = material.GetPath() if material else None
         if binding and binding.HasPrefix(prim.GetPath()):  # each instance has a copy of it
             binding = binding.MakeRelativePath(prim.GetPath())

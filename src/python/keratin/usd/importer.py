@@ -7,6 +7,7 @@ import numpy as np
 from pxr import Tf, UsdLux
 
 from .camera import add_camera
+from .composition import describe
 from .curves import curves_keys
 from .hierarchy import MAX_COPIES, MAX_DEPTH, Walk
 from .lights import LIGHTS, Light
@@ -15,7 +16,7 @@ from .meshes import Surface, choose_levels, mesh_area, mesh_keys
 from .primvars import Attributes, fit, read_builtin
 from .reply import Array, Refusal, Reply
 from .shapes import shape_arrays
-from .stage import Stage, describe
+from .stage import Stage
 from .textures import Textures
 from .transforms import IDENTITY, drawable, transform_keys
 
@@ -144,8 +145,9 @@ class Importer:
                     prim.GetPath(),
                 ) from None
         if "objects" not in scene:
+            hint = " (import.purposes can add proxies and guides)" if walk.skipped_a_purpose else ""
             self._reply.omit(
-                "there is nothing to draw in", stage.usd.GetRootLayer().GetDisplayName()
+                f"there is nothing to draw{hint} in", stage.usd.GetRootLayer().GetDisplayName()
             )
         choose_levels(self._surfaces, stage.keys.get("subdivision"))
         corners = np.nan_to_num(self._boxes or [np.zeros(3)], posinf=0, neginf=0)

@@ -10,7 +10,7 @@ from pxr import UsdLux
 from .._nodes import Value, dot, node, to_texture
 from .reply import Array
 from .shapes import rectangle, revolve
-from .stage import Stage
+from .stage import Stage, is_from_blender
 from .textures import Textures, asset_of
 from .transforms import aim, transform_keys, unit
 
@@ -58,6 +58,14 @@ class Light:
     def _number(self, name: str, default: float = 0) -> float:
         return self._stage.number(self._prim, self._name(name), default)
 
+    def _is_blenders(self, name: str) -> bool:
+        """Whether an input's value is from Blender's exporter, and no other layer has overridden
+        it."""
+        attribute = self._prim.GetAttribute(self._name(name))
+        return is_from_blender(
+            attribute if attribute and attribute.HasAuthoredValue() else self._prim
+        )
+
     def _omit(self, what: str) -> None:
         self._stage.reply.omit(f"left out {what} of these lights", self._prim.GetPath())
 
@@ -72,7 +80,7 @@ class Light:
         )
         kelvin = self._number("colorTemperature", 6500)
         if self._number("enableColorTemperature") and not (
-            self._stage.is_from_blender and kelvin == 6500
+            self._is_blenders("enableColorTemperature") and kelvin == 6500
         ):
             color *= UsdLux.BlackbodyTemperatureAsRgb(kelvin)
         return [float(channel) for channel in color.clip(0, 1e15)]
@@ -81,7 +89,7 @@ class Light:
         """Blender normalises by the area in square metres, whatever the stage's unit."""
         if not self._number("normalize"):
             return self.intensity()
-        unit_area = self._stage.meters_per_unit**2 if self._stage.is_from_blender else 1
+        unit_area = self._stage.meters_per_unit**2 if self._is_blenders("intensity") else 1
         return self.intensity() / (max(area, MIN_SIZE**2) * unit_area)
 
     def _texture(self) -> dict[str, Any] | None:
@@ -92,8 +100,8 @@ class Light:
         """Blender writes the sun's angular radius for its diameter, and a quarter of its
         strength."""
         angle, lux = min(max(self._number("angle"), 0), 180), self.intensity()
-        if self._stage.is_from_blender:
-            angle, lux = min(2 * angle, 180), 4 * lux
+        angle = min(2 * angle, 180) if self._is_blenders("angle") else angle
+        lux *= 4 if self._is_blenders("intensity") else 1
         if angle > 0 and not self._number("normalize"):
             lux *= math.pi * math.sin(math.radians(angle / 2)) ** 2
         to_light = unit(self._matrix[2, :3]).tolist()
@@ -113,7 +121,7 @@ class Light:
             return {}
         half = min(max(self._number("shaping:cone:angle", 90), 0.05), 180)
         blend = min(max(self._number("shaping:cone:softness"), 0), 1)
-        if self._stage.is_from_blender:
+        if self._is_blenders("shaping:cone:softness"):
             cosine = math.cos(math.radians(half))
             blend = max(
                 1 - math.degrees(math.acos(min(cosine + (1 - cosine) * blend, 1))) / half, 0

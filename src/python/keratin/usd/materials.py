@@ -13,9 +13,10 @@ from pxr import Sdf, UsdShade
 
 from .._nodes import Value, node, to_json, value
 from .networks import Document, Network, PrimReader
+from .paths import anchor
 from .patterns import Context, Node, Untranslatable
 from .primvars import DEFAULT_UV, Attributes, Request, Source
-from .stage import Stage, anchor
+from .stage import Stage
 from .surfaces import key_to_json, material_json, read
 from .textures import Textures
 
@@ -36,6 +37,14 @@ class Binding:
     """For the places of those primvars: its name in the scene, and its displacement."""
 
 
+def bound_material(prim: Any) -> Any:
+    """The material and the relationship that binds it. One for previews serves if there is no
+    other."""
+    bindings = UsdShade.MaterialBindingAPI(prim)
+    full = bindings.ComputeBoundMaterial("full")
+    return full if full[0] or full[1] else bindings.ComputeBoundMaterial("preview")
+
+
 class Materials:
     def __init__(self, stage: Stage, textures: Textures) -> None:
         self._stage, self._textures, self._reader = stage, textures, PrimReader(stage)
@@ -46,7 +55,7 @@ class Materials:
         """Those that any material so far reads."""
 
     def binding(self, prim: Any) -> Binding | None:
-        material, relationship = UsdShade.MaterialBindingAPI(prim).ComputeBoundMaterial("full")
+        material, relationship = bound_material(prim)
         path = material.GetPath() if material else self._uncomposed_target(prim, relationship)
         if path is not None and path not in self._bindings:
             network = self._reader.network(material) if material else None

@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 from pxr import Sdf, UsdShade
 
 from .reply import Refusal
-from .stage import Stage
+from .stage import Stage, is_from_blender
 from .textures import Asset, asset_of
 
 # A shader's ID is its category and then its types, as in ND_multiply_color3FA.
@@ -38,6 +38,7 @@ class Shader:
     """Such as "color3". A conversion has that of its input, and then that of its output."""
     input: Callable[[str], Any]
     """Gives a Connection, an Asset, a constant, or None if the input has no value."""
+    is_from_blender: bool = False
 
     @property
     def width(self) -> int:
@@ -85,6 +86,7 @@ class PrimReader:
                 parts[1],
                 parts[2].split("_")[1:],
                 lambda name: self._value(shader.GetInput(name)),
+                is_from_blender(prim),
             )
         return self._shaders[prim.GetPath()]
 

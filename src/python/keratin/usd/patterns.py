@@ -135,7 +135,7 @@ def _rotate_3d(n: Node) -> Value:
     """Rodrigues' formula. MaterialX turns clockwise, and Blender's exporter assumes the
     opposite."""
     v, axis = n["in", 0], node("normalize", n["axis", (0, 1, 0)])
-    angle = n["amount", 0] * (math.pi / 180 * (1 if n.context.stage.is_from_blender else -1))
+    angle = n["amount", 0] * (math.pi / 180 * (1 if n.shader.is_from_blender else -1))
     if angle.equals(0):
         return v
     return mix(axis * dot(axis, v), v, node("cos", angle)) + _cross(axis, v) * node("sin", angle)

@@ -79,7 +79,8 @@ def fit(
     for interpolation in (primvar.interpolation, *counts):
         if counts.get(interpolation) == len(primvar.values):
             return Primvar(primvar.values, interpolation)
-    stage.reply.omit(f'left out "{name}", which has the wrong number of values', prim.GetPath())
+    cause = "has the wrong number of values" if counts else "may not vary over a shape or points"
+    stage.reply.omit(f'left out "{name}", which {cause}', prim.GetPath())
     return None
 
 

@@ -108,7 +108,7 @@ def open_pbr(n: Node) -> Keys:
         keys |= {
             key: given for key in members.split() if (given := read(n, key, absent)) is not absent
         }
-    if n.context.stage.is_from_blender:  # its exporter copies the numbers of Cycles' own model
+    if n.shader.is_from_blender:  # its exporter copies the numbers of Cycles' own model
         _clear_coat(keys)
         _emit_from_both_sides(keys)
         if "transmission_color" in keys:
@@ -191,7 +191,7 @@ def preview_surface(n: Node) -> Keys:
     keys |= {"specular_roughness": read(n, "roughness", 0.5), "specular_ior": read(n, "ior", 1.5)}
     if read(n, "useSpecularWorkflow", 0).equals(0):
         keys["base_metalness"] = metalness = read(n, "metallic", 0)
-        if n.context.stage.is_from_blender:
+        if n.shader.is_from_blender:
             keys["specular_weight"] = mix(2 * read(n, "specular", 0.5), 1, clamp(metalness))
     else:
         color = read(n, "specularColor", 0)

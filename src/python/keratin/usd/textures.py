@@ -3,6 +3,7 @@
 import glob
 import io
 import os
+import re
 import zipfile
 from dataclasses import dataclass
 from typing import Any
@@ -10,8 +11,9 @@ from typing import Any
 import numpy as np
 from pxr import Ar
 
+from .paths import anchor, is_url, outer_file
 from .reply import Refusal
-from .stage import Stage, anchor, is_url, outer_file
+from .stage import Stage
 
 # keratin's names for the colour spaces of MaterialX, and for USD's own without their "_scene".
 COLOR_SPACES = {
@@ -29,6 +31,17 @@ COLOR_SPACES |= {
     "srgb_p3d65": "srgb_displayp3",
     "g22_adobergb": "adobergb",
 }
+
+# The names in the ACES configurations of OpenColorIO, without any "Utility - " or "ACES - ".
+COLOR_SPACES |= dict.fromkeys(("srgb - texture", "srgb encoded rec.709 (srgb)"), "srgb")
+COLOR_SPACES |= dict.fromkeys(
+    ("linear - srgb", "linear - rec.709", "linear rec.709 (srgb)", "scene-linear rec.709-srgb"),
+    "linear",
+)
+COLOR_SPACES |= {"aces2065-1": "aces2065_1", "linear rec.709": "linear"}
+
+# Textures in these formats are for one renderer or for GPUs alone.
+FOREIGN_IMAGES = (".rat", ".tex", ".ptx", ".ptex", ".rstexbin", ".ktx", ".ktx2", ".sbsar")
 
 # The numbers of the tiles that USD looks for.
 UDIMS = range(1001, 1101)
@@ -65,16 +78,24 @@ class Textures:
         """The keys of a texture or an image node. None, with a warning, if the file is missing."""
         if asset.path not in self._sources:
             self._sources[asset.path] = self._find(asset.path)
-        space = COLOR_SPACES.get(asset.color_space.lower().removesuffix("_scene"))
+        space = COLOR_SPACES.get(
+            re.sub(r"^(utility|aces) - |_scene$", "", asset.color_space.lower())
+        )
         if asset.color_space not in ("", "auto") and not space:
             self._stage.reply.omit(
-                "left out the colour spaces that keratin lacks", asset.color_space
+                "these colour spaces are unknown, so their textures are read as if they named none",
+                asset.color_space,
             )
         source = self._sources[asset.path]
         return source and {**source, "color_space": space or default_space}
 
     def _find(self, path: str) -> dict[str, Any] | None:
         stage = self._stage
+        if path.lower().rstrip("]").endswith(FOREIGN_IMAGES):
+            stage.reply.omit(
+                "left out the textures whose format keratin lacks", stage.relative(path)
+            )
+            return None
         tiles = (
             {number: path.replace("<UDIM>", str(number)) for number in UDIMS}
             if "<UDIM>" in path
