@@ -117,6 +117,13 @@ def test_an_error_in_a_dict_names_no_file():
         keratin.render({"film": {"width": -1}})
 
 
+def test_an_array_is_refused_as_a_flag_or_as_a_list_of_files():
+    with pytest.raises(keratin.Error, match="force must be True or False"):
+        keratin.render_files(tuft(), force=np.zeros(2, bool))
+    with pytest.raises(keratin.Error, match="outputs must be a path"):
+        keratin.render_files(tuft(), outputs=np.array(False))
+
+
 def test_a_warning_is_a_python_warning_at_the_callers_line():
     scene = tuft()
     scene.set("materials.spare", {"type": "hair"})

@@ -58,6 +58,13 @@ def integer(name: str, value: object, least: int, most: int = MAX_INT) -> int:
     return int(value)
 
 
+def flag(name: str, value: object) -> bool:
+    """Any value that has one truth value, which an array may not."""
+    if isinstance(value, np.ndarray) and value.size != 1:
+        raise wrong_type(name, "True or False", value)
+    return bool(value)
+
+
 def count(name: str, value: object) -> int:
     """A positive integer. None gives 0, which stands for the library's default."""
     return 0 if value is None else integer(name, value, 1)
@@ -80,6 +87,8 @@ def seconds(name: str, value: object) -> float:
 
 def items(value: Any) -> list[Any]:
     """The items of a list. A lone string, path, dict or other object stands for a list of one."""
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        return [value[()]]
     is_list = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
     return list(value) if is_list else [] if value is None else [value]
 

@@ -93,7 +93,7 @@ def run_golden_tests(
     if xml := arguments.optional_path("junit", junit):
         call(lib.kr_file_guard_add_output, guard, xml)
     settings = kr_test_options(
-        update=bool(update),
+        update=arguments.flag("update", update),
         criteria=limits.address,
         report=arguments.optional_path("report", report),
         edit_scene=_editor(changes, plugins),

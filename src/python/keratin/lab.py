@@ -75,7 +75,7 @@ def assess(
         owners=limits,
         max_samples=arguments.count("max_samples", max_samples),
         report=arguments.optional_path("report", report),
-        no_error_budget=not error_budget,
+        no_error_budget=not arguments.flag("error_budget", error_budget),
         **_shared_fields(job, limits, cache, plugins),
     )
     steps: list[tuple[Any, ...]] = [

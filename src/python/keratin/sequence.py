@@ -80,7 +80,7 @@ def render_files(
         sweeps=arguments.texts(_sweep(*s) for s in arguments.mapping("sweeps", sweeps).items()),
         contact_sheet=arguments.optional_path("contact_sheet", contact_sheet),
         stats=arguments.optional_path("stats", stats),
-        force=bool(force),
+        force=arguments.flag("force", force),
         time_limit=arguments.seconds("time_limit", time_limit),
         checkpoint=arguments.optional_path("checkpoint", checkpoint),
         on_event=EventCallback(on_event),
