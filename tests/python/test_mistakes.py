@@ -119,7 +119,7 @@ def test_an_error_in_a_dict_names_no_file():
 
 def test_an_array_is_refused_as_a_flag_or_as_a_list_of_files():
     with pytest.raises(keratin.Error, match="force must be True or False"):
-        keratin.render_files(tuft(), force=np.zeros(2, bool))
+        keratin.render_files(tuft(), "a.exr", force=np.zeros(2, bool))
     with pytest.raises(keratin.Error, match="outputs must be a path"):
         keratin.render_files(tuft(), outputs=np.array(False))
 
