@@ -13,8 +13,8 @@ enum { KR_MAX_GRAPH_NODES = 2048 };
 typedef enum kr_op {
     KR_OP_CONSTANT,
     KR_OP_UV,            /* (u, v, 0, 0) */
-    KR_OP_EXTRA_UV,      /* likewise, in the further UV set that the node's first lane numbers */
-    KR_OP_ROOT_UV,       /* likewise, at a strand's root */
+    KR_OP_EXTRA_UV,      /* (u, v, 0, 0) in the further UV set that `lanes[0]` numbers */
+    KR_OP_ROOT_UV,       /* (u, v, 0, 0) at a strand's root */
     KR_OP_ROOT_TO_TIP,   /* the position along a strand, from 0 to 1 */
     KR_OP_STRAND_RANDOM, /* a number from 0 to 1 for each strand */
     KR_OP_VERTEX_COLOR,  /* the colour that the strand or the mesh has at the point */

@@ -82,8 +82,7 @@ static kr_status attach(const change *c, cJSON *parent, const char *name, cJSON 
 }
 
 /* Adds an empty object to `parent`, for a part of the path that does not exist yet, or in place of
- * the null
- * `*added`. */
+ * the JSON null that `*added` points to. */
 static kr_status add_object(const change *c, cJSON *parent, const char *name, cJSON **added) {
     cJSON *old = *added, *object = *added = cJSON_CreateObject();
     kr_status status = attach(c, parent, name, old, &object);

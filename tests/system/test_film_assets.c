@@ -2,14 +2,10 @@
  * scalp, lists of instances, and Alembic cameras. */
 #include "support/alembic_writer.h"
 #include "support/rendering.h"
+#include "support/shapes.h"
 
 SUITE(film_assets);
 
-#define SQUARE                                                                                     \
-    "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 3/3 4/4\n"
-#define CUBE                                                                                       \
-    "v -1 -1 -1\nv 1 -1 -1\nv 1 1 -1\nv -1 1 -1\nv -1 -1 1\nv 1 -1 1\nv 1 1 1\nv -1 1 1\n"         \
-    "f 4 3 2 1\nf 5 6 7 8\nf 1 2 6 5\nf 2 3 7 6\nf 3 4 8 7\nf 4 1 5 8\n"
 #define DEPTH "film.transparent=true; film.aovs=['depth', 'normal']; "
 
 static char *mesh_scene(const char *source, const char *keys) {
@@ -28,11 +24,11 @@ static float depth_at(picture p, int x, int y) {
 
 Test(film_assets, displacement_moves_a_subdivided_mesh_by_its_map) {
     write_exr("ramp.exr", 2, 1, (const float[]){0, 0, 0, 1, 1, 1});
-    const picture flat = render(mesh_scene(SQUARE, "'subdivision': 4"), DEPTH);
-    const picture p =
-        render(mesh_scene(SQUARE, "'subdivision': 4, 'displacement': {'file': 'ramp.exr', 'wrap': "
-                                  "'clamp', 'scale': 0.5, 'offset': -0.25}"),
-               DEPTH);
+    const picture flat = render(mesh_scene(SQUARE_OBJ, "'subdivision': 4"), DEPTH);
+    const picture p = render(
+        mesh_scene(SQUARE_OBJ, "'subdivision': 4, 'displacement': {'file': 'ramp.exr', 'wrap': "
+                               "'clamp', 'scale': 0.5, 'offset': -0.25}"),
+        DEPTH);
     expect_near(depth_at(flat, 9, 16) - depth_at(p, 9, 16), -0.25, 1e-4, "the low side");
     expect_near(depth_at(flat, 22, 16) - depth_at(p, 22, 16), 0.25, 1e-4, "the high side");
     expect_near(pixel(layer(p, "normal"), 16, 16)[0], -0.5 / sqrt(1.25), 1e-3,
@@ -40,16 +36,17 @@ Test(film_assets, displacement_moves_a_subdivided_mesh_by_its_map) {
 }
 
 Test(film_assets, a_displaced_cube_stays_closed) {
-    const char *source =
-        mesh_scene(CUBE, "'subdivision': 2, 'subdivision_scheme': 'bilinear', 'displacement': 0.3");
+    const char *source = mesh_scene(
+        CUBE_OBJ, "'subdivision': 2, 'subdivision_scheme': 'bilinear', 'displacement': 0.3");
     const picture p =
         render(source, "camera={'position': [0, 0, 0], 'target': [1, 1, 1], 'fov': 120}");
     cr_expect_eq(p.mean[0], 0, "no light gets in");
 }
 
 Test(film_assets, too_much_subdivision_is_refused) {
-    expect_refusal(check_scene(mesh_scene(CUBE, "'subdivision': 11"), ""), "objects.o.subdivision");
-    const char *many = CUBE;
+    expect_refusal(check_scene(mesh_scene(CUBE_OBJ, "'subdivision': 11"), ""),
+                   "objects.o.subdivision");
+    const char *many = CUBE_OBJ;
     for (int i = 0; i < 40; i++)
         many = text("%sv 0 0 %d\nv 1 0 %d\nv 0 1 %d\nf -1 -2 -3\n", many, i + 2, i + 2, i + 2);
     expect_refusal(check_scene(mesh_scene(many, "'subdivision': 10"), ""), "33554432");
@@ -57,7 +54,7 @@ Test(film_assets, too_much_subdivision_is_refused) {
 
 /* Each strand stands in one quarter of the scalp, and leans far across the others. */
 Test(film_assets, strands_take_the_uv_that_is_under_their_roots) {
-    write_text("a.obj", SQUARE);
+    write_text("a.obj", SQUARE_OBJ);
     write_hair("a.hair", 2, 2,
                (const float[]){-0.5F, 0.2F, 0.01F, 3, 0.2F, 1, 0.6F, -0.8F, -0.1F, -3, -0.8F, 1},
                0.2F);
@@ -87,12 +84,12 @@ Test(film_assets, strands_take_the_uv_that_is_under_their_roots) {
         }
     }
     expect_refusal(check_scene(source, "objects.hair.scalp=headd"), "\"head\"");
-    write_text("a.obj", CUBE);
+    write_text("a.obj", CUBE_OBJ);
     expect_refusal(check_scene(source, ""), "has no UVs");
 }
 
 Test(film_assets, a_list_of_transforms_is_an_instance_for_each) {
-    const char *source = mesh_scene(CUBE, "'visible': false, 'transform': {'scale': 0.3}");
+    const char *source = mesh_scene(CUBE_OBJ, "'visible': false, 'transform': {'scale': 0.3}");
 #define COPY "{'type': 'instance', 'source': 'o', "
     const picture each = render(
         source, PLAIN "objects.a=" COPY
@@ -121,7 +118,7 @@ Test(film_assets, an_alembic_camera_has_its_lens_and_follows_the_frame) {
     const picture near = render(source, ""), far = render(source, "frame=2"),
                   shifted = render(source, "camera.object=shifted");
     expect_near(near.mean[3] * 36 * 24, 100, 0.01, "the pixels that a unit square covers");
-    expect_near(far.mean[3] * 36 * 24, 25, 0.3, "the same, from twice as far");
+    expect_near(far.mean[3] * 36 * 24, 25, 0.3, "the pixels that it covers from twice as far");
     cr_expect(pixel(shifted, 10, 12)[3] == 1 && pixel(shifted, 20, 12)[3] == 0);
     expect_near(render(source, "camera.transform={'scale': 2}").mean[3], far.mean[3], 1e-4,
                 "a scaled file");

@@ -3,14 +3,9 @@
 #include "geometry/formats/geometry_file.h"
 #include "geometry/subdivision/subdivision.h"
 #include "support/alembic_writer.h"
+#include "support/shapes.h"
 
 SUITE(subdivision);
-
-#define CUBE                                                                                       \
-    "v -1 -1 -1\nv 1 -1 -1\nv 1 1 -1\nv -1 1 -1\nv -1 -1 1\nv 1 -1 1\nv 1 1 1\nv -1 1 1\n"         \
-    "f 4 3 2 1\nf 5 6 7 8\nf 1 2 6 5\nf 2 3 7 6\nf 3 4 8 7\nf 4 1 5 8\n"
-#define SQUARE                                                                                     \
-    "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 3/3 4/4\n"
 
 static kr_polygon_mesh read_cage(const char *path) {
     const kr_geometry_request request = {path, KR_WANT_MESH, KR_WHOLE_FILE, .arena = &arena,
@@ -44,7 +39,7 @@ static float reach(kr_polygon_mesh mesh, float x, float y, float z) {
  */
 Test(subdivision, a_cube_lies_on_its_limit_surface_at_every_level) {
     for (int levels = 1; levels <= 4; levels++) {
-        const kr_polygon_mesh mesh = refine(obj(CUBE), (kr_subdivision){.levels = levels});
+        const kr_polygon_mesh mesh = refine(obj(CUBE_OBJ), (kr_subdivision){.levels = levels});
         cr_expect_eq(mesh.face_count, 6U << 2 * levels);
         expect_near(reach(mesh, 1, 1, 1) / 3, 0.5, 1e-6, "a corner at level %d", levels);
         expect_near(reach(mesh, 0, 0, 1), 68.0 / 81, 1e-6, "a face at level %d", levels);
@@ -64,8 +59,9 @@ static void expect_sharp_top(kr_polygon_mesh cage) {
 }
 
 Test(subdivision, creases_are_read_from_obj_ply_and_alembic) {
-    expect_sharp_top(obj(CUBE "t crease 2/1/0 4 5 10\nt crease 2/1/0 5 6 10\nt crease 2/1/0 6 7 "
-                              "10\nt crease 2/1/0 7 4 10\n"));
+    expect_sharp_top(obj(CUBE_OBJ
+                         "t crease 2/1/0 4 5 10\nt crease 2/1/0 5 6 10\nt crease 2/1/0 6 7 "
+                         "10\nt crease 2/1/0 7 4 10\n"));
     write_text("a.ply", "ply\nformat ascii 1.0\nelement vertex 8\nproperty float x\nproperty float "
                         "y\nproperty float z\n"
                         "element face 6\nproperty list uchar int vertex_indices\nelement crease "
@@ -87,26 +83,26 @@ Test(subdivision, creases_are_read_from_obj_ply_and_alembic) {
 Test(subdivision, a_corner_moves_less_as_it_gets_sharper) {
     float before = 1.5F;
     for (int sharpness = 1; sharpness <= 3; sharpness++) {
-        const float now = reach(refine(obj(text(CUBE "t corner 1/1/0 6 %d\n", sharpness)),
+        const float now = reach(refine(obj(text(CUBE_OBJ "t corner 1/1/0 6 %d\n", sharpness)),
                                        (kr_subdivision){.levels = 4}),
                                 1, 1, 1);
         cr_expect(now > before && now < 3, "%g", now);
         before = now;
     }
-    expect_near(
-        reach(refine(obj(CUBE "t corner 1/1/0 6 10\n"), (kr_subdivision){.levels = 2}), 1, 1, 1), 3,
-        1e-6, "a fixed corner");
+    expect_near(reach(refine(obj(CUBE_OBJ "t corner 1/1/0 6 10\n"), (kr_subdivision){.levels = 2}),
+                      1, 1, 1),
+                3, 1e-6, "a fixed corner");
 }
 
 Test(subdivision, an_open_mesh_follows_its_boundary_rule) {
-    const kr_polygon_mesh kept = refine(obj(SQUARE), (kr_subdivision){.levels = 2});
+    const kr_polygon_mesh kept = refine(obj(SQUARE_OBJ), (kr_subdivision){.levels = 2});
     expect_near(reach(kept, 1, 1, 0), 2, 1e-6, "a kept corner");
     for (size_t i = 0; i < kept.corner_count; i++)
         expect_near(kept.uvs[kept.uv_indices[i]].u,
                     (kept.positions[kept.position_indices[i]].x + 1) / 2, 1e-6, "u");
     expect_near(
-        reach(refine(obj(SQUARE), (kr_subdivision){.levels = 2, .boundary = KR_BOUNDARY_EDGES}), 1,
-              1, 0),
+        reach(refine(obj(SQUARE_OBJ), (kr_subdivision){.levels = 2, .boundary = KR_BOUNDARY_EDGES}),
+              1, 1, 0),
         4.0 / 3, 1e-6, "a rounded corner");
 }
 
@@ -118,9 +114,9 @@ Test(subdivision, loop_and_bilinear_have_their_own_limits) {
         reach(refine(obj(octahedron), (kr_subdivision){.levels = 2, KR_SCHEME_LOOP}), 1, 0, 0),
         24.0 / 55, 1e-6, "Loop");
     expect_near(
-        reach(refine(obj(CUBE), (kr_subdivision){.levels = 2, KR_SCHEME_BILINEAR}), 1, 1, 1), 3,
+        reach(refine(obj(CUBE_OBJ), (kr_subdivision){.levels = 2, KR_SCHEME_BILINEAR}), 1, 1, 1), 3,
         1e-6, "bilinear");
-    const kr_polygon_mesh quads = obj(CUBE);
+    const kr_polygon_mesh quads = obj(CUBE_OBJ);
     kr_polygon_mesh refined;
     expect_refusal(kr_subdivide(&quads, &(kr_subdivision){.levels = 1, KR_SCHEME_LOOP}, &arena,
                                 &refined, &error),
@@ -156,7 +152,7 @@ static float distance_to(const kr_mesh *mesh, size_t triangle, kr_uv weights, kr
 }
 
 Test(subdivision, no_sampled_point_of_a_mesh_is_closer_than_its_closest_point) {
-    const kr_polygon_mesh polygons = refine(obj(CUBE), (kr_subdivision){.levels = 2});
+    const kr_polygon_mesh polygons = refine(obj(CUBE_OBJ), (kr_subdivision){.levels = 2});
     kr_mesh mesh;
     kr_closest_point_tree tree;
     kr_random random = {3};

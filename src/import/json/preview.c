@@ -154,17 +154,8 @@ kr_status kr_preview_complete(cJSON *root, bool may_add_lights, kr_error *error)
 /* Whether the type of material that `type` names has the key. An unknown type counts as having it,
  * since the importer will refuse that type. */
 static bool type_has_key(const char *type, const char *key) {
-    const kr_table *table;
-    for (size_t i = 0; type && (table = kr_material_family.member(i)); i++) {
-        if (strcasecmp(table->name, type) != 0)
-            continue;
-        const kr_param *param;
-        for (size_t k = 0; (param = kr_table_param(table, k)); k++)
-            if (strcmp(param->name, key) == 0)
-                return true;
-        return false;
-    }
-    return true;
+    const kr_table *table = kr_family_table_named(&kr_material_family, type);
+    return !table || kr_table_param_named(table, key);
 }
 
 void kr_preview_drop_replaced_pigments(kr_document *document) {

@@ -17,7 +17,7 @@ TO_BEZIER = {
     "catmullRom": np.array([[0, 6, 0, 0], [-1, 6, 1, 0], [0, 1, 6, -1], [0, 0, 6, 0]]) / 6,
 }
 
-# Likewise, from the points of a span at 0, 1/3, 2/3 and 1.
+# Each row gives one Bezier point of a span from the curve's points at 0, 1/3, 2/3 and 1.
 FROM_SAMPLES = np.array([[6, 0, 0, 0], [-5, 18, -9, 2], [2, -9, 18, -5], [0, 0, 0, 6]]) / 6
 
 
